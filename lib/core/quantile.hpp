@@ -21,4 +21,12 @@ inline double quantile(std::span<const double> sorted, double share) {
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], position - below);
 }
 
+/// The value with `rank` others below it. Reorders the values so that those come first.
+template <class Values>
+auto select_rank(Values& values, std::size_t rank) {
+  const auto at = std::begin(values) + static_cast<std::ptrdiff_t>(rank);
+  std::nth_element(std::begin(values), at, std::end(values));
+  return *at;
+}
+
 }  // namespace kinetrace

@@ -12,10 +12,8 @@ double usual_surprise(std::span<const Smoothed> smoothed) {
     if (!std::isnan(row.surprise)) sizes.push_back(std::abs(row.surprise));
   }
   if (sizes.size() < 30) return no_value;
-  const auto middle = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / 2);
-  std::ranges::nth_element(sizes, middle);
   constexpr double median_of_absolute_normal = 0.6745;
-  return *middle / median_of_absolute_normal;
+  return select_rank(sizes, sizes.size() / 2) / median_of_absolute_normal;
 }
 
 bool is_spike(const Courses& courses, Index species, Index row) {
