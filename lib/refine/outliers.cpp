@@ -1,5 +1,6 @@
 #include "lib/refine/outliers.hpp"
 
+#include "lib/core/quantile.hpp"
 #include "lib/network/spikes.hpp"
 
 namespace kinetrace {
