@@ -4,7 +4,7 @@ import random
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pandas as pd
 import pytest
@@ -170,6 +170,41 @@ def test_late_channels_inputs_corrections_and_exclusions_reach_the_results(engin
     assert results.counters["excluded_readings"] == 1
     final = next(message for message in engine.follow() if message["type"] == "results")
     assert sorted(final["groups"][0]["inputs"]) == ["inhibit:A", "stim:EGF"]
+
+
+@pytest.mark.parametrize("described_before", [False, True])
+@pytest.mark.parametrize("series", ["ab", "aa"])
+def test_sources_that_add_to_one_run_keep_their_own_names(engine, described_before, series):
+    if described_before:
+        with closing(Sender(engine.address, run="shared", source="first")) as first:
+            first.send_rows({"series": "start", "time": 0, "X": 1})
+    senders = [Sender(engine.address, run="shared", source=source) for source in "ab"]
+    expected = {}
+    for time in range(1, 5):
+        for number, (sender, own) in enumerate(zip(senders, series)):
+            at = time + number / 2
+            row = {f"{'ab'[number]}{channel}": 10 * at + channel for channel in range(min(time, 3))}
+            sender.send_rows({"series": own, "time": at, f"stim:L{number}": 1, **row})
+            expected |= {(own, name, at): value for name, value in row.items()}
+            if time % 2:
+                sender.flush(60)
+    senders[1].correct({"series": series[1], "time": 2.5, "b1": 7})
+    senders[1].exclude(channels="b0", from_time=4)
+    expected[series[1], "b1", 2.5] = 7
+    del expected[series[1], "b0", 4.5]
+    senders[1].close()
+    senders[0].end()
+    found = readings(final_results(engine))
+    assert {key: value for key, value in found.items() if key[1] != "X" and not math.isnan(value)} == expected
+
+
+def test_a_description_that_the_engine_cannot_use_is_raised_and_puts_no_reading_elsewhere(engine):
+    with Sender(engine.address) as sender:
+        sender.send_rows({"time": 0, "A": 1, "B": 2})
+        with pytest.raises(RejectedEvent):
+            sender.send_rows({"time": 1, "A": 3, **dict.fromkeys(range(200_000), 4)})
+            sender.flush(60)
+    assert final_results(engine).frames == 1
 
 
 def test_a_rejected_event_is_raised_once_and_the_run_goes_on(engine):

@@ -10,6 +10,7 @@ from typing import Optional
 
 import zmq
 
+from ._catalogue import DESCRIBING, Catalogue, description_in
 from ._codec import Message, Table, decode, encode
 from ._connection import Connection, try_send
 
@@ -32,7 +33,11 @@ class RejectedEvent(ValueError):
 
 
 class Delivery:
-    """Go-back-N. A connection keeps its order, so a heartbeat's answer shows which events were lost."""
+    """Go-back-N. A connection keeps its order, so a heartbeat's answer shows which events were lost.
+
+    A description travels alone, and later events wait for its fate: if another source has amended the run
+    meanwhile, the engine rejects it, and their indices would mean that source's samples and channels.
+    """
 
     def __init__(self, connection: Connection, source: str, run: str, timeout_s: Optional[float]) -> None:
         self._connection = connection
@@ -41,6 +46,7 @@ class Delivery:
         self._timeout_s = math.inf if timeout_s is None else timeout_s
         self._trouble = ""
         self._token = 1
+        self._stopping = False
         try:
             greeting = self._ask("Heartbeat", {"token": self._token}, "Acknowledgement", "token")
             if greeting.body["ended"]:
@@ -55,7 +61,13 @@ class Delivery:
         self.acknowledged = greeting.sequence
         self.resent = 0
         self._kept: deque[bytes] = deque()
-        self._kept_bytes = 0
+        #: Events without a number yet, with their sizes. A description stays first until it is settled.
+        self._waiting: deque[tuple[str, Table, int]] = deque()
+        self._held_bytes = 0
+        self._catalogue = Catalogue()
+        #: The description that is on its way, as it was sent, and why the engine rejected it.
+        self._describing: Optional[Table] = None
+        self._description_rejection = ""
         #: How many of the kept events are on their way, and the highest number ever sent.
         self._sent = 0
         self._highest_sent = 0
@@ -65,29 +77,32 @@ class Delivery:
         self._rejected = greeting.body["rejected"]
         self._rejection = ""
         self._failure = ""
-        self._stopping = False
+        self._timeout_s = math.inf
         self._thread = threading.Thread(target=self._work, name="kinetrace sender", daemon=True)
         self._thread.start()
 
     @property
     def pending(self) -> int:
-        return len(self._kept)
+        with self._changed:
+            return len(self._waiting) + (len(self._kept) if self._describing is None else 0)
 
     def send(self, kind: str, body: Table) -> None:
         with self._changed:
-            self._wait_until(lambda: self._kept_bytes < KEPT_LIMIT_BYTES, None)
-            data = self._encode(kind, body, self.acknowledged + len(self._kept) + 1)
+            self._wait_until(lambda: self._held_bytes < KEPT_LIMIT_BYTES, None)
+            waits = bool(self._waiting) or kind in DESCRIBING
+            data = self._numbered(kind, body if waits else self._catalogue.renumbered(body))
             if len(data) > MESSAGE_LIMIT_BYTES:
                 raise ValueError(f"{len(data) >> 20} MiB is over the 64 of one event. Send several frames.")
-            if not self._kept:
-                self._probed_s = time.monotonic()
-            self._kept.append(data)
-            self._kept_bytes += len(data)
+            if waits:
+                self._waiting.append((kind, body, len(data)))
+                self._held_bytes += len(data)
+            else:
+                self._keep(data)
             self._changed.notify_all()
 
     def flush(self, timeout_s: Optional[float]) -> None:
         with self._changed:
-            self._wait_until(lambda: not self._kept, timeout_s)
+            self._wait_until(lambda: not self.pending, timeout_s)
 
     def raise_rejection(self) -> None:
         with self._changed:
@@ -100,11 +115,50 @@ class Delivery:
             self._stopping = True
             self._changed.notify_all()
         self._thread.join()
-        if self._kept:
+        if self.pending:
             log.error("Closed with %d events that the engine has not acknowledged.", self.pending)
 
     def _encode(self, kind: str, body: Table, sequence: int = 0) -> bytes:
         return encode(self._header._replace(kind=kind, body=body, sequence=sequence))
+
+    def _numbered(self, kind: str, body: Table) -> bytes:
+        return self._encode(kind, body, self.acknowledged + len(self._kept) + 1)
+
+    def _keep(self, data: bytes) -> None:
+        if not self._kept:
+            self._probed_s = time.monotonic()
+        self._kept.append(data)
+        self._held_bytes += len(data)
+
+    def _release_waiting(self) -> None:
+        while self._waiting and self._describing is None:
+            kind, body, _ = self._waiting[0]
+            if kind not in DESCRIBING:
+                self._keep(self._numbered(kind, self._catalogue.renumbered(body)))
+                self._held_bytes -= self._waiting.popleft()[2]
+            elif self._kept:
+                return
+            else:
+                kind, self._describing = self._catalogue.describing(kind, body)
+                self._keep(self._numbered(kind, self._describing))
+
+    def _settle_description(self) -> None:
+        """Once it is acknowledged. If rejected, it is sent again on top of what the engine has now."""
+        if self._describing is None or self._kept:
+            return
+        own = description_in(self._waiting[0][1])
+        is_settled = not self._description_rejection
+        if is_settled:
+            self._catalogue.accepted(own, description_in(self._describing))
+        else:
+            latest = [one.body for one in self._history() if one.kind in DESCRIBING][-1]
+            is_settled = not self._catalogue.share(own, description_in(latest))
+        with self._changed:
+            if is_settled:
+                self._held_bytes -= self._waiting.popleft()[2]
+                self._rejection = self._description_rejection or self._rejection
+            self._describing, self._description_rejection = None, ""
+            self._changed.notify_all()
 
     def _wait_until(self, done: Callable[[], bool], timeout_s: Optional[float]) -> None:
         deadline_s = math.inf if timeout_s is None else time.monotonic() + timeout_s
@@ -132,7 +186,7 @@ class Delivery:
         """Repeats a request until a reply echoes one of its fields."""
         start_s = heard_s = time.monotonic()
         asked_s = -math.inf
-        while (now_s := time.monotonic()) < start_s + self._timeout_s:
+        while (now_s := time.monotonic()) < start_s + self._timeout_s and not self._stopping:
             if now_s > asked_s + 4 * RETRY_S and try_send(self._socket, self._encode(kind, body)):
                 asked_s = now_s
             self._socket.poll(5)
@@ -150,13 +204,14 @@ class Delivery:
         while True:
             page = self._ask("HistoryRequest", {"cursor": cursor}, "Bundle", "cursor").body
             messages = (decode(enclosure["bytes"]) for enclosure in page["messages"])
-            yield from (one for one in messages if one.kind in ("RunDescription", "Amendment", "Provenance"))
+            yield from (one for one in messages if one.kind in (*DESCRIBING, "Provenance"))
             if not (cursor := page["next_cursor"]):
                 return
 
     def _work(self) -> None:
         try:
             while self._take_turn():
+                self._settle_description()
                 self._socket.poll(10 if self._kept else 0)
         except Exception as error:
             log.error("%s", error)
@@ -168,7 +223,7 @@ class Delivery:
 
     def _take_turn(self) -> bool:
         with self._changed:
-            if not self._kept and not self._stopping:
+            if not self.pending and not self._stopping:
                 self._changed.wait(RETRY_S)
             for reply in self._replies():
                 self._heard_s = time.monotonic()
@@ -176,6 +231,7 @@ class Delivery:
                     self._take(reply.sequence, reply.body)
                 elif reply.kind == "Refusal" and reply.body["cause"] == "wait":
                     self._held_back, self._sent = True, 0
+            self._release_waiting()
             self._transmit()
             return not self._stopping
 
@@ -202,7 +258,7 @@ class Delivery:
         if sequence > self.acknowledged + len(self._kept):
             raise EngineError(f"Another sender is using the name {self._header.source} in this run.")
         while self.acknowledged < sequence:
-            self._kept_bytes -= len(self._kept.popleft())
+            self._held_bytes -= len(self._kept.popleft())
             self.acknowledged += 1
             self._sent = max(self._sent - 1, 0)
             self._probed_s = time.monotonic()
@@ -211,7 +267,11 @@ class Delivery:
             self._held_back = False
             self._notify("")
         if acknowledgement["rejected"] > self._rejected:
-            self._rejected, self._rejection = acknowledgement["rejected"], acknowledgement["last_rejection"]
+            self._rejected = acknowledgement["rejected"]
+            if self._describing is None:
+                self._rejection = acknowledgement["last_rejection"]
+            else:
+                self._description_rejection = acknowledgement["last_rejection"]
         self._changed.notify_all()
 
     def _notify(self, trouble: str) -> None:

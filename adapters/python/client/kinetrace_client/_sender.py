@@ -6,6 +6,7 @@ import time as clock
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Optional, Union
 
+from ._catalogue import description_in
 from ._codec import Message, Table
 from ._connection import Connection, File
 from ._delivery import Delivery, EngineError
@@ -160,7 +161,7 @@ class Sender:
                 if found := re.fullmatch(_ORIGIN_NOTE.format(r"(\S+)"), note):
                     self._origin_s = float(found[1])
         else:
-            self._description = message.body.get("description", message.body)
+            self._description = description_in(message.body)
             self._described = True
 
     def _send(self, kind: str, body: Table) -> None:
