@@ -62,6 +62,8 @@ def test_the_graph_is_what_networkx_reads_from_the_graphml(result, table):
     lambda frame: frame.set_index("time", drop=False),
     lambda frame: frame.sample(frac=1, random_state=1),
     lambda frame: frame.convert_dtypes(),
+    lambda frame: frame.astype(object),
+    lambda frame: frame.astype({"series": "category", "stim:L1": bool, "stim:L2": "boolean", "time": "i2"}),
     lambda frame: frame.melt(["series", "time", "stim:L1", "stim:L2"], var_name="channel"),
 ])
 def test_other_shapes_of_a_frame_give_the_same_edges(result, frame, reshape):

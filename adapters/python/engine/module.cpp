@@ -11,6 +11,7 @@
 #include "adapters/export/folder.hpp"
 #include "adapters/export/summary.hpp"
 #include "adapters/open/open_run.hpp"
+#include "adapters/tables/csv_writer.hpp"
 #include "lib/kernels/variant.hpp"
 
 namespace kinetrace {
@@ -75,6 +76,36 @@ py::dict group_columns(const GroupResults& group) {
   return out;
 }
 
+/// A table as CSV. A column is the bytes of an array of doubles, or a list of texts.
+py::bytes as_csv(const std::vector<std::string>& header, const std::vector<py::object>& columns,
+                 std::size_t rows) {
+  CsvWriter csv;
+  std::vector<std::string_view> numbers(columns.size());
+  std::vector<std::vector<std::string_view>> texts(columns.size());
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    csv.text(header.at(index));
+    if (py::isinstance<py::bytes>(columns[index])) {
+      numbers[index] = columns[index].cast<std::string_view>();
+    } else {
+      texts[index] = columns[index].cast<std::vector<std::string_view>>();
+    }
+  }
+  csv.end_row();
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      if (numbers[index].empty()) {
+        csv.text(texts[index].at(row));
+        continue;
+      }
+      double value = 0;
+      numbers[index].copy(reinterpret_cast<char*>(&value), sizeof(value), row * sizeof(value));
+      csv.number(value);
+    }
+    csv.end_row();
+  }
+  return csv.str();
+}
+
 /// Works on another thread, so that this one can take Python's signals.
 template <class Work>
 auto interruptibly(std::atomic<bool>& cancel, const Work& work) {
@@ -120,6 +151,7 @@ void define_module(py::module_& python) {
   py::register_exception<InputError>(python, "InputError", PyExc_ValueError);
   python.def(
       "kernels", [] { return std::string(kernels::variant()); }, "Which vector code this CPU runs.");
+  python.def("as_csv", &as_csv);
   python.def("infer", &infer_outcome);
   const auto groups = [](const Outcome& of) {
     py::list all;

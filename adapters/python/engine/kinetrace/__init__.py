@@ -74,20 +74,30 @@ def _frame(group: dict[str, Any], name: str) -> pd.DataFrame:
     return pd.DataFrame({heading: column(heading, values) for heading, values in group[name].items()})
 
 
+def _cells(values: pd.Series) -> Union[bytes, list[str]]:
+    """Numbers cross as an array where a double holds them exactly, and all else as text."""
+    kind = values.dtype.kind
+    if values.dtype == np.float64:
+        return bytes(values.to_numpy().tobytes())
+    if kind == "b" or (kind in "iu" and not (values.astype("Float64").abs() >= 1e15).any()):
+        return bytes(values.to_numpy(np.float64, na_value=np.nan).tobytes())
+    return list(values.astype(str).where(values.notna(), ""))
+
+
 def _as_csv(table: pd.DataFrame) -> tuple[bytes, bool]:
     """The table as a file, and whether its times have been turned into seconds."""
     if table.columns.nlevels > 1:
         raise InputError("The data frame has columns on several levels. Give each column one name.")
     levels = [name for name in table.index.names if name is not None and name not in table.columns]
-    table = table.reset_index(levels) if levels else table.copy(deep=False)
+    table = table.reset_index(levels) if levels else table
     in_seconds = False
-    for position, (name, values) in enumerate(list(table.items())):
+    columns = []
+    for name, values in table.items():
         if values.dtype.kind in "mM" and str(name).strip().lower() == "time":
-            table[name] = (values if values.dtype.kind == "m" else values - values.min()).dt.total_seconds()
+            values = (values if values.dtype.kind == "m" else values - values.min()).dt.total_seconds()
             in_seconds = True
-        elif values.dtype.kind == "b" and table.columns.get_loc(name) == position:
-            table[name] = values.astype("Float64")
-    return table.to_csv(index=False).encode(), in_seconds
+        columns.append(_cells(values))
+    return _engine.as_csv([str(name) for name in table.columns], columns, len(table)), in_seconds
 
 
 def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, layout: Optional[File] = None,
