@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "adapters/export/one_line.hpp"
 #include "adapters/export/summary.hpp"
 
 namespace kinetrace {
@@ -32,10 +33,10 @@ std::string write_analysis(const std::filesystem::path& folder, const RunDescrip
   write_result_files(folder, output.files);
 
   std::string text;
-  for (const std::string& note : output.results.notes) text += fmt::format("Note: {}\n", note);
+  for (const std::string& note : output.results.notes) text += fmt::format("Note: {}\n", on_one_line(note));
   for (const GroupResults& group : output.results.groups)
     for (const std::string& caveat : group.results.caveats)
-      text += fmt::format("{}: {}\n", title_for("Caveat", group), caveat);
+      text += fmt::format("{}: {}\n", on_one_line(title_for("Caveat", group)), on_one_line(caveat));
   return text + fmt::format("The results are in {}; open {} to see them.\n", folder.string(),
                             (folder / "report.html").string());
 }

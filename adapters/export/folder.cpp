@@ -94,12 +94,13 @@ void write_results(const std::filesystem::path& folder, const RunDescription& de
                    const Provenance& provenance, const RunResults& results, bool all_edges,
                    std::size_t threads) {
   const std::string summary = summary_json(description, provenance, results);
-  // Each is written as soon as it is made, so that few are in memory at once.
+  // Each is written as soon as it is made, so that few are in memory at once. The longest comes first.
   std::vector<std::pair<std::string, std::function<std::string()>>> files = {
-      {"edges.csv", [&] { return edges_csv(results.groups, all_edges); }},
-      {"report.html", [&] {
+      {"report.html",
+       [&] {
          return report_html({description.name, &results, &description, summary, {}, {}});
-       }}};
+       }},
+      {"edges.csv", [&] { return edges_csv(results.groups, all_edges); }}};
   for (const TableFile& file : table_files)
     files.emplace_back(file.name, [&] { return file.text(results.groups); });
   std::set<std::string> names = {"summary.json"};

@@ -1,19 +1,11 @@
 // The network for Cytoscape and NetworkX. With groups, each has its own nodes, named "group:species".
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "adapters/export/one_line.hpp"
 #include "adapters/export/tables.hpp"
 
 namespace kinetrace {
 namespace {
-
-/// Neither format can hold control characters in a name.
-std::string on_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' '; }, ' ');
-  return text;
-}
 
 std::string node_name(const GroupResults& group, Index node) {
   const std::string& name = group.names.source(node);

@@ -2,20 +2,18 @@
 
 #include <algorithm>
 
+#include "adapters/export/one_line.hpp"
 #include "adapters/export/summary.hpp"
 
 namespace kinetrace {
 namespace {
 
-/// Lines for a terminal. A name from a file cannot send it control codes.
+/// Lines for a terminal.
 class Page {
  public:
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    std::string text = fmt::format(format, std::forward<Arguments>(arguments)...);
-    std::ranges::replace_if(
-        text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-    text_ += text + '\n';
+    text_ += on_one_line(fmt::format(format, std::forward<Arguments>(arguments)...)) + '\n';
   }
 
   void list(std::string_view title, const std::vector<std::string>& sentences) {

@@ -54,14 +54,25 @@ class EstimateCells {
   std::string time_cell_;
 };
 
-void write_edge(CsvWriter& table, const Names& names, const Edge& edge) {
-  table.text(names.source(edge.source)).text(names.species[edge.target]);
+Names as_cells(const Names& names) { return {as_cells(names.species), as_cells(names.inputs), {}}; }
+
+/// Room for the rows of a list, so that the text is seldom moved.
+template <class T>
+std::size_t expected_csv_bytes(std::span<const GroupResults> groups, std::vector<T> Results::*list) {
+  constexpr std::size_t row_bytes = 80;
+  std::size_t rows = 0;
+  for (const GroupResults& group : groups) rows += (group.results.*list).size();
+  return rows * row_bytes;
+}
+
+void write_edge(CsvWriter& table, const Names& cells, const Edge& edge) {
+  table.cells(cells.source(edge.source)).cells(cells.species[edge.target]);
   table.number(edge.probability).number(edge.weight, digits).number(edge.sd, digits);
 }
 
 void write_absent_edges(ResultTable& table, const GroupResults& group) {
   constexpr std::size_t pair_limit = 50'000'000;
-  const Names cells{as_cells(group.names.species), as_cells(group.names.inputs), {}};
+  const Names cells = as_cells(group.names);
   const std::size_t targets = cells.species.size();
   const std::size_t sources = targets + cells.inputs.size();
   if (sources * targets > pair_limit)
@@ -79,6 +90,7 @@ void write_absent_edges(ResultTable& table, const GroupResults& group) {
 
 std::string estimates_csv(std::span<const GroupResults> groups, std::vector<Estimate> Results::*list) {
   ResultTable table(groups, {"series", "time", "species", "mean", "sd", "reading"});
+  table.reserve(expected_csv_bytes(groups, list));
   for (const GroupResults& group : groups) {
     EstimateCells cells(group.names);
     for (const Estimate& state : group.results.*list) {
@@ -96,9 +108,12 @@ std::string estimates_csv(std::span<const GroupResults> groups, std::vector<Esti
 
 std::string edges_csv(std::span<const GroupResults> groups, bool all_edges) {
   ResultTable table(groups, {"source", "target", "probability", "weight", "sd"});
+  table.reserve(expected_csv_bytes(groups, &Results::edges));
+  std::vector<Names> cells;
+  for (const GroupResults& group : groups) cells.push_back(as_cells(group.names));
   for (const auto& [group, edge] :
        ranked(groups, &Results::edges, [](const Edge& e) { return e.probability; })) {
-    write_edge(table, group->names, *edge);
+    write_edge(table, cells[group - groups.data()], *edge);
     table.end_row_of(*group);
   }
   for (const GroupResults& group : groups) {
@@ -156,10 +171,11 @@ std::string forecasts_csv(std::span<const GroupResults> groups) {
 std::string edge_history_csv(std::span<const GroupResults> groups) {
   ResultTable table(groups, {"time", "event", "source", "target", "probability", "weight", "sd"});
   for (const GroupResults& group : groups) {
+    const Names cells = as_cells(group.names);
     for (const EdgeEvent& event : group.edge_events) {
       table.number(event.time, time_digits)
           .text(event.kind == EdgeEvent::Kind::appeared ? "appeared" : "vanished");
-      write_edge(table, group.names, event.edge);
+      write_edge(table, cells, event.edge);
       table.end_row_of(group);
     }
   }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "adapters/json/json.hpp"
+#include "adapters/json/long_arrays.hpp"
 #include "adapters/wire/messages.hpp"
 
 namespace kinetrace {
@@ -37,17 +37,6 @@ Json array_of(const Items& items, const Convert& convert) {
 
 const char* tempo_word(Tempo tempo) { return tempo == Tempo::step ? "step" : "refine"; }
 
-Json edge_object(const Names& names, const Edge& edge) {
-  return object_of("source", names.source(edge.source), "target", names.species[edge.target],  //
-                   "probability", edge.probability, "weight", edge.weight, "sd", edge.sd);
-}
-
-Json edge_array(const GroupResults& group, const JsonExtent& extent) {
-  const std::span edges = group.results.edges;
-  return array_of(edges.first(std::min(edges.size(), extent.most_edges)),
-                  [&](const Edge& edge) { return edge_object(group.names, edge); });
-}
-
 Json suggestion_array(const GroupResults& group) {
   Json array = Json::array();
   for (std::size_t i = 0; i < std::min(group.suggestion_texts.size(), group.results.suggestions.size());
@@ -59,14 +48,16 @@ Json suggestion_array(const GroupResults& group) {
   return array;
 }
 
-Json group_object(const GroupResults& group, const JsonExtent& extent) {
+/// Without its edges and curves.
+Json group_object(const GroupResults& group) {
   const Names& names = group.names;
   const Results& results = group.results;
   const auto edge_event = [&](const EdgeEvent& event) {
-    Json object = edge_object(names, event.edge);
-    object["kind"] = event.kind == EdgeEvent::Kind::appeared ? "appeared" : "vanished";
-    object["time"] = event.time;
-    return object;
+    const Edge& edge = event.edge;
+    return object_of("source", names.source(edge.source), "target", names.species[edge.target],  //
+                     "probability", edge.probability, "weight", edge.weight, "sd", edge.sd,      //
+                     "kind", event.kind == EdgeEvent::Kind::appeared ? "appeared" : "vanished",  //
+                     "time", event.time);
   };
   const auto coupling = [&](const Coupling& pair) {
     return object_of("a", names.species[pair.a], "b", names.species[pair.b],  //
@@ -85,7 +76,6 @@ Json group_object(const GroupResults& group, const JsonExtent& extent) {
   };
   return object_of("group", group.group, "time", results.time, "observations", results.observations,  //
                    "species", names.species, "inputs", names.inputs, "series", names.series,          //
-                   "edges", edge_array(group, extent),                                                //
                    "edge_events", array_of(group.edge_events, edge_event),                            //
                    "couplings", array_of(results.couplings, coupling),                                //
                    "suggestions", suggestion_array(group),                                            //
@@ -104,27 +94,41 @@ std::string left_open(const Json& object) {
 
 }  // namespace
 
-std::string results_json(const RunResults& results, const JsonExtent& extent) {
+void append_results_json(std::string& json, const RunResults& results, const JsonExtent& extent) {
   const auto flagged = [](const FlaggedSample& sample) {
     return object_of("sample", sample.sample, "missing", sample.missing, "saturated", sample.saturated,
                      "excluded", sample.excluded);
   };
-  std::string json = left_open(object_of("tempo", tempo_word(results.tempo), "frames", results.frames,   //
-                                         "provisional", results.provisional, "final", results.final,     //
-                                         "flagged_samples", array_of(results.flagged_samples, flagged),  //
-                                         "notes", results.notes, "counters", results.counters));
+  json += left_open(object_of("tempo", tempo_word(results.tempo), "frames", results.frames,   //
+                              "provisional", results.provisional, "final", results.final,     //
+                              "flagged_samples", array_of(results.flagged_samples, flagged),  //
+                              "notes", results.notes, "counters", results.counters));
   json += R"("groups":[)";
   for (const GroupResults& group : results.groups) {
     if (&group != results.groups.data()) json += ',';
-    json.append(left_open(group_object(group, extent))).append(R"("curves":)");
-    json.append(curves_json(group, extent)).append("}");
+    append_edges(json.append(left_open(group_object(group))).append(R"("edges":)"), group, extent);
+    append_curves(json.append(R"(,"curves":)"), group, extent);
+    json += '}';
   }
-  return std::move(json.append("]}"));
+  json += "]}";
+}
+
+std::string results_json(const RunResults& results, const JsonExtent& extent) {
+  std::string json;
+  append_results_json(json, results, extent);
+  return json;
 }
 
 std::string network_json(const GroupResults& group, const JsonExtent& extent) {
-  return json_line(
-      object_of("group", group.group, "time", group.results.time, "edges", edge_array(group, extent)));
+  std::string json = left_open(object_of("group", group.group, "time", group.results.time));
+  append_edges(json += R"("edges":)", group, extent);
+  return std::move(json += '}');
+}
+
+std::string curves_json(const GroupResults& group, const JsonExtent& extent) {
+  std::string json;
+  append_curves(json, group, extent);
+  return json;
 }
 
 std::string description_json(const RunDescription& description) {
@@ -132,7 +136,8 @@ std::string description_json(const RunDescription& description) {
   constexpr std::array roles = {"measured", "blank", "vehicle", "unused"};
   const auto sample = [&](const Sample& one) {
     return object_of("name", one.name, "plate", one.plate, "series", one.series, "group", one.group,
-                     "condition", one.condition, "role", roles.at(static_cast<std::size_t>(one.role)));
+                     "condition", one.condition, "culture", one.culture, "role",
+                     roles.at(static_cast<std::size_t>(one.role)));
   };
   return json_line(
       object_of("name", description.name,                                                        //

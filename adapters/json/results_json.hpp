@@ -24,6 +24,7 @@ struct JsonExtent {
 };
 
 std::string results_json(const RunResults& results, const JsonExtent& extent = {});
+void append_results_json(std::string& json, const RunResults& results, const JsonExtent& extent);
 
 /// Parts of a group in results_json: an object with its name, time and edges, and the array of its curves.
 std::string network_json(const GroupResults& group, const JsonExtent& extent = {});

@@ -50,27 +50,40 @@ nlohmann::ordered_json table_array(const std::vector<ReportTable>& tables) {
   return array;
 }
 
-std::string report_json(const Report& report) {
-  std::string results = "null";
+/// Generous, so that the text is seldom moved; memory that is never written costs nothing.
+std::size_t expected_bytes(const RunResults& results) {
+  std::size_t states = 0;
+  std::size_t records = 0;
+  for (const GroupResults& group : results.groups) {
+    states += group.results.states.size();
+    records += std::min(group.results.edges.size(), report_edges) + group.results.forecasts.size() +
+               group.results.couplings.size() + group.edge_events.size();
+  }
+  return 50 * std::min(states, report_states) + 160 * records;
+}
+
+void append_report_json(std::string& json, const Report& report) {
+  json += fmt::format(R"({{"title":{},"description":{},"summary":{},"figures":{},"tables":{},"results":)",
+                      json_line(report.title),
+                      report.description != nullptr ? description_json(*report.description) : "null",
+                      report.summary_json.empty() ? "null" : report.summary_json,
+                      json_line(figure_array(report.figures)), json_line(table_array(report.tables)));
   if (report.results != nullptr) {
     const std::size_t groups = std::max<std::size_t>(report.results->groups.size(), 1);
-    results = results_json(*report.results, {report_edges, report_states / groups});
+    append_results_json(json, *report.results, {report_edges, report_states / groups});
+  } else {
+    json += "null";
   }
-  return fmt::format(R"({{"title":{},"description":{},"results":{},"summary":{},"figures":{},"tables":{}}})",
-                     json_line(report.title),
-                     report.description != nullptr ? description_json(*report.description) : "null", results,
-                     report.summary_json.empty() ? "null" : report.summary_json,
-                     json_line(figure_array(report.figures)), json_line(table_array(report.tables)));
+  json += '}';
 }
 
 /// In JSON a "<" can only stand inside a string, where its escape means the same and cannot end the script
 /// element.
-void append_inside_script(std::string& html, std::string_view json) {
-  for (std::size_t at = json.find('<'); at != std::string_view::npos; at = json.find('<')) {
-    html.append(json.substr(0, at)).append("\\u003c");
-    json.remove_prefix(at + 1);
-  }
-  html.append(json);
+void escape_for_script(std::string& html, std::size_t json_start) {
+  const std::size_t first = std::min(html.find('<', json_start), html.size());
+  const std::string rest = html.substr(first);
+  html.resize(first);
+  for (const char c : rest) c == '<' ? html += "\\u003c" : html += c;
 }
 
 }  // namespace
@@ -79,12 +92,11 @@ std::string report_html(const Report& report) {
   constexpr std::string_view slot = R"(<script id="report" type="application/json">)";
   const std::string_view page = monitor_html();
   const std::size_t split = page.find(slot) + slot.size();
-  const std::string json = report_json(report);
   std::string html;
-  html.reserve(page.size() + json.size());
-  html.append(page.substr(0, split));
-  append_inside_script(html, json);
-  return html.append(page.substr(split));
+  html.reserve(2 * page.size() + (report.results != nullptr ? expected_bytes(*report.results) : 0));
+  append_report_json(html.append(page.substr(0, split)), report);
+  escape_for_script(html, split);
+  return std::move(html.append(page.substr(split)));
 }
 
 }  // namespace kinetrace

@@ -221,7 +221,7 @@ constexpr Key known_keys[] = {
    }},
   {"prepare", "ignore", [](const Value& v, Settings& s) { s.prepare.ignore = v.texts(); }},
   {"prepare", "subtract_blanks", [](const Value& v, Settings& s) { s.prepare.subtract_blanks = v.boolean(); }},
-  {"prepare", "density", [](const Value& v, Settings& s) { s.prepare.density = v.text() == "none" ? "" : v.text(); }},
+  {"prepare", "density", [](const Value& v, Settings& s) { s.prepare.density = folded(v.text()) == "none" ? "" : v.text(); }},
   {"prepare", "density_floor", [](const Value& v, Settings& s) { s.prepare.density_floor = v.number(1e-9); }},
   {"prepare", "ratios", read_ratios},
   {"prepare", "merge", read_merge},

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "adapters/common/number_text.hpp"
 #include "adapters/tables/storage.hpp"
 #include "adapters/tables/text.hpp"
 
@@ -33,13 +34,17 @@ CsvWriter& CsvWriter::text(std::string_view text) {
 
 CsvWriter& CsvWriter::number(double value, int digits) {
   if (std::isnan(value)) return cells({});
+  if (digits > 0) {
+    separate();
+    append_rounded(text_, value, digits);
+    return *this;
+  }
   std::array<char, 64> buffer;
   char* const first = buffer.data();
   char* const last = first + buffer.size();
   const bool plain = std::abs(value) >= 1e-4 && std::abs(value) < 1e15;
-  const auto written = digits > 0 ? std::to_chars(first, last, value, std::chars_format::general, digits)
-                       : plain    ? std::to_chars(first, last, value, std::chars_format::fixed)
-                                  : std::to_chars(first, last, value);
+  const auto written =
+      plain ? std::to_chars(first, last, value, std::chars_format::fixed) : std::to_chars(first, last, value);
   return cells({first, written.ptr});
 }
 

@@ -22,6 +22,7 @@ class CsvWriter {
   CsvWriter& cells(std::string_view written);
   CsvWriter& end_row();
 
+  void reserve(std::size_t bytes) { text_.reserve(bytes); }
   const std::string& str() const { return text_; }
   /// Hands over what has been written, and starts again.
   std::string take() { return std::exchange(text_, {}); }

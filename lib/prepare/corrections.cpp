@@ -3,15 +3,16 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/core/quantile.hpp"
+
 namespace kinetrace {
 namespace {
 
 /// Reorders the values, of which there is at least one.
 double median_in_place(std::span<double> values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  if (values.size() % 2 == 1) return *middle;
-  return std::midpoint(*std::max_element(values.begin(), middle), *middle);
+  const std::size_t half = values.size() / 2;
+  const double upper = select_rank(values, half);
+  return values.size() % 2 == 1 ? upper : std::midpoint(std::ranges::max(values.first(half)), upper);
 }
 
 /// Subtracts or divides by a reference value. Returns 1 if the value is lost because that is impossible.

@@ -18,8 +18,8 @@ def simulate(folder, *arguments):
     return folder / "run.csv"
 
 
-def report_of(table):
-    run(KINETRACE, "infer", table, "--out", table.parent / "out")
+def report_of(table, *arguments):
+    run(KINETRACE, "infer", table, *arguments, "--out", table.parent / "out")
     return table.parent / "out/report.html"
 
 
@@ -164,6 +164,18 @@ def test_the_plate_map_marks_flagged_wells_and_leads_to_their_curves(page, engin
     well = page.run("return document.querySelector('.well.flagged title').textContent").split(",")[0]
     page.find(".well.flagged").click()
     assert page.run("return document.querySelector('.curves select').value") == well
+
+
+@pytest.mark.parametrize("well, series", [(2, "A1+A2+A3"), (8, "B1+5 more"), (9, "C1")])
+def test_a_technical_replicate_leads_to_the_curves_of_its_culture(page, tmp_path, well, series):
+    wells = ["A1", "A2", "A3", *(f"B{column}" for column in range(1, 7)), "C1"]
+    (tmp_path / "layout.csv").write_text("well,culture\n" + "".join(f"{one},{one[0]}\n" for one in wells))
+    (tmp_path / "run.csv").write_text("series,time,GFP\n" + "".join(
+        f"{one},{time},{time + number}\n" for time in range(4) for number, one in enumerate(wells)))
+    page.open(report_of(tmp_path / "run.csv", "--layout", tmp_path / "layout.csv"))
+    page.press("Samples", "nav")
+    page.driver.find_elements("css selector", ".well")[well].click()
+    assert page.run("return document.querySelector('.curves select').value") == series
 
 
 @pytest.mark.parametrize("species", [300, 1068])

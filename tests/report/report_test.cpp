@@ -1,8 +1,13 @@
 #include "adapters/report/report.hpp"
 
+#include <array>
+#include <cmath>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "adapters/common/number_text.hpp"
 #include "adapters/json/results_json.hpp"
+#include "lib/core/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tools/monitor/view.hpp"
 
@@ -30,6 +35,28 @@ TEST_CASE("JSON names sources and writes null for what is not a number") {
   CHECK(group["edges"][1]["weight"].is_null());
   CHECK(group["curves"][0]["mean"][0] == 1.234568);
   CHECK(group["curves"][0]["reading"][0].is_null());
+}
+
+TEST_CASE("rounded numbers are those of printf, also at ties and powers of ten") {
+  std::vector<double> values = {0, HUGE_VAL, 1e300, 5e-324};
+  Random random(1);
+  for (int exponent = -7; exponent <= 16; ++exponent) {
+    const double power = std::pow(10.0, exponent);
+    for (const double near : {1.0, 0.99995, 0.99999995, 0.9999999995, 0.125, 0.12345, 0.12345675}) {
+      for (const double towards : {0.0, near * power, HUGE_VAL})
+        values.push_back(std::nextafter(near * power, towards));
+    }
+    for (int draw = 0; draw < 300; ++draw) values.push_back(power * (2 * random.uniform() - 1));
+  }
+  for (const int digits : {1, 4, 7, 9, 15}) {
+    for (const double value : values) {
+      std::array<char, 32> expected{};
+      REQUIRE(std::snprintf(expected.data(), expected.size(), "%.*g", digits, value) > 0);
+      std::string text;
+      append_rounded(text, value, digits);
+      REQUIRE(text == expected.data());
+    }
+  }
 }
 
 TEST_CASE("a thinned curve keeps its last point") {

@@ -114,6 +114,9 @@ TEST_CASE("a plate loses its blanks' median and is divided by its density, down 
   CHECK(run.counters.at("densities_below_floor") == 1);
   CHECK_THAT(notes_of(run), mentions("OD:600 is taken as the optical density"));
 
+  plate.settings = "prepare.density = 'None'";
+  CHECK(values_of(prepared({plate, frame}), 0) == Numbers{1000, 0.5});
+  plate.settings = "";
   plate.channels = {"Label1", "Label2"};
   CHECK(values_of(prepared({plate, frame}), 0) == Numbers{2000, 0.5});
   plate.channels = {"GFP", "Abs 405"};

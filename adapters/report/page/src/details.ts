@@ -122,7 +122,6 @@ export class DetailsView implements View {
     this.rest.show([live?.version, group?.group], () => [
       listPanel("Inputs and version", [], summary, ([key, value]) => [words(key), tree(value)]),
       listPanel("What was assumed", [], [...notes], (text) => [text]),
-
       panel("Settings", [], settings ? html("pre", {}, settings) : note("All defaults.")),
       listPanel("Chosen from the data", [], Object.entries(group?.figures ?? {}), numberCells),
       ...(group ? findingPanels(this.store, group) : []),

@@ -85,6 +85,7 @@ export interface Sample {
   series: string;
   group: string;
   condition: string;
+  culture: string;
   role: "measured" | "blank" | "vehicle" | "unused";
 }
 

@@ -135,10 +135,23 @@ export class PlateView implements View {
   private showCurves(sample: Sample): void {
     const groups = this.store.report.results?.groups ?? [];
     const group = groups.findIndex((one) => one.group === sample.group);
-    const names = [sample.series, `${sample.plate}:${sample.name}`, sample.name, sample.condition];
-    const series = names.find((name) => groups[group]?.series.includes(name));
+    const samples = this.store.report.description?.samples ?? [];
+    const series = seriesOf(sample, samples, groups[group]?.series ?? []);
     if (series !== undefined) this.store.choose({ tab: "Curves", group, series });
   }
+}
+
+function seriesOf(sample: Sample, samples: Sample[], all: string[]): string | undefined {
+  const namesOf = ({ series, plate, name }: Sample) => [series, `${plate}:${name}`, name].filter((one) => one);
+  const own = [...namesOf(sample), sample.condition].find((name) => all.includes(name));
+  if (own !== undefined || !sample.culture) return own;
+  // Technical replicates share a series: "A1+A2+A3", or "A1+5 more".
+  const listing = (names: string[]) => all.find((one) => one.split("+").some((name) => names.includes(name)));
+  const replicates = samples.filter(
+    ({ group, culture, condition }) =>
+      group === sample.group && culture === sample.culture && condition === sample.condition,
+  );
+  return listing(namesOf(sample)) ?? listing(replicates.flatMap(namesOf));
 }
 
 function sampleName(sample: Sample | undefined): string {

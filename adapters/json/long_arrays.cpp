@@ -1,13 +1,15 @@
-// Curves are nearly all of a report, so their numbers go straight into the text.
+#include "adapters/json/long_arrays.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <vector>
 
+#include "adapters/common/number_text.hpp"
 #include "adapters/json/json.hpp"
-#include "adapters/json/results_json.hpp"
 
 namespace kinetrace {
 namespace {
@@ -15,44 +17,52 @@ namespace {
 constexpr int level_digits = 7;
 constexpr int sd_digits = 4;
 
-/// Rows of one species and series, in their order.
+/// The rows of each species in the first `series` series, in their order.
 template <class Row>
 class RowsByCurve {
  public:
-  RowsByCurve(const std::vector<Row>& rows, std::size_t series) {
+  RowsByCurve(const std::vector<Row>& rows, std::size_t species, std::size_t series)
+      : series_(series), starts_(species * series + 1) {
     for (const Row& row : rows) {
-      if (row.series < series) rows_.push_back(&row);
+      if (row.series < series) ++starts_[row.species * series + row.series];
     }
-    std::ranges::stable_sort(rows_, {}, [](const Row* row) { return std::pair(row->species, row->series); });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    rows_.resize(starts_.back());
+    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
+      if (row->series < series) rows_[--starts_[row->species * series + row->series]] = &*row;
+    }
   }
 
   std::size_t size() const { return rows_.size(); }
 
-  /// The rows of the curve that comes next; none if it has none.
-  std::span<const Row* const> take(Index species, Index series) {
-    const std::size_t first = next_;
-    while (next_ < rows_.size() && rows_[next_]->species == species && rows_[next_]->series == series)
-      ++next_;
-    return std::span(rows_).subspan(first, next_ - first);
+  std::span<const Row* const> of(Index species, Index series) const {
+    const std::size_t curve = species * series_ + series;
+    return std::span(rows_).subspan(starts_[curve], starts_[curve + 1] - starts_[curve]);
   }
 
  private:
+  std::size_t series_;
+  std::vector<std::size_t> starts_;
   std::vector<const Row*> rows_;
-  std::size_t next_ = 0;
 };
 
 /// With `digits` 0 it reads back exactly.
 void put_number(std::string& json, double value, int digits) {
   if (!std::isfinite(value)) {
     json += "null";
-    return;
+  } else if (digits > 0) {
+    append_rounded(json, value, digits);
+  } else {
+    std::array<char, 32> text;
+    json.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr);
   }
-  std::array<char, 32> text;
-  char* const end = text.data() + text.size();
-  const auto written = digits == 0
-                           ? std::to_chars(text.data(), end, value)
-                           : std::to_chars(text.data(), end, value, std::chars_format::general, digits);
-  json.append(text.data(), written.ptr);
+}
+
+std::vector<std::string> quoted_names(std::span<const std::string> names) {
+  std::vector<std::string> texts;
+  texts.reserve(names.size());
+  for (const std::string& name : names) texts.push_back(json_line(name));
+  return texts;
 }
 
 /// Ends an array each of whose items was followed by a comma.
@@ -99,22 +109,37 @@ std::size_t series_with_curves(const Names& names, std::size_t most_states) {
 
 }  // namespace
 
-std::string curves_json(const GroupResults& group, const JsonExtent& extent) {
-  if (extent.most_states == 0) return "[]";
-  std::vector<std::string> series_names(series_with_curves(group.names, extent.most_states));
-  for (Index series = 0; series < series_names.size(); ++series)
-    series_names[series] = json_line(group.names.series[series]);
-  RowsByCurve all_states(group.results.states, series_names.size());
-  RowsByCurve all_forecasts(group.results.forecasts, series_names.size());
+void append_edges(std::string& json, const GroupResults& group, const JsonExtent& extent) {
+  const Names names{quoted_names(group.names.species), quoted_names(group.names.inputs), {}};
+  const std::span edges = group.results.edges;
+  json += '[';
+  for (const Edge& edge : edges.first(std::min(edges.size(), extent.most_edges))) {
+    json.append(R"({"source":)").append(names.source(edge.source));
+    json.append(R"(,"target":)").append(names.species[edge.target]);
+    put_number(json += R"(,"probability":)", edge.probability, 0);
+    put_number(json += R"(,"weight":)", edge.weight, level_digits);
+    put_number(json += R"(,"sd":)", edge.sd, level_digits);
+    json += "},";
+  }
+  end_array(json);
+}
+
+void append_curves(std::string& json, const GroupResults& group, const JsonExtent& extent) {
+  json += '[';
+  if (extent.most_states == 0) return end_array(json);
+  const std::vector<std::string> series_names =
+      quoted_names(std::span(group.names.series).first(series_with_curves(group.names, extent.most_states)));
+  const RowsByCurve all_states(group.results.states, group.names.species.size(), series_names.size());
+  const RowsByCurve all_forecasts(group.results.forecasts, group.names.species.size(), series_names.size());
   const std::size_t stride = (std::max<std::size_t>(all_states.size(), 1) - 1) / extent.most_states + 1;
 
-  std::string json = "[";
   for (Index species = 0; species < group.names.species.size(); ++species) {
-    const std::string species_name = json_line(group.names.species[species]);
+    std::string species_name;
     for (Index series = 0; series < series_names.size(); ++series) {
-      const auto states = all_states.take(species, series);
-      const auto forecasts = all_forecasts.take(species, series);
+      const auto states = all_states.of(species, series);
+      const auto forecasts = all_forecasts.of(species, series);
       if (states.empty() && forecasts.empty()) continue;
+      if (species_name.empty()) species_name = json_line(group.names.species[species]);
       json.append(R"({"series":)").append(series_names[series]).append(R"(,"species":)").append(species_name);
       put_states(json, states, stride);
       put_forecasts(json, forecasts);
@@ -122,7 +147,6 @@ std::string curves_json(const GroupResults& group, const JsonExtent& extent) {
     }
   }
   end_array(json);
-  return json;
 }
 
 }  // namespace kinetrace
