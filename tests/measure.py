@@ -4,7 +4,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+import timeit
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,20 +23,44 @@ class Run:
     peak_mib: float
 
 
+class Failed(RuntimeError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 def run(*command: object) -> Run:
     """Run a program to its end and measure it. Raises if it fails."""
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+    with (tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err,
+          tempfile.NamedTemporaryFile("r") as peak_kib):
         start = time.perf_counter()
-        process = subprocess.Popen(words, stdout=out, stderr=err)
+        # A child of this process would start with this process's peak memory.
+        process = subprocess.Popen(["time", "-f", "%M", "-o", peak_kib.name, *words], stdout=out, stderr=err)
         _, status, usage = os.wait4(process.pid, 0)
         wall_s = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
         if process.returncode:
-            raise RuntimeError(f"{' '.join(words)} ended with {process.returncode}: {err.read()}")
-        return Run(out.read(), usage.ru_utime + usage.ru_stime, wall_s, usage.ru_maxrss / 1024)
+            raise Failed(f"{' '.join(words)} ended with {process.returncode}: {err.read()}",
+                         process.returncode)
+        return Run(out.read(), usage.ru_utime + usage.ru_stime, wall_s, int(peak_kib.read()) / 1024)
+
+
+def least_cpu_s(work: Callable[[], object], repeats: int = 1) -> float:
+    """Of work in this process."""
+    return min(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1))
+
+
+def main_thread_cpu_s(pid: int) -> float:
+    """Of a running process, so far."""
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def peak_mib(pid: int) -> float:
+    """Of a running process, so far."""
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 def require_shared() -> Path:

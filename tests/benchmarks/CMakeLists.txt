@@ -5,7 +5,7 @@ foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(bench_${name} PRIVATE kinetrace::cli kinetrace::zmq kinetrace::firmware_sim kinetrace::latent
-                                              kinetrace::pathway)
+                                              kinetrace::pathway kinetrace::open)
   kinetrace_warnings(bench_${name})
   add_dependencies(benchmarks bench_${name})
 endforeach()

@@ -14,6 +14,7 @@
 #include "adapters/wire/codec.hpp"
 #include "adapters/zmq/sender.hpp"
 #include "adapters/zmq/subscriber.hpp"
+#include "lib/core/quantile.hpp"
 
 namespace kinetrace {
 namespace {
@@ -54,11 +55,6 @@ double seconds_of(const Work& work) {
   return steady_s() - start_s;
 }
 
-double quantile(std::vector<double> values, double share) {
-  std::ranges::sort(values);
-  return values.at(static_cast<std::size_t>(share * (values.size() - 1)));
-}
-
 /// Median and 99th percentile from a frame to its network, then the medians of a round trip and of a sync.
 void measure_latency(const Dataset& dataset, Sender& sender, const Connection& connection) {
   Subscriber subscriber(connection, "network");
@@ -86,6 +82,7 @@ void measure_latency(const Dataset& dataset, Sender& sender, const Connection& c
       probe.sync();
     }));
   }
+  for (std::vector<double>* seconds : {&live, &trips, &syncs}) std::ranges::sort(*seconds);
   fmt::print("{} {} {} {}\n", quantile(live, 0.5), quantile(live, 0.99), quantile(trips, 0.5),
              quantile(syncs, 0.5));
 }

@@ -1,12 +1,12 @@
 // bench_preparation WELLS CYCLES prints the CPU seconds to prepare a plate and to write its states.csv.
 #include <fmt/core.h>
 
-#include <ctime>
 #include <string>
 
 #include "adapters/export/tables.hpp"
 #include "adapters/session/run.hpp"
 #include "lib/core/random.hpp"
+#include "tests/benchmarks/timing.hpp"
 
 namespace kinetrace {
 namespace {
@@ -41,13 +41,6 @@ GroupResults as_states(const PreparedGroup& prepared) {
   return group;
 }
 
-template <class Work>
-double cpu_seconds(Work work) {
-  const std::clock_t start = std::clock();
-  work();
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
-
 }  // namespace
 }  // namespace kinetrace
 
@@ -56,7 +49,10 @@ int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const Run run = as_run(random_plate(std::stoul(argv[1]), std::stoul(argv[2])));
   PreparedRun prepared;
-  const double prepare_s = cpu_seconds([&] { prepared = prepare_run(run.replay); });
+  const double prepare_s =
+      testing::sorted_seconds(3, [&](std::size_t) { prepared = prepare_run(run.replay); })[0];
   const GroupResults group = as_states(prepared.groups[0]);
-  fmt::print("{} {}\n", prepare_s, cpu_seconds([&] { states_csv({&group, 1}); }));
+  fmt::print("{} {}\n", prepare_s, testing::sorted_seconds(3, [&](std::size_t) {
+               states_csv({&group, 1});
+             })[0]);
 }

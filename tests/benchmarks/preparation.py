@@ -1,28 +1,27 @@
 """Preparing a plate (blanks, density) and writing states.csv, beside the same work in pandas."""
-import time
 from collections.abc import Iterator
 
 import numpy as np
 import pandas
 
-from tests.measure import BIN, print_table, run
+from tests.measure import BIN, least_cpu_s, print_table, run
+
+
+def prepared(readings: pandas.DataFrame) -> pandas.DataFrame:
+    wide = readings.groupby(["time", "series", "species"]).value.mean().unstack()
+    is_blank = wide.index.get_level_values("series") % 12 == 0
+    wide = wide[~is_blank].sub(wide[is_blank].groupby("time").median(), level="time")
+    wide[[1, 2, 3]] = wide[[1, 2, 3]].div(wide[0].clip(lower=0.02), axis=0)
+    return wide
 
 
 def pandas_seconds(wells: int, cycles: int) -> tuple[float, float]:
     index = pandas.MultiIndex.from_product([60.0 * np.arange(cycles), range(4), range(wells)],
                                            names=["time", "species", "series"])
     readings = pandas.DataFrame({"value": np.random.default_rng(1).random(len(index))}, index).reset_index()
-    start = time.process_time()
-    wide = readings.groupby(["time", "series", "species"]).value.mean().unstack()
-    is_blank = wide.index.get_level_values("series") % 12 == 0
-    wide = wide[~is_blank].sub(wide[is_blank].groupby("time").median(), level="time")
-    wide[[1, 2, 3]] = wide[[1, 2, 3]].div(wide[0].clip(lower=0.02), axis=0)
-    prepare_s = time.process_time() - start
-    states = wide.stack().rename("mean").reset_index()
+    states = prepared(readings).stack().rename("mean").reset_index()
     states = states.assign(sd=states["mean"] / 10, reading=states["mean"])
-    start = time.process_time()
-    states.to_csv(index=False)
-    return prepare_s, time.process_time() - start
+    return least_cpu_s(lambda: prepared(readings), 3), least_cpu_s(lambda: states.to_csv(index=False), 3)
 
 
 def rows() -> Iterator[list[object]]:

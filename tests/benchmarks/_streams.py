@@ -1,0 +1,136 @@
+"""The interfaces of a live run. Each gives its timing."""
+import contextlib
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks._trial import RECORDING, SETTINGS, TABLE, Timing, Trial
+from tests.benchmarks.live import stream
+from tests.browser.page import GRAPH, Page, start_monitor
+from tests.cli.live import Engine, eventually
+from tests.measure import BIN, KINETRACE, main_thread_cpu_s, peak_mib, run
+
+PYTHON_SEND = f"""
+import json, sys, time, zlib
+sys.path.insert(0, {str(BIN.parent / "python")!r})
+import kinetrace_client, pandas
+table = pandas.read_csv({TABLE!r}, nrows=int(sys.argv[2]))
+frames = [rows.to_dict("records") for _, rows in table.groupby("time")]
+own_s, peer_s = [], []
+with kinetrace_client.Sender(sys.argv[1]) as sender:
+    for rows in frames:
+        start_s = time.process_time()
+        sender.send_rows(rows)
+        sender.flush()
+        own_s.append(time.process_time() - start_s)
+        start_s = time.process_time()
+        zlib.crc32(json.dumps(rows).encode())
+        peer_s.append(time.process_time() - start_s)
+print(json.dumps([own_s, peer_s]))
+"""
+
+
+def percentile_99(seconds: list[float]) -> float:
+    return float(np.percentile(seconds, 99))
+
+
+@contextlib.contextmanager
+def serving(name: str) -> Iterator[Engine]:
+    """An engine that is killed afterwards, so that it does not repeat the refinement of `infer`."""
+    with Engine(Path.cwd(), "--record", name, "--config", SETTINGS, "--threads", 1) as engine:
+        yield engine
+
+
+def serve(trial: Trial) -> Iterator[Timing]:
+    """`serve`, then `replay` of its recording."""
+    with serving(RECORDING) as engine:
+        step_s = stream("latency", TABLE, engine)[1]
+        cpu_s, peak = main_thread_cpu_s(engine.process.pid), peak_mib(engine.process.pid)
+    yield Timing(cpu_s, peak, trial.refits_s, step_s)
+    done = run(KINETRACE, "replay", RECORDING, "--verify")
+    yield Timing(done.cpu_s, done.peak_mib, trial.refits_s)
+
+
+def python_send(trial: Trial) -> Timing:
+    """The first twelve frames, scaled up: what the sender does for one does not depend on those before."""
+    sampled = 12
+    with serving("python.mcap") as engine:
+        done = run(sys.executable, "-c", PYTHON_SEND, engine.address,
+                   len(trial.table) // trial.frames * sampled)
+    own_s, peer_s = json.loads(done.stdout)
+    scale = trial.frames / sampled
+    return Timing(scale * sum(own_s), done.peak_mib, scale * sum(peer_s), percentile_99(own_s))
+
+
+def cpu_s_when_sent(watcher: "subprocess.Popen[str]") -> float:
+    assert watcher.stderr and any(line.startswith("Sent") for line in watcher.stderr)
+    return main_thread_cpu_s(watcher.pid)
+
+
+def follow_export(trial: Trial, engine: Engine) -> Timing:
+    """The export lacks its last frames at first, and is then saved again with each of them."""
+    later_frames = 3
+    lines = Path(TABLE).read_bytes().splitlines(keepends=True)
+    rows = len(trial.table) // trial.frames
+    Path("exports").mkdir()
+    watcher = engine.spawn("watch", "exports", "--settle", "0.05s")
+    spent_s = []
+    for frames in range(trial.frames - later_frames, trial.frames + 1):
+        Path("draft").write_bytes(b"".join(lines[:1 + frames * rows]))
+        shutil.move("draft", f"exports/{TABLE}")
+        spent_s.append(cpu_s_when_sent(watcher))
+    timing = Timing(spent_s[-1], peak_mib(watcher.pid), len(spent_s) * trial.read_s,
+                    percentile_99(list(np.diff(spent_s))))
+    engine.status(lambda status: status["frames"] == trial.frames, timeout_s=600)
+    return timing
+
+
+def page_cpu_s(page: Page, action: Callable[[], object]) -> float:
+    """Of the page's process, with the drawing of the next two frames."""
+    def spent_s() -> float:
+        metrics = page.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        return float(next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime"))
+
+    before_s = spent_s()
+    action()
+    page.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    return spent_s() - before_s
+
+
+def show_run(address: str, monitor_pid: int) -> Timing:
+    def reload() -> None:
+        page.driver.refresh()
+        eventually(lambda: page.count(".canvas canvas"))
+
+    page = Page(Path.cwd())
+    try:
+        page.driver.set_script_timeout(600)
+        page.open(address)
+        page.driver.execute_cdp_cmd("Performance.enable", {})
+        opening_s = page_cpu_s(page, reload)
+        redraws_s = [page_cpu_s(page, lambda: page.enter("#threshold", threshold))
+                     for threshold in (0.4, 0.3, 0.2, 0.1, 0.05)]
+        shared_s = main_thread_cpu_s(monitor_pid) + opening_s + sum(redraws_s)
+        own_s = page_cpu_s(page, lambda: page.press("Arrange"))
+        cose_s = page_cpu_s(page, lambda: page.run(f"{GRAPH}.layout({{name: 'cose', animate: false}}).run()"))
+    finally:
+        page.driver.quit()
+    return Timing(shared_s + own_s, peak_mib(monitor_pid), shared_s + cose_s, percentile_99(redraws_s))
+
+
+def watch(trial: Trial) -> Iterator[Timing]:
+    """`watch`, then the monitor that has followed that run."""
+    with serving("watch.mcap") as engine:
+        address = start_monitor(engine)
+        monitor_pid = engine.processes[-1].pid
+        watched = follow_export(trial, engine)
+        time.sleep(0.3)
+        engine.kill()
+        yield watched
+        yield show_run(address, monitor_pid)
