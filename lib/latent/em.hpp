@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "lib/core/workers.hpp"
 #include "lib/latent/expect.hpp"
 

@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "lib/latent/expect.hpp"
 
 namespace kinetrace::latent {

@@ -13,6 +13,8 @@ using testing::transposed;
 /// A whole series as one Gaussian. Each variable is a row of coefficients on (1, independent unit shocks).
 struct WholeSeries {
   double log_likelihood = 0;
+  /// Of the readings, whitened.
+  double squares = 0;
   Dense products;
 
   WholeSeries(const Model& model, const Series& series) {
@@ -56,6 +58,7 @@ struct WholeSeries {
     const Dense loadings = read.rightCols(shocks);
     const Dense covariance = times(loadings, transposed(loadings));
     const Dense explained = times(transposed(read), testing::solved(covariance, read));
+    squares = explained(0, 0);
     log_likelihood = -(covariance.ldlt().vectorD().array().log().sum() + explained(0, 0) +
                        read.rows() * std::log(2 * std::numbers::pi)) /
                      2;
@@ -72,12 +75,14 @@ struct WholeSeries {
 
 }  // namespace
 
-TEST_CASE("the likelihood and the E step equal those of the whole series taken as one Gaussian") {
+TEST_CASE(
+    "the likelihood, the E step and the innovations equal those of the whole series taken as one Gaussian") {
   const Shape shape{GENERATE(0U, 1U, 5U), 4, GENERATE(0U, 2U)};
   Random random(shape.hidden);
   Model model = planted_model(shape, random);
   for (std::size_t k = 1; k < shape.hidden; ++k)
     model.transition(k, k - 1) = model.initial_root(k, k - 1) = 0.3;
+  if (shape.hidden > 1) model.initial_root(1, 1) = GENERATE(-0.5, 0.01);
   std::vector<Series> data = planted_series(model, 3, 5, GENERATE(0.0, 0.3), random);
   data.push_back(planted_series(model, 1, 1, 0, random)[0]);
   std::ranges::fill(data[0].values.row(2), no_value);
@@ -91,6 +96,11 @@ TEST_CASE("the likelihood and the E step equal those of the whole series taken a
     const WholeSeries whole(model, *one.series);
     log_likelihood += one.weight * whole.log_likelihood;
     products += one.weight * whole.products;
+    double squares = 0;
+    const Matrix innovations = standardised_innovations(model, {one.series, 1})[0];
+    for (const double innovation : innovations.entries())
+      if (!std::isnan(innovation)) squares += innovation * innovation;
+    CHECK(squares == Approx(whole.squares).epsilon(1e-5));
   }
   Smoother smoother(shape, weighted);
   smoother.expect(random_start(shape, random));
