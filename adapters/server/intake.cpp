@@ -21,6 +21,32 @@ bool is_numbered(const wire::Message& message) {
   return message.as<Event>() != nullptr || message.as<Provenance>() != nullptr;
 }
 
+/// Whether some index means one thing in the first and another in the second.
+bool conflict(const RunDescription& first, const RunDescription& second) {
+  const auto differ = [](const auto& left, const auto& right, auto name) {
+    const auto [in_left, in_right] = std::ranges::mismatch(left, right, {}, name, name);
+    return in_left != left.end() && in_right != right.end();
+  };
+  return differ(first.channels, second.channels, std::identity()) ||
+         differ(first.inputs, second.inputs, std::identity()) ||
+         differ(first.samples, second.samples, &Sample::name);
+}
+
+bool has_indices(const wire::Message& message) {
+  return message.as<Event>() != nullptr && message.description() == nullptr &&
+         message.as<EndOfRun>() == nullptr;
+}
+
+Receipts::Source& source_named(const std::string& name, Receipts& receipts) {
+  auto& sources = receipts.sources;
+  if (sources.size() >= source_limit && !sources.contains(name)) {
+    // Those that only asked a question make room.
+    std::erase_if(sources, [](const auto& entry) { return entry.second.sequence == 0; });
+    if (sources.size() >= source_limit) throw InputError("A run may have {} sources.", source_limit);
+  }
+  return sources[name];
+}
+
 }  // namespace
 
 Intake::Intake(const ServerOptions& options, Listener& listener, Desk& desk, Counters& counters)
@@ -57,6 +83,9 @@ void Intake::take(const Listener::Request& request) {
                     wire::encode(message ? message->header : wire::Header(), wire::Refusal{cause, reason}));
   };
   try {
+    if (request.bytes.size() > wire::message_limit_bytes)
+      throw Refuse{Cause::invalid,
+                   fmt::format("A message may have {} MiB.", wire::message_limit_bytes >> 20U)};
     message = wire::decode(request.bytes);
     route(request, *message);
   } catch (const Refuse& refusal) {
@@ -97,9 +126,7 @@ void Intake::route(const Listener::Request& request, wire::Message& message) {
 
 bool Intake::is_next(Receipts& receipts, const wire::Message& message, Owed& owed) {
   const wire::Header& header = message.header;
-  if (receipts.sources.size() >= source_limit && !receipts.sources.contains(header.source))
-    throw InputError("A run may have {} sources.", source_limit);
-  Receipts::Source& source = receipts.sources[header.source];
+  Receipts::Source& source = source_named(header.source, receipts);
   // A sender takes an acknowledged number for its own event, so it must never be another's.
   const bool repeats = is_numbered(message) && header.sequence <= source.sequence;
   const bool outdated = header.instance < source.instance && steady_s() - source.heard_s < stale_after_s;
@@ -133,16 +160,21 @@ void Intake::take_for_open_run(const Listener::Request& request, wire::Message& 
   owed_[to] = owed;
   if (!desk_.disk_problem().empty()) throw Refuse{Cause::wait, desk_.disk_problem()};
   if (!next) return;
+  const Receipts::Source& source = run.receipts().sources.at(message.header.source);
   try {
+    if (source.is_in_conflict && has_indices(message))
+      throw InputError(
+          "Its source's description conflicts with the run's. Read the history, and amend it again.");
     if (message.as<Amendment>() != nullptr) return desk_.accept(message, complete(message));
     desk_.accept(message, request.bytes);
   } catch (const InputError& error) {
     const std::string reason =
         fmt::format("event {} from {}: {}", message.header.sequence, message.header.source, error.what());
     constexpr std::uint64_t most_said = 10;
-    if (run.receipts().sources[message.header.source].rejected < most_said)
-      options_.say("Left out " + reason);
-    run.reject(message.header, reason);
+    if (source.rejected < most_said) options_.say("Left out " + reason);
+    const RunDescription* described = message.description();
+    run.reject(message.header,
+               {reason, described != nullptr && conflict(*described, run.session().description())});
   }
 }
 
@@ -182,7 +214,7 @@ std::string Intake::complete(wire::Message& message) {
                                               : merge_sender_settings(description.settings, own.text);
   if (description.time_unit.empty()) description.time_unit = own.load.time_unit;
   if (layout_) {
-    Dataset dataset{.description = std::move(description)};
+    Dataset dataset{.description = description};
     apply_layout(dataset, *layout_, own.load);
     description = std::move(dataset.description);
     if (amendment == nullptr) std::ranges::for_each(dataset.provenance.notes, options_.say);

@@ -34,7 +34,7 @@ void LiveRun::accept(const wire::Message& message, std::string_view bytes, std::
   if (event != nullptr) advance(session_, *event);
   append(Channel::events, bytes);
   receipts_.note(Channel::events, message);
-  if (message.as<RunDescription>() != nullptr || message.as<Amendment>() != nullptr) {
+  if (message.description() != nullptr) {
     // Frames mean nothing without it, so a second copy goes in another chunk.
     writer_.end_chunk();
     append(Channel::engine, bytes);
@@ -42,10 +42,9 @@ void LiveRun::accept(const wire::Message& message, std::string_view bytes, std::
   if (event != nullptr) append_step();
 }
 
-void LiveRun::reject(const wire::Header& header, const std::string& reason) {
-  const wire::Message rejection{header, wire::Rejection{reason}};
-  append(Channel::engine, wire::encode(header, rejection.body));
-  receipts_.note(Channel::engine, rejection);
+void LiveRun::reject(const wire::Header& header, const wire::Rejection& rejection) {
+  append(Channel::engine, wire::encode(header, rejection));
+  receipts_.note(Channel::engine, {header, rejection});
 }
 
 bool LiveRun::tend_rebuild() {

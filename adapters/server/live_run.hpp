@@ -25,7 +25,7 @@ class LiveRun {
   /// Takes an event or a Provenance, whose encoding is `bytes`. After an InputError nothing has changed.
   /// An `arrived_ns` of 0 means now.
   void accept(const wire::Message& message, std::string_view bytes, std::uint64_t arrived_ns = 0);
-  void reject(const wire::Header& header, const std::string& reason);
+  void reject(const wire::Header& header, const wire::Rejection& rejection);
 
   /// Starts a rebuild if one is due, or takes over from one that is done, and then returns true. Call it with
   /// everything committed.

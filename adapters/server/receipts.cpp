@@ -16,12 +16,14 @@ void Receipts::note(mcap::Channel channel, const wire::Message& message) {
   if (rejection != nullptr) {
     ++source.rejected;
     source.last_rejection = rejection->reason;
+    if (rejection->conflicts) source.is_in_conflict = true;
   } else if (const auto* told = message.as<Provenance>()) {
     update_provenance(provenance, *told);
   } else {
     if (events++ == 0) run = message.header.run;
     if (message.as<Frame>() != nullptr || message.as<RunDescription>() != nullptr)
       source.is_instrument = true;
+    if (message.description() != nullptr) source.is_in_conflict = false;
     if (message.as<EndOfRun>() != nullptr) ended = true;
   }
 }

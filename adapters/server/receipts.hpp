@@ -17,6 +17,8 @@ struct Receipts {
     std::uint64_t sequence = 0;
     std::uint64_t rejected = 0;
     std::string last_rejection;
+    /// Its last description conflicts with the run's, so its indices would be misread.
+    bool is_in_conflict = false;
     /// It has described the run or sent frames, so its silence matters.
     bool is_instrument = false;
     /// The instance that sent the last event taken, and the latest instance heard.

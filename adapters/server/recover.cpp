@@ -20,11 +20,11 @@ class Salvage {
       outcome_.losses.push_back(
           fmt::format("Events {} to {} from {} are lost.", last + 1, header.sequence - 1, header.source));
     last = header.sequence;
-    if (const auto* rejection = message.as<wire::Rejection>()) return run_.reject(header, rejection->reason);
+    if (const auto* rejection = message.as<wire::Rejection>()) return run_.reject(header, *rejection);
     try {
       run_.accept(message, entry.bytes, entry.time_ns);
     } catch (const InputError& error) {
-      run_.reject(header, error.what());
+      run_.reject(header, {error.what()});
       ++orphans_;
     }
     if (run_.recording().pending_bytes() > (4U << 20U)) run_.recording().commit();

@@ -289,7 +289,7 @@ class Decoder {
     if (const auto* b = e.body_as_Build())
       return Build{text(b->version()), text(b->kernels()), b->program_crc()};
     if (const auto* r = e.body_as_Rebuild()) return Rebuild{r->events()};
-    if (const auto* r = e.body_as_Rejection()) return Rejection{text(r->reason())};
+    if (const auto* r = e.body_as_Rejection()) return Rejection{text(r->reason()), r->conflicts()};
     return Unknown{};
   }
 

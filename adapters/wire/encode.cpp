@@ -219,7 +219,7 @@ class Encoder {
   }
   Member body(const Step& s) { return fbs::CreateStep(out_, s.frames, s.digest); }
   Member body(const Rebuild& r) { return fbs::CreateRebuild(out_, r.events); }
-  Member body(const Rejection& r) { return fbs::CreateRejection(out_, text(r.reason)); }
+  Member body(const Rejection& r) { return fbs::CreateRejection(out_, text(r.reason), r.conflicts); }
 
   flatbuffers::FlatBufferBuilder out_;
   std::string_view topic_;

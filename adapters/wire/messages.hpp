@@ -89,6 +89,7 @@ struct Rebuild {
 
 struct Rejection {
   std::string reason;
+  bool conflicts = false;
 };
 
 /// A kind of message that a later version added.
@@ -116,6 +117,12 @@ struct Message {
     } else {
       return std::get_if<T>(&body);
     }
+  }
+
+  /// That of a RunDescription or an Amendment; otherwise null.
+  const RunDescription* description() const {
+    const auto* amendment = as<Amendment>();
+    return amendment != nullptr ? &amendment->description : as<RunDescription>();
   }
 };
 

@@ -9,6 +9,7 @@
 
 #include "adapters/common/error.hpp"
 #include "adapters/wire/codec.hpp"
+#include "adapters/zmq/inflow_guard.hpp"
 #include "adapters/zmq/keys.hpp"
 #include "adapters/zmq/sockets.hpp"
 
@@ -32,6 +33,10 @@ class Listener::State {
     }
     // Without a handler in place, libzmq admits any key.
     gate.bind("inproc://zeromq.zap.01");
+    // A message somewhat over the limit is let in, so that its sender can be told. libzmq just hangs up.
+    configure(requests, 4 * wire::message_limit_bytes, 64);
+    configure(results, 4096, 1000);
+    results.set(zmq::sockopt::xpub_verbose, true);
     bind_pair();
     requests.bind(own_engine_address);
   }
@@ -71,17 +76,17 @@ class Listener::State {
   sockets::Address address;
   Counters& counters;
   zmq::socket_t gate = sockets::make(zmq::socket_type::rep);
-  zmq::socket_t requests;
-  zmq::socket_t results;
+  zmq::socket_t requests = sockets::make(zmq::socket_type::router);
+  zmq::socket_t results = sockets::make(zmq::socket_type::xpub);
+  sockets::InflowGuard guard{requests, results};
   int bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
   zmq::message_t received;
   std::set<std::string, std::less<>> topics;
 
  private:
-  zmq::socket_t make_server(zmq::socket_type type, std::int64_t message_limit_bytes, int send_limit) const {
-    zmq::socket_t socket = sockets::make(type);
+  void configure(zmq::socket_t& socket, std::int64_t part_limit_bytes, int send_limit) const {
     socket.set(zmq::sockopt::ipv6, address.host.starts_with('['));
-    socket.set(zmq::sockopt::maxmsgsize, message_limit_bytes);
+    socket.set(zmq::sockopt::maxmsgsize, part_limit_bytes);
     socket.set(zmq::sockopt::rcvhwm, 256);
     socket.set(zmq::sockopt::sndhwm, send_limit);
     // Time for the last acknowledgements and results to leave.
@@ -91,22 +96,21 @@ class Listener::State {
       socket.set(zmq::sockopt::curve_server, true);
       socket.set(zmq::sockopt::curve_secretkey, secret_);
     }
-    return socket;
   }
 
   /// Port 0 asks for any free pair.
   void bind_pair() {
     const unsigned asked = address.port;
     for (int attempts_left = asked == 0 ? 50 : 1; attempts_left-- > 0; address.port = asked) {
-      requests = make_server(zmq::socket_type::router, wire::message_limit_bytes, 64);
-      results = make_server(zmq::socket_type::xpub, 4096, 1000);
-      results.set(zmq::sockopt::xpub_verbose, true);
+      std::string bound;
       try {
         requests.bind(address.endpoint(0));
-        address.port = sockets::Address(requests.get(zmq::sockopt::last_endpoint)).port;
+        bound = requests.get(zmq::sockopt::last_endpoint);
+        address.port = sockets::Address(bound).port;
         results.bind(address.endpoint(1));
         return;
       } catch (const zmq::error_t& error) {
+        if (!bound.empty()) requests.unbind(bound);
         if (attempts_left > 0) continue;
         throw InputError("Cannot listen on {}, ports {} and {}: {}. Choose another --address.", address.host,
                          address.port, address.port + 1, error.what());
@@ -133,6 +137,7 @@ bool Listener::wait(double timeout_s) {
                                            {nullptr, state.bell, ZMQ_POLLIN, 0},
                                            {state.results.handle(), 0, ZMQ_POLLIN, 0}}};
   sockets::poll(items, timeout_s);
+  state.guard.move_counts_to(state.counters);
   if (items[1].revents != 0) state.admit_clients();
   if (eventfd_t rings = 0; items[2].revents != 0) eventfd_read(state.bell, &rings);
   return items[3].revents != 0 && state.note_subscriptions();
@@ -144,9 +149,13 @@ std::optional<Listener::Request> Listener::receive() {
   State& state = *state_;
   zmq::message_t peer;
   if (zmq_msg_recv(peer.handle(), state.requests.handle(), ZMQ_DONTWAIT) < 0) return std::nullopt;
-  if (zmq_msg_recv(state.received.handle(), state.requests.handle(), ZMQ_DONTWAIT) < 0) return std::nullopt;
-  if (!state.received.more()) return Request{peer.to_string(), state.received.to_string_view()};
-  sockets::receive(state.requests);
+  std::size_t parts = 0;
+  do {
+    if (zmq_msg_recv(state.received.handle(), state.requests.handle(), ZMQ_DONTWAIT) < 0) return std::nullopt;
+    state.guard.credit(state.received);
+    ++parts;
+  } while (state.received.more());
+  if (parts == 1) return Request{peer.to_string(), state.received.to_string_view()};
   ++state.counters["multipart_messages"];
   return Request{peer.to_string(), {}};
 }

@@ -14,12 +14,12 @@ class Listener {
  public:
   struct Request {
     std::string peer;
-    /// Lasts until the next receive().
+    /// Lasts until the next receive(). Empty if the message had several parts.
     std::string_view bytes;
   };
 
   /// Throws InputError if the ports are taken, or the address needs keys that are not given.
-  /// It counts "unadmitted_connections" and "multipart_messages".
+  /// It counts "unadmitted_connections", "failed_handshakes", "cut_connections" and "multipart_messages".
   Listener(const Connection& connection, Counters& counters);
   ~Listener();
 

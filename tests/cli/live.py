@@ -85,6 +85,11 @@ class Engine:
         self.process.kill()
         self.process.wait()
 
+    def memory_mib(self, kind: str) -> float:
+        """`VmRSS` is what is resident, and `VmHWM` its peak."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split(f"{kind}:")[1].split()[0]) / 1024
+
     @property
     def log(self) -> str:
         return self.log_path.read_text()

@@ -5,9 +5,11 @@ import random
 import re
 import resource
 import shutil
+import signal
 import subprocess
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 import zmq
@@ -201,7 +203,7 @@ def test_only_an_admitted_key_can_send_or_listen(kinetrace, tmp_path):
             assert outsider.communicate(timeout=60)[0] == "" and outsider.returncode == 1
         status = json.loads(engine.run("tail", "--until-end", *admitted).splitlines()[-1])
     assert status["counters"]["runs"] == 1 and status["run"].startswith("table-")
-    assert status["counters"]["unadmitted_connections"] >= 2
+    assert status["counters"]["unadmitted_connections"] >= 2 and status["counters"]["failed_handshakes"] >= 2
 
 
 def test_keys_are_needed_beyond_loopback_and_must_be_private(kinetrace, tmp_path):
@@ -236,12 +238,6 @@ def test_a_million_frames_with_fifty_subscribers_need_no_more_memory_and_restart
     frames = 1_000_000
     kinetrace("sim", "--table", "table.csv", "--species", 8, "--series", 1, "--points", frames)
 
-    def process_figures(engine):
-        """Resident MiB and CPU seconds."""
-        fields = open(f"/proc/{engine.process.pid}/stat").read().split()
-        cpu_s = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-        return int(fields[23]) * resource.getpagesize() / 2**20, cpu_s
-
     with Engine(tmp_path, *RECORD) as engine, zmq.Context() as context:
         host, port = engine.address.split(":")
         subscribers = [context.socket(zmq.SUB) for _ in range(50)]
@@ -250,25 +246,40 @@ def test_a_million_frames_with_fifty_subscribers_need_no_more_memory_and_restart
         for subscriber in subscribers:
             subscriber.subscribe("results")
             subscriber.connect(f"tcp://{host}:{int(port) + 1}")
+        received, peaks, resting = Counter(), [], []
         sender = engine.spawn("send", "table.csv", "--keep-open")
-        received, memory = Counter(), []
-        while sender.poll() is None:
-            time.sleep(0.1)
+        status, refined_frames, refined_s = {}, 0, 0
+        # Refining sets the peak, so each quarter ends with a pause in which one pass runs whole.
+        for message in engine.follow("--topic", "network"):
+            if message.get("tempo") == "refine":
+                refined_frames, refined_s = message["frames"], time.monotonic()
+            if message["type"] != "status":
+                continue
+            status = message
             for subscriber in reading:
                 while subscriber.poll(0):
                     received[subscriber] += len(subscriber.recv_multipart(copy=False)) > 0
-            memory.append(((tmp_path / "run.mcap").stat().st_size, process_figures(engine)[0]))
+            if status["frames"] < (len(peaks) + 1) * frames / 4:
+                continue
+            sender.send_signal(signal.SIGSTOP)
+            if refined_frames == status["frames"] and time.monotonic() > refined_s + 1.5:
+                resting.append(round(engine.memory_mib("VmRSS")))
+                peaks.append(round(engine.memory_mib("VmHWM")))
+                Path(f"/proc/{engine.process.pid}/clear_refs").write_text("5")
+                sender.send_signal(signal.SIGCONT)
+            if len(peaks) == 4:
+                break
         for subscriber in subscribers:
             subscriber.close(0)
-        assert sender.returncode == 0 and engine.status()["frames"] == frames
+        assert sender.wait(60) == 0 and status["frames"] == frames
         engine.kill()
         engine.start()
-        restart_s = process_figures(engine)[1]
+        ticks = Path(f"/proc/{engine.process.pid}/stat").read_text().split()[13:15]
+        restart_s = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
     infer = measure.run(KINETRACE, "infer", tmp_path / "run.mcap", "--no-refine", "--out", tmp_path / "x")
-    quarters = [max(mib for size, mib in memory if quarter <= 4 * size / memory[-1][0] <= quarter + 1)
-                for quarter in range(4)]
-    print(f"peak MiB by quarter {quarters}, restart {restart_s} s, infer {infer.cpu_s} s")
+    print(f"MiB by quarter: {resting} at rest, {peaks} at most; restart {restart_s} s, infer {infer.cpu_s} s")
     assert len(received) == 49 and min(received.values()) > 1000
-    assert quarters[3] < 1.15 * max(quarters[:2])
+    for memory in (resting, peaks):
+        assert max(memory[2:]) < 1.1 * max(memory[:2])
     # Both do the same steps, so this allows for noise alone.
     assert restart_s < 1.15 * infer.cpu_s

@@ -4,6 +4,7 @@
 #include "adapters/common/files.hpp"
 #include "adapters/recording/recording.hpp"
 #include "adapters/server/audit.hpp"
+#include "adapters/server/live_run.hpp"
 #include "adapters/server/server.hpp"
 #include "adapters/wire/clock.hpp"
 #include "adapters/wire/codec.hpp"
@@ -173,6 +174,7 @@ TEST_CASE("stray bytes and misplaced messages are refused and counted, and the e
   CHECK(
       is_refused(client.ask({"raw", std::string(201, 'x'), 1}, Event(small_description())), Cause::invalid));
   CHECK(is_refused(client.ask({"raw", "run", 1}, wire::Step{}), Cause::invalid));
+  CHECK(is_refused(client.ask_in_parts({std::string(wire::message_limit_bytes + 1, 'x')}), Cause::invalid));
   CHECK(client.ask_in_parts({description}).header.sequence == 1);
   CHECK(client.ask({"raw", "run", 3}, Event(small_frame(2))).as<wire::Acknowledgement>()->gap);
   CHECK(client.ask({"raw", "run", 2}, Event(EndOfRun{})).as<wire::Acknowledgement>()->ended);
@@ -180,7 +182,7 @@ TEST_CASE("stray bytes and misplaced messages are refused and counted, and the e
   const Counters counters = status_of(engine).counters;
   CHECK(counters.at("malformed_messages") == 3);
   CHECK(counters.at("multipart_messages") == 1);
-  CHECK(counters.at("invalid_messages") == 3);
+  CHECK(counters.at("invalid_messages") == 4);
   CHECK(counters.at("stale_messages") == 2);
 }
 
@@ -210,6 +212,46 @@ TEST_CASE("an event that cannot be part of the run is left out and reported, and
   CHECK_THAT(reason, mentions("event 2 from test") && mentions("channel"));
   CHECK(engine.recorded_times() == std::vector<double>{2});
   CHECK(status_of(engine).counters.at("rejected_events") == 1);
+}
+
+TEST_CASE(
+    "a source whose amendment lost to another's is not misread, and goes on once it has amended again") {
+  const TestEngine engine;
+  RawClient client(engine);
+  const auto with = [](const std::vector<std::string>& channels) {
+    RunDescription description = small_description();
+    description.channels.insert(description.channels.end(), channels.begin(), channels.end());
+    return description;
+  };
+  auto send = [&, sequence = std::uint64_t{0}](const Event& event) mutable {
+    return client.ask({"loser", "run", ++sequence}, event).as<wire::Acknowledgement>()->rejected;
+  };
+  // `send` returns how many events have been rejected.
+  client.ask({"winner", "run", 1}, Event(with({"winner's"})));
+  CHECK(send(Amendment{with({"loser's"})}) == 1);
+  CHECK(send(Frame{{{0, 2, 1, 1}}, {}}) == 2);
+  CHECK(send(Correction{{{0, 2, 1, 1}}}) == 3);
+  CHECK(send(Exclusion{.channels = {2}}) == 4);
+  std::filesystem::copy(engine.recording(), engine.recording().replace_filename("copy.mcap"));
+  server::LiveRun restarted(std::make_shared<RecordingFile>(engine.recording().replace_filename("copy.mcap"),
+                                                            RecordingFile::Access::write),
+                            [] {});
+  CHECK(restarted.receipts().sources.at("loser").is_in_conflict);
+  CHECK(send(Amendment{with({"winner's", "loser's"})}) == 4);
+  CHECK(send(Frame{{{0, 3, 2, 1}}, {}}) == 4);
+  // An amendment that fails for another reason leaves the indices as they were.
+  CHECK(send(Amendment{with({"winner's"})}) == 5);
+  CHECK(send(small_frame(3)) == 5);
+  CHECK(engine.recorded_times() == std::vector<double>{2, 3});
+}
+
+TEST_CASE("clients that only ask do not use up a run's sources") {
+  const TestEngine engine;
+  RawClient client(engine);
+  client.ask({"raw", "run", 1}, Event(small_description()));
+  for (int i = 0; i < 10'000; ++i) client.ask({std::to_string(i), "run"}, wire::Heartbeat{});
+  CHECK(client.ask({"mark", "run", 1}, Event(EndOfRun{})).as<wire::Acknowledgement>() != nullptr);
+  CHECK(client.ask({"raw", "run"}, wire::Heartbeat{}).header.sequence == 1);
 }
 
 TEST_CASE("a second run waits while the first is alive") {
