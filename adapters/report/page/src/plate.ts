@@ -142,7 +142,8 @@ export class PlateView implements View {
 }
 
 function seriesOf(sample: Sample, samples: Sample[], all: string[]): string | undefined {
-  const namesOf = ({ series, plate, name }: Sample) => [series, `${plate}:${name}`, name].filter((one) => one);
+  const namesOf = ({ series, plate, name }: Sample) =>
+    [series, `${plate}:${name}`, name].filter((one) => one);
   const own = [...namesOf(sample), sample.condition].find((name) => all.includes(name));
   if (own !== undefined || !sample.culture) return own;
   // Technical replicates share a series: "A1+A2+A3", or "A1+5 more".
