@@ -7,64 +7,77 @@
 
 namespace kinetrace::pathway {
 
-/// Evaluates the graded model in many cases at once, and differentiates it in reverse.
+using Lanes = float __attribute__((vector_size(16)));
+inline constexpr Index lanes = 4;
+
+inline float total(Lanes four) { return (four[0] + four[1]) + (four[2] + four[3]); }
+
+/// Evaluates the graded model in many cases at once, and differentiates it in reverse. The cases stand in
+/// blocks of four that have one time.
 class GradedBatch {
  public:
   GradedBatch(const GradedNetwork& network, std::span<const Case> cases);
-  /// The training cases, with their readings.
-  explicit GradedBatch(const GradedNetwork& network);
 
+  /// Where a case stands among a node's activities: its block times `lanes`, plus its lane.
+  Index place(Index in_case) const { return places_[in_case]; }
+  /// Ends all holds.
   void evaluate(const GradedValues& values);
-  /// Of the last evaluation.
-  double activity(Index in_case, Index node) const;
+  const Lanes* activities(Index node) const { return row(activities_, network_.last_step[node]); }
+  static float at(const Lanes* blocks, Index place) { return reinterpret_cast<const float*>(blocks)[place]; }
+  static float& at(Lanes* blocks, Index place) { return reinterpret_cast<float*>(blocks)[place]; }
 
-  /// From now on the term's source counts as its median at each time, in the last evaluation: the term adds
-  /// to the background, and carries no signal.
-  void hold(Index term);
-  void release(Index term) { held_[term].clear(); }
+  /// Evaluates again with the term's source held at its median at each time, so that the term adds to the
+  /// background and carries no signal. Returns the nodes whose activity has changed.
+  std::span<const Index> hold(Index term, const GradedValues& values);
+  /// Takes back the last hold.
+  void release(Index term);
 
-  /// Of the readings, after evaluate(). Slopes need all terms released.
-  double log_likelihood(const GradedValues& values) const;
-  void slopes_of_log_likelihood(const GradedValues& values, GradedValues& slopes);
-
-  /// The variance of a reading around `mean`, both in units of the node's range.
-  static double noise_variance(const Readout& readout, double mean);
+  /// For the caller to add to, after evaluate(): the slopes of some function by a node's activities.
+  Lanes* activity_slopes(Index node) { return row(activity_slopes_, network_.last_step[node]); }
+  /// Uses those up, and sets the slopes by weights, efficacies and steepness.
+  void differentiate(const GradedValues& values, GradedValues& slopes);
 
  private:
-  /// Four cases with one time.
-  using Lanes = float __attribute__((vector_size(16)));
-  static constexpr Index lanes = 4;
   struct Sums {
-    Lanes added, multiplier, inverse_divisor, activity;
+    Lanes added, multiplier, inverse_divisor;
   };
   /// The sum that each Term::Kind goes to. The divisor is inverted once it is complete.
   static constexpr std::array<Lanes Sums::*, 3> by_kind = {&Sums::added, &Sums::multiplier,
                                                            &Sums::inverse_divisor};
-  struct Place {
-    Index block, lane;
-  };
-  struct Datum {
-    Index node;
-    Place place;
-    double value;
-  };
 
-  void evaluate_step(Index step, Index time, const GradedValues& values);
-  void differentiate_step(Index step, Index time, const GradedValues& values, GradedValues& slopes);
-  Lanes* slot(std::vector<Lanes>& slots, Index index) const { return &slots[std::size_t{index} * blocks_]; }
+  template <class Rows>
+  auto row(Rows& rows, Index index) const -> decltype(rows.data()) {
+    return rows.data() + index * block_times_.size();
+  }
+  std::span<const Step::Use> open_uses(Index step) const {
+    return std::span(open_uses_).subspan(first_use_[step], first_use_[step + 1] - first_use_[step]);
+  }
+  void evaluate_step(Index step, const GradedValues& values);
+  void write_output(Index step, const GradedValues& values);
+  std::vector<Lanes> medians_by_time(const Lanes* values) const;
+  bool evaluate_again(Index step, const GradedValues& values);
+  void differentiate_step(Index step, const GradedValues& values, GradedValues& slopes);
 
   const GradedNetwork& network_;
-  Index blocks_ = 0;
-  /// Time t has the blocks first_block_[t] .. first_block_[t + 1] - 1.
-  std::vector<Index> first_block_;
-  std::vector<Place> places_;
-  std::vector<Datum> data_;
+  /// Each block's time, and the block at which each time ends.
+  std::vector<Index> block_times_, time_ends_;
+  std::vector<Index> places_;
+  /// The uses of terms whose weight is not 0, by step.
+  std::vector<Step::Use> open_uses_;
+  std::vector<Index> first_use_;
+
   /// By slot or step, then block.
-  std::vector<Lanes> slots_, slot_slopes_, activity_slopes_;
+  std::vector<Lanes> slots_, slot_slopes_, activities_, activity_slopes_;
   std::vector<Sums> sums_;
   std::vector<Sums> sum_slopes_;
+  /// By term, then time.
+  std::vector<Lanes> weight_slopes_;
+
   /// By term, then block; empty unless held.
   std::vector<std::vector<Lanes>> held_;
+  /// What the last hold changed, and the activities and outputs that those steps had before.
+  std::vector<Index> changed_steps_, changed_nodes_;
+  std::vector<Lanes> replaced_;
 };
 
 }  // namespace kinetrace::pathway

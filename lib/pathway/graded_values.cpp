@@ -67,17 +67,11 @@ std::array<double, Term::families> drifts(std::span<const double> parameters) {
 }  // namespace
 
 GradedValues::GradedValues(const GradedNetwork& network)
-    : weights(network.training.times.size(), std::vector<double>(network.terms.size())),
-      efficacies(network.training.times.size(), std::vector<double>(network.treatments)),
-      steepness(network.training.problem.nodes),
-      readouts(network.training.problem.nodes) {}
-
-void GradedValues::clear() {
-  for (auto& row : weights) std::ranges::fill(row, 0);
-  for (auto& row : efficacies) std::ranges::fill(row, 0);
-  std::ranges::fill(steepness, 0);
-  std::ranges::fill(readouts, Readout{});
-}
+    : steepness(network.training.problem.nodes),
+      readouts(network.training.problem.nodes),
+      times_(network.training.times.size()),
+      weights_(network.terms.size() * times_),
+      efficacies_(network.treatments * times_) {}
 
 GradedParameters::GradedParameters(const GradedNetwork& network)
     : network_(network),
@@ -109,21 +103,23 @@ void GradedParameters::to_values(std::span<const double> parameters, GradedValue
     const double r = opening(parameters, term);
     const bool relay = about.family == Term::Family::relay;
     if (!relay && r <= 0) {
-      for (Index time = 0; time < times_; ++time) values.weights[time][term] = 0;
+      if (values.is_open(term)) std::ranges::fill(values.weights(term), 0);
       continue;
     }
     const TimeSeries path = deviations(parameters.subspan(term * (1 + times_) + 1, times_));
-    const double factor = relay ? about.scale : about.scale * r * r;
+    const auto factor = static_cast<float>(relay ? about.scale : about.scale * r * r);
     const double exponent = relay ? relay_spread * (r - about.offset) : r;
+    const std::span<float> weights = values.weights(term);
     for (Index time = 0; time < times_; ++time)
-      values.weights[time][term] = factor * std::exp(exponent + drift[family_of(about)] * path[time]);
+      weights[time] = factor * std::exp(static_cast<float>(exponent + drift[family_of(about)] * path[time]));
   }
   for (Index treatment = 0; treatment < network_.treatments; ++treatment) {
     const auto own = parameters.subspan(treatments_ + treatment * (1 + times_), 1 + times_);
     const TimeSeries path = deviations(own.subspan(1));
     for (Index time = 0; time < times_; ++time) {
       const auto [centre, spread] = efficacy_prior(training, time);
-      values.efficacies[time][treatment] = squash(centre + spread * path[time] + efficacy_spread * own[0]);
+      values.efficacies(treatment)[time] =
+          static_cast<float>(squash(centre + spread * path[time] + efficacy_spread * own[0]));
     }
   }
   for (Index node = 0; node < values.steepness.size(); ++node)
@@ -147,17 +143,19 @@ void GradedParameters::to_gradient(std::span<const double> parameters, const Gra
   const auto drift = drifts(parameters.subspan(spreads_));
   TimeSeries by_time{};
   for (Index term = 0; term < network_.terms.size(); ++term) {
-    if (values.weights[0][term] == 0) continue;
+    if (!values.is_open(term)) continue;
     const Term& about = network_.terms[term];
     const Index family = family_of(about);
     const Index first = term * (1 + times_);
     const TimeSeries path = deviations(parameters.subspan(first + 1, times_));
     double total = 0;
+    double by_drift = 0;
     for (Index time = 0; time < times_; ++time) {
-      by_time[time] = slopes.weights[time][term] * values.weights[time][term];
+      by_time[time] = slopes.weights(term)[time] * values.weights(term)[time];
       total += by_time[time];
-      gradient[spreads_ + family] += by_time[time] * path[time] * drift[family] * drift_spread;
+      by_drift += by_time[time] * path[time];
     }
+    gradient[spreads_ + family] += by_drift * drift[family] * drift_spread;
     pull_back_deviations(by_time, drift[family], gradient.subspan(first + 1, times_));
     gradient[first] =
         total * (about.family == Term::Family::relay ? relay_spread : 1 + 2 / opening(parameters, term));
@@ -166,8 +164,8 @@ void GradedParameters::to_gradient(std::span<const double> parameters, const Gra
   for (Index treatment = 0; treatment < network_.treatments; ++treatment) {
     const auto own = gradient.subspan(treatments_ + treatment * (1 + times_), 1 + times_);
     for (Index time = 0; time < times_; ++time) {
-      const double efficacy = values.efficacies[time][treatment];
-      const double slope = slopes.efficacies[time][treatment] * efficacy * (1 - efficacy);
+      const double efficacy = values.efficacies(treatment)[time];
+      const double slope = slopes.efficacies(treatment)[time] * efficacy * (1 - efficacy);
       own[0] += efficacy_spread * slope;
       by_time[time] = slope * efficacy_prior(training, time).second;
     }

@@ -19,17 +19,26 @@ struct Readout {
 };
 
 /// The quantities in the model's equations, or the derivatives of something with respect to them.
-struct GradedValues {
+class GradedValues {
+ public:
   explicit GradedValues(const GradedNetwork& network);
-  void clear();
 
-  /// By time, then term.
-  std::vector<std::vector<double>> weights;
-  /// By time, then treatment.
-  std::vector<std::vector<double>> efficacies;
+  /// By time. A term's weights are 0 at all times or at none.
+  std::span<float> weights(Index term) { return {&weights_[term * times_], times_}; }
+  std::span<const float> weights(Index term) const { return {&weights_[term * times_], times_}; }
+  bool is_open(Index term) const { return weights_[term * times_] != 0; }
+  std::span<float> efficacies(Index treatment) { return {&efficacies_[treatment * times_], times_}; }
+  std::span<const float> efficacies(Index treatment) const {
+    return {&efficacies_[treatment * times_], times_};
+  }
+
   /// By node.
   std::vector<double> steepness;
   std::vector<Readout> readouts;
+
+ private:
+  std::size_t times_;
+  std::vector<float> weights_, efficacies_;
 };
 
 class GradedParameters {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "lib/core/moments.hpp"
 #include "lib/pathway/training.hpp"
 
 namespace kinetrace::pathway {
@@ -64,19 +65,20 @@ std::optional<Fit> fit(const Problem& problem, std::span<const Condition> new_co
   return result;
 }
 
+double expected_seconds(const Problem& problem, const FitOptions& options) {
+  const auto seconds = options.method == Method::graded ? graded_seconds : published_seconds;
+  return seconds(Training(problem), options.effort);
+}
+
 double r_squared(const Problem& problem, const Fit& fit, Index node) {
-  double count = 0;
-  double mean = 0;
-  double spread = 0;
+  Moments readings;
   double error = 0;
   for (const NodeReading& reading : problem.readings) {
     if (node != no_index && reading.node != node) continue;
-    const double deviation = reading.value - mean;
-    mean += deviation / ++count;
-    spread += deviation * (reading.value - mean);
+    readings.add(reading.value);
     error += std::pow(reading.value - fit.fitted[reading.condition][reading.node].mean, 2);
   }
-  return spread > 0 ? 1 - error / spread : no_value;
+  return readings.variance() > 0 ? 1 - error / (readings.weight() * readings.variance()) : no_value;
 }
 
 }  // namespace kinetrace::pathway

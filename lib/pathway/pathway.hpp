@@ -69,6 +69,9 @@ struct Fit {
 std::optional<Fit> fit(const Problem& problem, std::span<const Condition> new_conditions,
                        const FitOptions& options, Workers& workers);
 
+/// Roughly how long fit() takes on one core of a recent CPU. It is counted from the problem's size.
+double expected_seconds(const Problem& problem, const FitOptions& options);
+
 /// The share of the readings' variance that the fit explains; of one node's, or of all with no_index.
 double r_squared(const Problem& problem, const Fit& fit, Index node = no_index);
 

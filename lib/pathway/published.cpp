@@ -126,6 +126,13 @@ std::vector<Edge> kept_and_dropped_edges(const Training& training, const BinaryN
 
 }  // namespace
 
+double published_seconds(const Training& training, double effort) {
+  const double em_rounds =
+      candidates_per_round * (first_em_rounds + usual_search_rounds * effort * later_em_rounds);
+  return 1e-9 * em_rounds *
+         (1000.0 * training.cases.size() * training.problem.nodes + 15.0 * training.readings.size());
+}
+
 std::optional<Learned> learn_published(const Training& training, std::span<const Case> wanted,
                                        const FitOptions& options, Workers& workers) {
   const MonteCarloEm em(training);

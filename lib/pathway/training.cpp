@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "lib/core/moments.hpp"
 #include "lib/pathway/fingerprints.hpp"
 #include "lib/pathway/graph.hpp"
 
@@ -61,16 +62,14 @@ void Training::gather_readings() {
 }
 
 void Training::measure_ranges() {
-  std::vector<double> counts(problem.nodes);
-  std::vector<double> means(problem.nodes);
+  std::vector<Moments> moments(problem.nodes);
   for (const auto [in_case, node, value] : readings) {
     NodeRange& range = ranges[node];
     range.least = std::min(range.least, value);
     range.most = std::max(range.most, value);
     range.width = std::max({range.most - range.least, 1e-3 * std::abs(range.most), 1e-30});
-    const double deviation = value - means[node];
-    means[node] += deviation / ++counts[node];
-    range.sum_of_squares += deviation * (value - means[node]);
+    moments[node].add(value);
+    range.sum_of_squares = moments[node].weight() * moments[node].variance();
   }
   for (Index node = 0; node < problem.nodes; ++node)
     if (ranges[node].read()) measured.push_back(node);

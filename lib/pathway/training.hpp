@@ -82,6 +82,9 @@ struct Learned {
   std::vector<std::vector<Response>> responses;
 };
 
+double graded_seconds(const Training& training, double effort);
+double published_seconds(const Training& training, double effort);
+
 std::optional<Learned> learn_graded(const Training& training, std::span<const Case> wanted,
                                     const FitOptions& options, Workers& workers);
 std::optional<Learned> learn_published(const Training& training, std::span<const Case> wanted,

@@ -109,6 +109,11 @@ def test_results_do_not_replace_the_prior(kinetrace, tmp_path):
     assert (tmp_path / "network.sif").read_text() == PRIOR
 
 
+def test_a_fit_that_would_take_hours_is_refused_with_an_effort_that_would_not(kinetrace, tmp_path):
+    (tmp_path / "prior.sif").write_text(PRIOR + "".join(f"egfr 1 n{node}\n" for node in range(900)))
+    assert "Use --effort" in kinetrace(*FIT[:-1], 1000, status=2, timeout=20).stderr
+
+
 def test_each_group_has_its_own_pathway(kinetrace, tmp_path):
     header = "series,time,ERK,AKT,p53,stim:EGF,inhibit:MEK,group"
     (tmp_path / "run.csv").write_text("\n".join([header, *screen("wild"), *screen("mutant")]) + "\n")

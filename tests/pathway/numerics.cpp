@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "lib/pathway/graded_batch.hpp"
+#include "lib/pathway/graded_likelihood.hpp"
 #include "lib/pathway/hamiltonian.hpp"
 #include "lib/pathway/monte_carlo_em.hpp"
 #include "tests/pathway/planted.hpp"
@@ -16,7 +16,8 @@ TEST_CASE("The graded model's gradient equals finite differences, also around a 
   const Training training(problem);
   const GradedNetwork network(training);
   const GradedParameters parameters(network);
-  GradedBatch batch(network);
+  const GradedLikelihood likelihood(network);
+  GradedBatch batch(network, training.cases);
   GradedValues values(network);
   GradedValues slopes(network);
   Random random(3);
@@ -25,10 +26,10 @@ TEST_CASE("The graded model's gradient equals finite differences, also around a 
   const auto log_likelihood = [&] {
     parameters.to_values(at, values);
     batch.evaluate(values);
-    return batch.log_likelihood(values);
+    return likelihood.log_likelihood(batch, values);
   };
   log_likelihood();
-  batch.slopes_of_log_likelihood(values, slopes);
+  for (int again = 0; again < 2; ++again) likelihood.differentiate(batch, values, slopes);
   std::vector<double> gradient(at.size());
   parameters.to_gradient(at, values, slopes, gradient);
 
@@ -40,6 +41,73 @@ TEST_CASE("The graded model's gradient equals finite differences, also around a 
     const double below = log_likelihood();
     at[index] += step;
     CHECK(gradient[index] == Approx((above - below) / (2 * step)).epsilon(0.01).margin(0.05));
+  }
+}
+
+TEST_CASE("The graded likelihood and its gradient are those of the readings one by one, also of very many") {
+  Problem problem = planted::problem();
+  const int replicates = GENERATE(1, 3, 500);
+  Random random(5);
+  for (int added = 1; added < replicates; ++added)
+    problem.readings.push_back({17, planted::c, 4000 + (added % 50 == 0 ? 900 : 300) * random.normal()});
+  const Training training(problem);
+  const GradedNetwork network(training);
+  const GradedParameters parameters(network);
+  GradedBatch batch(network, training.cases);
+  GradedValues values(network);
+  parameters.to_values(parameters.starting_point(random), values);
+  batch.evaluate(values);
+  const auto one_by_one = [&] {
+    double sum = 0;
+    for (const auto [in_case, node, value] : training.readings) {
+      const Readout& readout = values.readouts[node];
+      const double y = value / training.ranges[node].width;
+      const double m = readout.reading(GradedBatch::at(batch.activities(node), batch.place(in_case)));
+      const auto s = [&](double a, double b) {
+        return std::pow(readout.noise_floor, 2) + std::pow(readout.noise_share, 2) * std::abs(a * b);
+      };
+      sum -= std::log(s(y, y)) / 2 + 10.5 * std::log(1 + (y - m) * (y - m) / (20 * s(y, m)));
+    }
+    return sum;
+  };
+  const GradedLikelihood likelihood(network);
+  const double tolerance = replicates > 64 ? 0.01 : 1e-4;
+  const double expected = one_by_one();
+  CHECK(likelihood.size() < 300);
+  CHECK(likelihood.log_likelihood(batch, values) == Approx(expected).epsilon(tolerance));
+  GradedValues slopes(network);
+  likelihood.differentiate(batch, values, slopes);
+  values.readouts[planted::c].noise_share += 1e-7;
+  CHECK(slopes.readouts[planted::c].noise_share ==
+        Approx((one_by_one() - expected) / 1e-7).epsilon(3 * tolerance));
+}
+
+TEST_CASE("Holding a term names every node that it moves, and releasing it restores them") {
+  Problem problem = planted::problem();
+  problem.prior.push_back({planted::d, planted::a, -1});
+  const Training training(problem);
+  const GradedNetwork network(training);
+  const GradedParameters parameters(network);
+  GradedBatch batch(network, training.cases);
+  GradedValues values(network);
+  Random random(3);
+  parameters.to_values(parameters.starting_point(random), values);
+  batch.evaluate(values);
+  const auto activities = [&](Index node) {
+    std::vector<float> all;
+    for (Index index = 0; index < training.cases.size(); ++index)
+      all.push_back(GradedBatch::at(batch.activities(node), batch.place(index)));
+    return all;
+  };
+  const std::vector<float> before = activities(planted::d);
+  for (Index term = 0; term < network.terms.size(); ++term) {
+    if (network.terms[term].source == no_index || !values.is_open(term)) continue;
+    const bool named = std::ranges::count(batch.hold(term, values), planted::d) > 0;
+    CHECK(named != std::ranges::equal(activities(planted::d), before,
+                                      [](float a, float b) { return std::abs(a - b) < 1e-6; }));
+    if (network.terms[term].source == planted::receptor) CHECK(named);
+    batch.release(term);
+    CHECK(activities(planted::d) == before);
   }
 }
 

@@ -9,6 +9,8 @@
 namespace kinetrace::cli {
 namespace {
 
+constexpr double least_effort = 0.01;
+
 class PathwayCommand : public Command {
  public:
   CommandHelp help() const override {
@@ -40,7 +42,10 @@ class PathwayCommand : public Command {
     const PreparedRun prepared = prepare_run(data.replay);
     options_.seed = parse_settings(prepared.description.settings).options.seed;
     std::vector<Study> studies = read_studies(prepared, data.provenance);
-    open_result_folder(out_, {data_, prior_, conditions_, similarity_.evidence, similarity_.genes});
+    std::vector<std::filesystem::path> inputs = input_files(data_, settings);
+    inputs.insert(inputs.end(),
+                  {prior_, conditions_, similarity_.evidence, similarity_.ontology, similarity_.genes});
+    open_result_folder(out_, inputs);
 
     ThreadWorkers workers = terminal_workers(threads_);
     for (Study& study : studies) {
@@ -60,10 +65,23 @@ class PathwayCommand : public Command {
     if (method_ != "graded" && method_ != "published")
       throw InputError("--method {} is not known. Use graded or published.", method_);
     options_.method = method_ == "graded" ? pathway::Method::graded : pathway::Method::published;
-    if (!(options_.effort >= 0.01 && options_.effort <= 1000))
+    if (!(options_.effort >= least_effort && options_.effort <= 1000))
       throw InputError("--effort {} is out of range. Use 0.01 to 1000.", options_.effort);
     if (similarity_.evidence.empty() && !(similarity_.ontology.empty() && similarity_.genes.empty()))
       throw InputError("--ontology and --genes describe the file of --similarity. Give that too.");
+  }
+
+  void check_time(const Study& study) const {
+    constexpr double most_hours = 2;
+    pathway::FitOptions lower = options_;
+    const auto hours = [&] { return pathway::expected_seconds(study.problem, lower) / 3600; };
+    const double asked = hours();
+    if (asked <= most_hours) return;
+    while (lower.effort >= least_effort && hours() > most_hours) lower.effort /= 2;
+    throw InputError("{}: the fit would take about {:.1f} hours of CPU, and the limit is {}. Use {}.", data_,
+                     asked, most_hours,
+                     lower.effort >= least_effort ? fmt::format("--effort {:.2g}", lower.effort)
+                                                  : "a smaller prior or fewer conditions");
   }
 
   std::vector<Study> read_studies(const PreparedRun& prepared, Provenance& provenance) const {
@@ -76,6 +94,7 @@ class PathwayCommand : public Command {
       if (options_.method == pathway::Method::published) check_for_published_method(study, prior_);
       if (!similarity_.evidence.empty())
         study.problem.similarity = load_similarity(similarity_, study.names.species, provenance);
+      check_time(study);
       if (!conditions_.empty())
         add_questions({conditions, conditions_}, prepared.description.time_unit, study);
       questions += study.questions.size();
