@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/core/quantile.hpp"
 #include "lib/core/random.hpp"
 #include "lib/design/coherence.hpp"
+#include "lib/design/homotopy.hpp"
 
 namespace kinetrace {
 namespace {
@@ -24,6 +26,11 @@ MatrixXd to_eigen(ConstMatrixView view) {
   const Eigen::OuterStride<> stride(view.stride);
   return Eigen::Map<const MatrixXd, 0, Eigen::OuterStride<>>(view.data, view.columns, view.rows, stride)
       .transpose();
+}
+
+/// The transpose, in the same memory.
+ConstMatrixView columns_of(const MatrixXd& a) {
+  return {a.data(), static_cast<std::size_t>(a.cols()), static_cast<std::size_t>(a.rows())};
 }
 
 Eigen::ColPivHouseholderQR<MatrixXd> pivoted_qr(const MatrixXd& a) {
@@ -52,124 +59,14 @@ Places nonzero_places(const VectorXd& x, double least) {
 }
 
 double largest_coherence(const MatrixXd& a) {
-  const MatrixXd by_rows = a.transpose();
-  const auto size = [](Eigen::Index count) { return static_cast<std::size_t>(count); };
-  return summarise_coherence({by_rows.data(), size(a.rows()), size(a.cols())},
-                             {.centre = false, .most_pairs = 0})
-      .largest;
+  return summarise_coherence(columns_of(a.transpose()), {.centre = false, .most_pairs = 0}).largest;
 }
-
-/// Follows the minimiser of |a x - b|^2 / 2 + level |x|_1, which is piecewise linear, as the level falls to 0
-/// (Osborne, Presnell and Turlach 2000). The active columns are q r, with q orthonormal.
-class Homotopy {
- public:
-  Homotopy(const MatrixXd& a, const VectorXd& b)
-      : a_(a), x_(VectorXd::Zero(a.cols())), residual_(b), barred_(a.cols()) {
-    const Eigen::Index most = std::min(a.rows(), a.cols());
-    q_.resize(a.rows(), most);
-    r_.setZero(most, most);
-  }
-
-  VectorXd follow(double tolerance) {
-    level_ = (a_.transpose() * residual_).lpNorm<Eigen::Infinity>();
-    const double least_level = 1e-14 * level_;
-    for (Eigen::Index left = 50 * (q_.cols() + 1); left > 0 && level_ > least_level; --left)
-      if (residual_.norm() <= tolerance || !advance(tolerance)) break;
-    return x_;
-  }
-
- private:
-  Eigen::Index size() const { return static_cast<Eigen::Index>(active_.size()); }
-
-  // A column in the span of the active ones can add nothing, and is barred until one of them leaves.
-  void enter(Eigen::Index column) {
-    barred_[column] = true;
-    VectorXd rest = a_.col(column);
-    VectorXd along = VectorXd::Zero(size());
-    for (int pass = 0; pass < 2; ++pass) {
-      const VectorXd part = q_.leftCols(size()).transpose() * rest;
-      rest -= q_.leftCols(size()) * part;
-      along += part;
-    }
-    if (size() == q_.cols() || rest.norm() <= rounding_share * a_.col(column).norm()) return;
-    r_.col(size()).head(size()) = along;
-    r_(size(), size()) = rest.norm();
-    q_.col(size()) = rest.normalized();
-    active_.push_back(column);
-    signs_.push_back(a_.col(column).dot(residual_) > 0 ? 1 : -1);
-  }
-
-  void leave(Eigen::Index place) {
-    x_[active_[place]] = 0;
-    active_.erase(active_.begin() + place);
-    signs_.erase(signs_.begin() + place);
-    for (Eigen::Index column = place; column < size(); ++column) {
-      r_.col(column) = r_.col(column + 1);
-      Eigen::JacobiRotation<double> rotation;
-      rotation.makeGivens(r_(column, column), r_(column + 1, column));
-      r_.applyOnTheLeft(column, column + 1, rotation.adjoint());
-      q_.applyOnTheRight(column, column + 1, rotation);
-    }
-    barred_.assign(barred_.size(), false);
-    for (const Eigen::Index column : active_) barred_[column] = true;
-  }
-
-  /// Goes to the next point at which a column enters or leaves. False at the end of the path.
-  bool advance(double tolerance) {
-    const auto r = r_.topLeftCorner(size(), size()).triangularView<Eigen::Upper>();
-    const VectorXd half = r.transpose().solve(Eigen::Map<const VectorXd>(signs_.data(), size()));
-    const VectorXd direction = r.solve(half);
-    const VectorXd fit = q_.leftCols(size()) * half;
-    const VectorXd correlations = a_.transpose() * residual_;
-    const VectorXd slopes = a_.transpose() * fit;
-
-    double step = level_;
-    Eigen::Index entering = -1;
-    Eigen::Index leaving = -1;
-    for (Eigen::Index column = 0; column < a_.cols(); ++column) {
-      for (const double sign : {1.0, -1.0}) {
-        const double closing = 1 - sign * slopes[column];
-        const double reach = std::max(0.0, level_ - sign * correlations[column]) / closing;
-        if (barred_[column] || closing < rounding_share || reach >= step) continue;
-        step = reach;
-        entering = column;
-      }
-    }
-    for (Eigen::Index place = 0; place < size(); ++place) {
-      const double reach = std::abs(x_[active_[place]] / direction[place]);
-      if (direction[place] * signs_[place] >= 0 || reach >= step) continue;
-      step = reach;
-      leaving = place;
-    }
-    const bool within = (residual_ - step * fit).norm() < tolerance;
-    if (within) {
-      const double nearest = residual_.dot(fit) / fit.squaredNorm();
-      const double slack = tolerance * tolerance - (residual_ - nearest * fit).squaredNorm();
-      step = nearest - std::sqrt(slack / fit.squaredNorm());
-    }
-    for (Eigen::Index place = 0; place < size(); ++place) x_[active_[place]] += step * direction[place];
-    residual_ -= step * fit;
-    level_ -= step;
-    if (within || (entering < 0 && leaving < 0)) return false;
-    leaving >= 0 ? leave(leaving) : enter(entering);
-    return true;
-  }
-
-  const MatrixXd& a_;
-  VectorXd x_;
-  VectorXd residual_;
-  double level_ = 0;
-  Places active_;
-  std::vector<double> signs_;
-  std::vector<bool> barred_;
-  MatrixXd q_;
-  MatrixXd r_;
-};
 
 /// The x with the least sum of weight |x|.
 VectorXd weighted_l1(const MatrixXd& a, const VectorXd& b, const VectorXd& weights, double tolerance) {
   const MatrixXd scaled = a * weights.cwiseInverse().asDiagonal();
-  return Homotopy(scaled, b).follow(tolerance).cwiseQuotient(weights);
+  const std::vector<double> x = minimise_l1(columns_of(scaled), std::span(b.data(), b.size()), tolerance);
+  return VectorXd::Map(x.data(), weights.size()).cwiseQuotient(weights);
 }
 
 // Mixing the rows leaves the solutions of a x = b as they are. It acts on the L1 problem through the lengths
@@ -234,8 +131,7 @@ Places uncorrupted_rows(const MatrixXd& dictionary, const VectorXd& rates, std::
     }
     if (!noise) {
       VectorXd sizes = errors.cwiseAbs();
-      std::sort(sizes.begin(), sizes.end());
-      noise = sizes[range.cols() + (spare - 1) / 2] / 0.6745;
+      noise = select_rank(sizes, range.cols() + (spare - 1) / 2) / 0.6745;
     }
   }
   const double limit = corruption_in_sd * noise.value_or(0) + rounding;
@@ -283,8 +179,8 @@ DecodedTarget decode_target(const MatrixXd& dictionary, const VectorXd& rates,
 
   const VectorXd coefficients = solve_terms(rows, rates(clean), weightings, target.noise);
   target.coefficients.assign(coefficients.begin(), coefficients.end());
-  target.determined = std::ssize(nonzero_places(coefficients, 0)) < pivoted_qr(rows).rank() ||
-                      pivoted_qr(rows).rank() == rows.cols();
+  const Eigen::Index rank = pivoted_qr(rows).rank();
+  target.determined = std::ssize(nonzero_places(coefficients, 0)) < rank || rank == rows.cols();
   for (const Eigen::Index row : read) {
     const double error = rates[row] - dictionary.row(row).dot(coefficients);
     if (!std::ranges::binary_search(clean, row) && std::abs(error) > corruption_in_sd * target.noise)
@@ -294,12 +190,6 @@ DecodedTarget decode_target(const MatrixXd& dictionary, const VectorXd& rates,
 }
 
 }  // namespace
-
-std::vector<double> minimise_l1(ConstMatrixView a, std::span<const double> b, double tolerance) {
-  const VectorXd x =
-      Homotopy(to_eigen(a), Eigen::Map<const VectorXd>(b.data(), std::ssize(b))).follow(tolerance);
-  return {x.begin(), x.end()};
-}
 
 Decoding decode(ConstMatrixView dictionary, ConstMatrixView rates, const DecodingOptions& options) {
   const MatrixXd terms = to_eigen(dictionary);

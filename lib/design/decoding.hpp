@@ -3,16 +3,12 @@
 // time point and a column for each candidate term. Targets share it, and are solved one at a time.
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "lib/core/observation.hpp"
 #include "lib/kernels/matrix.hpp"
 
 namespace kinetrace {
-
-/// The x of least L1 norm with |a x - b| <= tolerance, or with the least residual if there is none.
-std::vector<double> minimise_l1(ConstMatrixView a, std::span<const double> b, double tolerance = 0);
 
 enum class DecodingMethod : std::uint8_t {
   l2,         ///< the least-squares solution of least norm

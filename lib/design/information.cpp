@@ -12,8 +12,6 @@ constexpr double small_distance = 0.05;
 constexpr double distance_per_square = 0.05;
 constexpr std::size_t most_alternatives = 24;
 
-double dot(const Course& a, const Course& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; }
-
 /// How the target's changes would differ if the likeliest network were wrong about one edge.
 struct Alternative {
   Index source = 0;
@@ -26,7 +24,8 @@ struct Alternative {
 /// A response as one target's regression sees it.
 class GivenCourses {
  public:
-  GivenCourses(const TargetQuestions& target, const Response& response) : response_(response) {
+  GivenCourses(const TargetQuestions& target, const Response& response)
+      : response_(response), given_(target.given()) {
     courses_[0] = &response.levels[target.target];
     for (std::size_t k = 1; k < target.given(); ++k) courses_[k] = &response.acting[target.parents[k - 1]];
     for (std::size_t a = 0; a < target.given(); ++a)
@@ -40,11 +39,11 @@ class GivenCourses {
   // all the source's variation.
   Alternative alternative(const Question& question) const {
     Alternative result{question.source, question.chance, response_.acting[question.source]};
-    for (std::size_t k = 0; k < question.follows.size(); ++k)
+    for (std::size_t k = 0; k < given_; ++k)
       for (std::size_t t = 0; t < result.shift.size(); ++t)
         result.shift[t] -= question.follows[k] * (*courses_[k])[t];
-    const Course& own = response_.acting[question.source];
-    const double fresh = dot(own, own) / (dot(own, own) + question.squares + 1e-300);
+    const double own = response_.squares[question.source];
+    const double fresh = own / (own + question.squares + 1e-300);
     const double scale =
         distance_per_square * fresh * question.strength / (question.present ? 1 : 1 + leverage_);
     result.distance = scale * dot(result.shift, result.shift);
@@ -55,7 +54,8 @@ class GivenCourses {
 
  private:
   const Response& response_;
-  std::array<const Course*, ParentSet::capacity> courses_{};
+  std::size_t given_;
+  std::array<const Course*, most_given_parents + 1> courses_{};
   double leverage_ = 0;
 };
 
@@ -86,6 +86,7 @@ Information expected_information(std::span<const TargetQuestions> targets, const
     moved.clear();
     double doubt = 0;
     for (const Question& question : target.questions) {
+      if (response.squares[question.source] == 0) continue;
       const Alternative alternative = given.alternative(question);
       if (alternative.distance <= small_distance) {
         credit(alternative, 2 * alternative.chance * (1 - alternative.chance) * alternative.distance);
@@ -115,7 +116,8 @@ void take_as_answered(std::span<TargetQuestions> targets, const Response& respon
   for (TargetQuestions& target : targets) {
     const GivenCourses given(target, response);
     for (Question& question : target.questions)
-      question.chance *= std::max(1e-3, std::exp(-given.alternative(question).distance));
+      if (response.squares[question.source] > 0)
+        question.chance *= std::max(1e-3, std::exp(-given.alternative(question).distance));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "lib/core/quantile.hpp"
 #include "lib/kernels/dense.hpp"
 
 namespace kinetrace {
@@ -9,7 +10,6 @@ namespace {
 
 constexpr std::size_t most_targets = 128;
 constexpr std::size_t most_questions = 8192;
-constexpr std::size_t most_given_parents = 6;
 /// From this probability on, the engine's own view of an edge counts.
 constexpr double least_rival = 0.2;
 /// Before any edge is known: a source's size moves its target by this share of its own in one step, and the
@@ -25,8 +25,7 @@ double usual_strength(const EdgeTable& edges, const Intervals& intervals, const 
     for (const Edge& edge : edges.into(target))
       if (edge.probability > 0.9 && std::isfinite(edge.weight))
         strengths.push_back(std::abs(edge.weight) * step * levels.size(edge.source) / levels.size(target));
-  std::ranges::sort(strengths);
-  return strengths[strengths.size() / 2];
+  return select_rank(strengths, strengths.size() / 2);
 }
 
 std::vector<Index> doubtful_targets(const EdgeTable& edges, Index species) {
@@ -107,6 +106,7 @@ class GivenFit {
       change.add(intervals.change(row, target.target));
     }
     std::vector<double> values;
+    values.reserve(intervals.size() * (given_ + 1));
     for (std::size_t row = 0; row < intervals.size(); ++row) {
       values.push_back(intervals.level(row, target.target) - level.mean());
       for (const Index parent : target.parents) values.push_back(sources.rows().data[row * width_ + parent]);
@@ -147,6 +147,7 @@ std::vector<Question> absent_edges(Index target, std::span<const float> odds, do
                                    const GivenFit& fit, const CentredSources& sources,
                                    const SourceLevels& levels) {
   std::vector<Question> questions;
+  questions.reserve(odds.size());
   double favoured = 0;
   for (Index source = 0; source < odds.size(); ++source) {
     const double weight = usual * levels.size(target) / levels.size(source);
@@ -163,6 +164,21 @@ std::vector<Question> absent_edges(Index target, std::span<const float> odds, do
   return questions;
 }
 
+/// Most doubtful first, and otherwise in their order.
+std::vector<Question> likeliest_questions(std::span<const Question> all, std::size_t most) {
+  std::vector<std::pair<double, std::size_t>> order(all.size());
+  for (std::size_t index = 0; index < all.size(); ++index) order[index] = {-all[index].chance, index};
+  if (order.size() > most) {
+    select_rank(order, most);
+    order.resize(most);
+  }
+  std::ranges::sort(order);
+  std::vector<Question> kept;
+  kept.reserve(order.size());
+  for (const auto& [doubt, index] : order) kept.push_back(all[index]);
+  return kept;
+}
+
 void fill_follows(const TargetQuestions& target, const GivenFit& fit, Question& question) {
   const std::size_t given = target.given();
   const auto place =
@@ -170,10 +186,10 @@ void fill_follows(const TargetQuestions& target, const GivenFit& fit, Question& 
       1;
   for (std::size_t k = 0; k < given; ++k) {
     if (place == given)
-      question.follows.push_back(fit.follows(k, question.source));
+      question.follows[k] = fit.follows(k, question.source);
     else
-      question.follows.push_back(
-          k == place ? 0 : -target.inverse[place * given + k] / target.inverse[place * (given + 1)]);
+      question.follows[k] =
+          k == place ? 0 : -target.inverse[place * given + k] / target.inverse[place * (given + 1)];
   }
 }
 
@@ -233,9 +249,7 @@ std::vector<TargetQuestions> open_questions(const EdgeTable& edges, const Interv
     std::erase_if(questions, [&](const Question& q) {
       return !(q.chance > 1e-4 && levels.known(q.source) && std::isfinite(q.strength));
     });
-    std::ranges::stable_sort(questions, std::greater<>(), &Question::chance);
-    questions.resize(std::min(questions.size(), most_questions / targets.size()));
-    questions.shrink_to_fit();
+    questions = likeliest_questions(questions, most_questions / targets.size());
     for (Question& question : questions) fill_follows(target, fit, question);
   }
   return all;

@@ -1,5 +1,6 @@
 #pragma once
 // What is still in doubt about which edges exist, in a form against which an experiment can be tried.
+#include <array>
 #include <vector>
 
 #include "lib/design/source_levels.hpp"
@@ -7,6 +8,8 @@
 #include "lib/refine/intervals.hpp"
 
 namespace kinetrace {
+
+inline constexpr std::size_t most_given_parents = 6;
 
 /// The likeliest network may be wrong about one edge.
 struct Question {
@@ -20,7 +23,7 @@ struct Question {
   /// The source's sum of squares so far.
   double squares = 0;
   /// How the source has so far followed the target's `given` columns, by least squares.
-  std::vector<double> follows;
+  std::array<double, most_given_parents + 1> follows{};
 };
 
 struct TargetQuestions {

@@ -49,6 +49,8 @@ void ResponseModel::predict(const Suggestion& suggestion, Response& response) co
       levels[link.target] = std::clamp(levels[link.target] + link.push * acting[link.source],
                                        -bounds_[link.target], bounds_[link.target]);
   }
+  response.squares.clear();
+  for (const Course& course : response.acting) response.squares.push_back(dot(course, course));
 }
 
 }  // namespace kinetrace

@@ -12,11 +12,17 @@ namespace kinetrace {
 /// A suggestion is judged by the first four intervals of its series.
 using Course = std::array<double, 4>;
 
+inline double dot(const Course& a, const Course& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
 /// How far each species' level, and each source as it acts on others, is expected to be from rest in the
 /// middle of each interval.
 struct Response {
   std::vector<Course> levels;
   std::vector<Course> acting;
+  /// The sum of squares of each course in `acting`. Most are 0.
+  std::vector<double> squares;
 };
 
 /// The posterior-mean network, linear about the resting levels, with its weights halved.

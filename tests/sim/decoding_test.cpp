@@ -6,6 +6,7 @@
 
 #include "lib/core/random.hpp"
 #include "lib/design/coherence.hpp"
+#include "lib/design/homotopy.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kinetrace {
@@ -30,10 +31,10 @@ TEST_CASE("the L1 minimum is the best of all vertices") {
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < 7; ++i)
     for (std::size_t j = 0; j < i; ++j)
-      least = std::min(least,
-                       (std::abs(b[0] * a[7 + j] - b[1] * a[j]) + std::abs(b[0] * a[7 + i] - b[1] * a[i])) /
-                           std::abs(a[i] * a[7 + j] - a[j] * a[7 + i]));
-  CHECK(l1_norm(minimise_l1({a.data(), 2, 7}, b)) == Approx(least).epsilon(1e-9));
+      least = std::min(least, (std::abs(b[0] * a[2 * j + 1] - b[1] * a[2 * j]) +
+                               std::abs(b[0] * a[2 * i + 1] - b[1] * a[2 * i])) /
+                                  std::abs(a[2 * i] * a[2 * j + 1] - a[2 * j] * a[2 * i + 1]));
+  CHECK(l1_norm(minimise_l1({a.data(), 7, 2}, b)) == Approx(least).epsilon(1e-9));
 }
 
 TEST_CASE("within a tolerance, the L1 minimum meets the conditions for optimality") {
@@ -42,12 +43,12 @@ TEST_CASE("within a tolerance, the L1 minimum meets the conditions for optimalit
   Random random(GENERATE(1, 2, 3));
   const std::vector<double> a = normal_values(rows * columns, random);
   std::vector<double> residual = normal_values(rows, random);
-  const std::vector<double> x = minimise_l1({a.data(), rows, columns}, residual, 0.1);
+  const std::vector<double> x = minimise_l1({a.data(), columns, rows}, residual, 0.1);
   std::vector<double> correlations(columns);
   double squares = 0;
   for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t k = 0; k < columns; ++k) residual[row] -= a[row * columns + k] * x[k];
-    for (std::size_t k = 0; k < columns; ++k) correlations[k] += a[row * columns + k] * residual[row];
+    for (std::size_t k = 0; k < columns; ++k) residual[row] -= a[k * rows + row] * x[k];
+    for (std::size_t k = 0; k < columns; ++k) correlations[k] += a[k * rows + row] * residual[row];
     squares += residual[row] * residual[row];
   }
   CHECK(std::sqrt(squares) == Approx(0.1));
