@@ -3,6 +3,9 @@
 namespace kinetrace::latent {
 namespace {
 
+constexpr std::size_t validation_iterations = 200;
+constexpr std::size_t bootstrap_iterations = 150;
+
 /// Scaling the data changes their density by a constant.
 void restore_units(std::span<const Series> data, Analysis& analysis) {
   const std::vector<double>& scales = analysis.fitted.scaling.scales;
@@ -32,6 +35,18 @@ std::size_t count_transitions(std::span<const Series> data) {
 
 std::size_t transitions_needed(const Shape& shape) { return (shape.hidden + shape.past()) * 8 / 5 + 2; }
 
+ExpectedTime expected_time(std::span<const Series> data, const AnalysisOptions& options) {
+  constexpr double multiplications_per_s = 1.5e10;
+  const Shape shape{options.hidden.value_or(std::min<std::size_t>(options.most_hidden, 4)),
+                    data[0].values.columns(), data[0].inputs.columns()};
+  const double maximising = 3 * std::pow(shape.hidden + shape.past(), 3);
+  const double iteration_s = (Smoother(shape, once_each(data)).work() + maximising) / multiplications_per_s;
+  const std::size_t validations =
+      options.hidden ? 0 : (shape.hidden + 1) * std::min(options.folds, data.size());
+  return {iteration_s * (random_starts * FitOptions{}.most_iterations + validations * validation_iterations),
+          iteration_s * bootstrap_iterations};
+}
+
 std::optional<Analysis> analyse(std::vector<Series> data, const AnalysisOptions& options, Workers& workers) {
   Analysis analysis;
   analysis.fitted.scaling = Scaling::of(data);
@@ -42,8 +57,8 @@ std::optional<Analysis> analyse(std::vector<Series> data, const AnalysisOptions&
 
   if (!options.hidden) {
     while (shape.hidden > 0 && transitions_needed(shape) > transitions) --shape.hidden;
-    auto curve =
-        cross_validate(data, {shape.hidden, options.folds, {options.shrink, 200}, options.seed}, workers);
+    auto curve = cross_validate(
+        data, {shape.hidden, options.folds, {options.shrink, validation_iterations}, options.seed}, workers);
     if (!curve) return std::nullopt;
     analysis.curve = std::move(*curve);
     shape.hidden = best_hidden(analysis.curve);
@@ -60,7 +75,9 @@ std::optional<Analysis> analyse(std::vector<Series> data, const AnalysisOptions&
       std::sqrt((transitions + coefficients) / std::max(transitions - coefficients, 1.0));
 
   auto intervals = bootstrap(
-      model, data, {options.bootstraps, options.confidence, {options.shrink, 150}, options.seed}, workers);
+      model, data,
+      {options.bootstraps, options.confidence, {options.shrink, bootstrap_iterations}, options.seed},
+      workers);
   if (!intervals) return std::nullopt;
   analysis.bootstrap = std::move(*intervals);
   analysis.system = check_system(model);

@@ -36,6 +36,14 @@ std::size_t count_transitions(std::span<const Series> data);
 /// Below this many, part of the data cannot be held out and still leave more steps than coefficients.
 std::size_t transitions_needed(const Shape& shape);
 
+/// Roughly how long analyse() takes on one core of a recent CPU, if no fit ends early. It is counted from the
+/// data's size and gaps. Cross-validation is taken to choose four hidden states.
+struct ExpectedTime {
+  double fitting_s = 0;
+  double each_bootstrap_s = 0;
+};
+ExpectedTime expected_time(std::span<const Series> data, const AnalysisOptions& options);
+
 /// Every series must have a step, and every species and input must vary. The result does not depend on the
 /// number of workers. Nothing if cancelled.
 std::optional<Analysis> analyse(std::vector<Series> data, const AnalysisOptions& options, Workers& workers);

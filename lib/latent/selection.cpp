@@ -93,7 +93,7 @@ std::optional<std::vector<ValidationPoint>> cross_validate(std::span<const Serie
 
 std::optional<Fit> fit_from_random_starts(std::span<const Series> data, std::size_t hidden,
                                           const FitOptions& options, std::uint64_t seed, Workers& workers) {
-  std::vector<Fit> fits(4);
+  std::vector<Fit> fits(random_starts);
   const auto fit_one = [&](std::size_t start, std::size_t) {
     Random random(seed, start);
     fits[start] = fit(random_start(shape_for(data, hidden), random), once_each(data), options, workers);

@@ -27,7 +27,9 @@ std::optional<std::vector<ValidationPoint>> cross_validate(std::span<const Serie
 /// The number of hidden states that predicts best.
 std::size_t best_hidden(std::span<const ValidationPoint> curve);
 
-/// The likeliest of several fits from random starts. Nothing if cancelled.
+inline constexpr std::size_t random_starts = 4;
+
+/// The likeliest of that many fits from random starts. Nothing if cancelled.
 std::optional<Fit> fit_from_random_starts(std::span<const Series> data, std::size_t hidden,
                                           const FitOptions& options, std::uint64_t seed, Workers& workers);
 

@@ -1,4 +1,4 @@
-// With a table of complete replicates (series x times x species doubles): prints the median seconds of an
+// With a table of replicates (series x times x species doubles): prints the median seconds of an
 // EM iteration. Without arguments: prints the coverage of 95% intervals on planted models, a case a line.
 #include <fmt/core.h>
 

@@ -32,7 +32,7 @@ def test_the_pseudo_inverse_and_its_topology_equal_numpy_and_networkx(kinetrace,
 
 @pytest.mark.parametrize("error", ["0.1", "1 %", "errors.csv", None])
 def test_a_site_that_varies_less_than_its_error_is_left_out(kinetrace, tmp_path, sites, error):
-    (tmp_path / "errors.csv").write_text("Errors\n\nSpecies;Error\ns29;0,1\n")
+    (tmp_path / "errors.csv").write_text("Errors\n\nSpecies;Error\nS29;0,1\n")
     if error is None:
         pd.concat([sites + 0.1, sites - 0.1]).to_csv(tmp_path / "sites.csv")
     kinetrace("couplings", "sites.csv", "--out", "out", *(["--error", error] if error else []))
@@ -46,6 +46,13 @@ def test_a_site_that_varies_less_than_its_error_is_left_out(kinetrace, tmp_path,
 def test_bad_options_are_named(kinetrace, tmp_path, sites, flags, message):
     (tmp_path / "other.sif").write_text("x 1 y\n")
     assert message in kinetrace("couplings", "sites.csv", "--out", "out", *flags, status=2).stderr
+
+
+def test_a_reference_is_matched_in_any_letter_case(kinetrace, tmp_path, sites):
+    (tmp_path / "known.sif").write_text("s0 1 S1\nS1 1 relay\nRELAY 1 s2\n")
+    kinetrace("couplings", "sites.csv", "--reference", "known.sif", "--out", "out")
+    near = pd.read_csv(tmp_path / "out/couplings.csv").dropna(subset="distance")
+    assert set(zip(near.a, near.b, near.distance)) == {("s0", "s1", 1), ("s1", "s2", 2), ("s0", "s2", 3)}
 
 
 def test_three_quarters_of_the_strongest_lie_within_two_reactions(kinetrace, tmp_path, shared):

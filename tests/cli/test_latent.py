@@ -77,7 +77,8 @@ def test_the_logarithm_undoes_an_exponential(kinetrace, tmp_path):
 
 @pytest.mark.parametrize("series, flags, message", [(20, ["--bootstraps", 200], "needs at least 588"),
                                                     (20, ["--confidence", 100], "--confidence"),
-                                                    (1, [], "there are 7")])
+                                                    (1, [], "there are 7"),
+                                                    (200, ["--bootstraps", 8_000_000], "Use --bootstraps")])
 def test_what_cannot_be_resolved_is_refused(kinetrace, tmp_path, series, flags, message):
     replicates(series, 8).to_csv(tmp_path / "genes.csv", index=False)
     assert message in kinetrace("latent", "genes.csv", *flags, "--out", "out", status=2).stderr
@@ -108,6 +109,13 @@ def test_a_saved_model_flags_drift_in_a_file_and_in_a_live_run(kinetrace, tmp_pa
         assert sender.wait(60) == 0
     assert sorted(live.stdout.splitlines()) == sorted(printed.splitlines())
     assert (tmp_path / "live/innovations.csv").read_text() == (tmp_path / "file/innovations.csv").read_text()
+
+
+def test_drift_matches_species_and_inputs_in_any_letter_case(kinetrace, tmp_path, drifting):
+    drifting.rename(columns={"e": "E", "stim:x": "stim:X"}).to_csv(tmp_path / "upper.csv", index=False)
+    for name in ("new", "upper"):
+        kinetrace("drift", f"{name}.csv", "--model", "fit/model.json", "--out", name)
+    assert (tmp_path / "upper/innovations.csv").read_text() == (tmp_path / "new/innovations.csv").read_text()
 
 
 def test_a_model_that_does_not_apply_is_refused(kinetrace, tmp_path, drifting):

@@ -3,6 +3,7 @@
 
 #include "adapters/common/error.hpp"
 #include "adapters/open/open_run.hpp"
+#include "adapters/session/name_index.hpp"
 #include "lib/maxent/resampling.hpp"
 #include "tools/cli/settings_arguments.hpp"
 #include "tools/cli/terminal.hpp"
@@ -26,10 +27,12 @@ CouplingWindow window_of(const PreparedGroup& group, bool logarithm, bool pseudo
 /// The reference's edges between nodes numbered as the species are, and then in their own order.
 std::vector<std::array<Index, 2>> number_reference(const std::vector<NamedEdge>& edges, const Names& names,
                                                    const std::string& file) {
-  std::map<std::string_view, Index> numbers;
-  for (const std::string& species : names.species) numbers.emplace(species, numbers.size());
+  const NameIndex species(names.species);
+  std::map<std::string, Index> others;
   const auto number = [&](std::string_view name) {
-    return numbers.emplace(name, numbers.size()).first->second;
+    const Index found = species.find(name);
+    if (found != no_index) return found;
+    return others.try_emplace(in_lower_case(name), names.species.size() + others.size()).first->second;
   };
   std::vector<std::array<Index, 2>> links;
   links.reserve(edges.size());

@@ -1,9 +1,9 @@
 #include "tools/couplings/errors.hpp"
 
 #include <cmath>
-#include <set>
 
 #include "adapters/common/error.hpp"
+#include "adapters/session/name_index.hpp"
 #include "adapters/settings/settings.hpp"
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
@@ -27,18 +27,20 @@ MeasurementErrors::MeasurementErrors(const std::string& text, const Run& run, co
 }
 
 void MeasurementErrors::read_table(const std::filesystem::path& file, const PreparedRun& prepared) {
-  std::set<std::string_view> known;
+  std::vector<std::string> names;
   for (const PreparedGroup& group : prepared.groups)
-    known.insert(group.names.species.begin(), group.names.species.end());
+    names.insert(names.end(), group.names.species.begin(), group.names.species.end());
+  names = sorted_names(std::move(names));
+  const NameIndex known(names);
   const Grid grid = read_grids(file).at(0);
   const Header header = Header::require(grid, {"species", "error"});
   for (const std::size_t row : data_rows(grid, header.row())) {
     const std::string_view species = grid.cell(row, header.column({"species"}).value_or(0));
     const double error = grid.number(row, header.column({"error"}).value_or(0));
-    if (!known.contains(species))
-      throw InputError("{}: the run has no species \"{}\".", grid.place(row), species);
+    const Index found = known.find(species);
+    if (found == no_index) throw InputError("{}: the run has no species \"{}\".", grid.place(row), species);
     if (error < 0) throw InputError("{}: an error cannot be negative.", grid.place(row));
-    by_species_[std::string(species)] = error;
+    by_species_[names[found]] = error;
   }
 }
 

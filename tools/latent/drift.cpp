@@ -9,6 +9,7 @@
 #include "adapters/latent/model_file.hpp"
 #include "adapters/open/open_run.hpp"
 #include "adapters/recording/recording.hpp"
+#include "adapters/session/name_index.hpp"
 #include "tools/cli/settings_arguments.hpp"
 #include "tools/cli/terminal.hpp"
 
@@ -20,11 +21,10 @@ constexpr std::array<std::string_view, 3> drift_words{"above", "below", "noisier
 /// Where each wanted name stands among `names`, or no_index.
 std::vector<Index> positions_among(const std::vector<std::string>& names,
                                    const std::vector<std::string>& wanted) {
+  const NameIndex index(names);
   std::vector<Index> positions;
-  for (const std::string& name : wanted) {
-    const auto found = std::ranges::find(names, name);
-    positions.push_back(found == names.end() ? no_index : static_cast<Index>(found - names.begin()));
-  }
+  positions.reserve(wanted.size());
+  for (const std::string& name : wanted) positions.push_back(index.find(name));
   return positions;
 }
 
