@@ -29,12 +29,4 @@ struct Dataset {
   std::vector<double> started_s;
 };
 
-/// A file's readings as they stand in it, before stitching, filtering or integration: what `convert` prints.
-/// Samples have only a name and a plate. A time is in seconds, or no_value if the file gives none.
-struct Listing {
-  std::vector<Sample> samples;
-  std::vector<std::string> channels;
-  std::vector<Reading> readings;
-};
-
 }  // namespace kinetrace

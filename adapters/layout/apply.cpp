@@ -21,8 +21,7 @@ LayoutPlan plan_of(const Layout& layout, const Dataset& dataset, const LoadOptio
       time && !plan.meanings[*time].from_settings && !is_injections(dataset) && dataset.frames.size() > 1) {
     throw InputError(
         "{0}: the wells were read more than once, so the column \"{1}\" is unclear. Call it \"start\" if it "
-        "says when "
-        "inputs were added. If it says when wells were harvested, set \"{1}\" = \"time\" under "
+        "says when inputs were added. If it says when wells were harvested, set \"{1}\" = \"time\" under "
         "[layout_columns].",
         layout.file_name, layout.columns[*time]);
   }

@@ -134,8 +134,8 @@ void apply_column_settings(const Layout& layout, const LoadOptions& options, Mea
     if (meaning.meaning == Meaning::label && word != "label") {
       throw InputError(
           "The settings give column \"{}\" the unknown meaning \"{}\". Use stim:NAME, inhibit:NAME, "
-          "stimulus, "
-          "inhibitor, dose, start, time, condition, series, replicate, culture, group, species, role, label "
+          "stimulus, inhibitor, dose, start, time, condition, series, replicate, culture, group, species, "
+          "role, label "
           "or ignore.",
           header, word);
     }

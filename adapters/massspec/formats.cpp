@@ -49,8 +49,7 @@ bool is_parquet(const SourceFile& file) { return file.bytes().starts_with("PAR1\
 MassSpecReport refuse_parquet(const SourceFile& file, const LoadOptions& /*options*/) {
   throw InputError(
       "{0}: Parquet is not read. Give DIA-NN's pr_matrix.tsv or phosphosites_90.tsv from the same folder, or "
-      "save the "
-      "report as text: in Python, pandas.read_parquet(FILE).to_csv(\"report.csv\", index=False).",
+      "save the report as text: in Python, pandas.read_parquet(FILE).to_csv(\"report.csv\", index=False).",
       file.name());
 }
 

@@ -1,6 +1,5 @@
 #include "adapters/massspec/mzml.hpp"
 
-#include <expat.h>
 #include <openssl/evp.h>
 #include <zlib.h>
 
@@ -8,17 +7,15 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <exception>
-#include <memory>
 
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/xml.hpp"
 
 namespace kinetrace {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "mzML's arrays are little-endian");
 
-constexpr int mzml_depth_limit = 64;
 constexpr double mzml_array_limit = 5e6;
 /// Numbers in all arrays, beyond two for each byte of the file.
 constexpr std::size_t mzml_number_allowance = 10'000'000;
@@ -43,13 +40,6 @@ struct BinaryArray {
   std::string base64;
 };
 
-std::string_view xml_attribute(const XML_Char** attributes, std::string_view name) {
-  for (; *attributes != nullptr; attributes += 2) {
-    if (name == attributes[0]) return attributes[1];
-  }
-  return {};
-}
-
 template <class Number>
 std::vector<double> as_doubles(const std::vector<unsigned char>& bytes) {
   std::vector<double> values(bytes.size() / sizeof(Number));
@@ -61,60 +51,28 @@ std::vector<double> as_doubles(const std::vector<unsigned char>& bytes) {
   return values;
 }
 
-class MzmlParser {
+class MzmlParser : private XmlHandler {
  public:
   explicit MzmlParser(const SourceFile& file)
-      : file_(file), numbers_left_(mzml_number_allowance + 2 * file.bytes().size()) {
-    XML_SetUserData(parser_.get(), this);
-    XML_SetElementHandler(
-        parser_.get(),
-        [](void* self, const XML_Char* name, const XML_Char** attributes) {
-          guarded(self, [&](MzmlParser& parser) { parser.open(name, attributes); });
-        },
-        [](void* self, const XML_Char* name) {
-          guarded(self, [&](MzmlParser& parser) { parser.close(name); });
-        });
-    XML_SetCharacterDataHandler(parser_.get(), [](void* self, const XML_Char* text, int size) {
-      guarded(self, [&](MzmlParser& parser) {
-        if (parser.in_binary_) parser.array_.base64 += trimmed({text, static_cast<std::size_t>(size)});
-      });
-    });
-    XML_SetStartDoctypeDeclHandler(
-        parser_.get(), [](void* self, const XML_Char*, const XML_Char*, const XML_Char*, int) {
-          guarded(self, [](MzmlParser& parser) { throw parser.error("mzML has no DOCTYPE"); });
-        });
-  }
+      : file_(file),
+        numbers_left_(mzml_number_allowance + 2 * file.bytes().size()),
+        parser_(*this, file.name(), "Convert the raw file again with msconvert.") {}
 
   std::vector<Chromatogram> parse() {
     constexpr std::size_t block_bytes = 1U << 20U;
     for (std::string_view rest = file_.bytes(); !rest.empty();) {
-      const std::string_view block = rest.substr(0, block_bytes);
-      rest.remove_prefix(block.size());
-      if (XML_Parse(parser_.get(), block.data(), static_cast<int>(block.size()), rest.empty()) ==
-          XML_STATUS_OK)
-        continue;
-      if (failure_) std::rethrow_exception(failure_);
-      throw error(XML_ErrorString(XML_GetErrorCode(parser_.get())));
+      const std::size_t size = rest.copy(parser_.room(block_bytes).data(), block_bytes);
+      rest.remove_prefix(size);
+      parser_.parse(size, rest.empty());
     }
     return std::move(chromatograms_);
   }
 
  private:
-  /// An exception must not pass through expat.
-  template <class Work>
-  static void guarded(void* self, const Work& work) {
-    auto& parser = *static_cast<MzmlParser*>(self);
-    try {
-      if (!parser.failure_) work(parser);
-    } catch (...) {
-      parser.failure_ = std::current_exception();
-      XML_StopParser(parser.parser_.get(), XML_FALSE);
-    }
-  }
+  InputError error(std::string_view message) const { return parser_.error(message); }
 
-  InputError error(std::string_view message) const {
-    return InputError("{} line {}: {}. Convert the raw file again with msconvert.", file_.name(),
-                      XML_GetCurrentLineNumber(parser_.get()), message);
+  void text(std::string_view piece) override {
+    if (in_binary_) array_.base64 += trimmed(piece);
   }
 
   std::size_t array_length(std::string_view text) const {
@@ -126,10 +84,8 @@ class MzmlParser {
     return static_cast<std::size_t>(length);
   }
 
-  void open(std::string_view name, const XML_Char** attributes) {
-    if (++depth_ > mzml_depth_limit)
-      throw error(fmt::format("elements are nested more than {} deep", mzml_depth_limit));
-    const auto attribute = [&](std::string_view key) { return std::string(xml_attribute(attributes, key)); };
+  void open(std::string_view name, Attributes attributes) override {
+    const auto attribute = [&](std::string_view key) { return std::string(attributes[key]); };
     if (name == "chromatogram") {
       chromatogram_ = Chromatogram{attribute("id")};
       default_length_ = array_length(attribute("defaultArrayLength"));
@@ -182,15 +138,13 @@ class MzmlParser {
     } else if (is({"MS:1001473", "MS:1001472", "MS:1000627"})) {
       chromatogram_->is_targeted = true;
     } else if (is({"MS:1000827"})) {
-      // An m/z is never grouped, so a comma is the decimal mark of the computer that wrote it.
-      const auto mz = parse_number(term.value, term.value.find(',') == term.value.npos ? '.' : ',');
+      const auto mz = parse_ungrouped(term.value);
       if (!mz) throw error(fmt::format("the m/z \"{:.20}\" is not a number", term.value));
       if (*mz > 0) (in_product_ ? chromatogram_->product_mz : chromatogram_->precursor_mz) = mz;
     }
   }
 
-  void close(std::string_view name) {
-    --depth_;
+  void close(std::string_view name) override {
     in_binary_ = false;
     if (name == "referenceableParamGroup") group_ = nullptr;
     if (!chromatogram_) return;
@@ -243,10 +197,7 @@ class MzmlParser {
 
   const SourceFile& file_;
   std::size_t numbers_left_;
-  std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_{XML_ParserCreate(nullptr),
-                                                                       XML_ParserFree};
-  std::exception_ptr failure_;
-  int depth_ = 0;
+  XmlParser parser_;
   std::map<std::string, std::vector<MzmlTerm>> groups_;
   std::vector<MzmlTerm>* group_ = nullptr;
   std::optional<Chromatogram> chromatogram_;

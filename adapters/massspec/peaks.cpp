@@ -7,17 +7,12 @@
 #include "adapters/massspec/mzml.hpp"
 #include "adapters/massspec/peptides.hpp"
 #include "adapters/massspec/quantity_table.hpp"
+#include "lib/core/quantile.hpp"
 
 namespace kinetrace {
 namespace {
 
 using Transitions = std::vector<const Chromatogram*>;
-
-double quantile_of(std::vector<double> values, double share) {
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * (values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
-}
 
 /// The transitions' sum at the first one's times, smoothed by the weights 1 2 3 2 1.
 std::vector<double> smoothed_sum(const Transitions& transitions) {
@@ -46,8 +41,9 @@ std::pair<double, double> peak_bounds_s(const Transitions& transitions) {
   constexpr double foot_share = 0.001;
   constexpr double valley_share = 0.1;
   const std::vector<double> signal = smoothed_sum(transitions);
+  std::vector<double> levels = signal;
   const std::ptrdiff_t apex = std::ranges::max_element(signal) - signal.begin();
-  const double baseline = quantile_of(signal, 0.25);
+  const double baseline = select_rank(levels, (levels.size() - 1) / 4);
   const auto bound = [&](std::ptrdiff_t step) {
     std::ptrdiff_t at = apex;
     for (; at + step >= 0 && at + step < std::ssize(signal); at += step) {
@@ -70,7 +66,8 @@ double peak_area(const Chromatogram& transition, std::pair<double, double> bound
   for (std::size_t at = 0; at < times.size(); ++at) {
     if (!is_inside(at)) outside.push_back(signal[at]);
   }
-  const double baseline = outside.empty() ? std::ranges::min(signal) : quantile_of(outside, 0.5);
+  const double baseline =
+      outside.empty() ? std::ranges::min(signal) : select_rank(outside, (outside.size() - 1) / 2);
   double area = 0;
   for (std::size_t at = 1; at < times.size(); ++at) {
     if (is_inside(at - 1) && is_inside(at))
@@ -114,15 +111,20 @@ std::map<std::string, Transitions> group_by_precursor(std::vector<Chromatogram>&
 
 Listing list_mzml(const SourceFile& file, const LoadOptions& /*options*/) {
   Listing listing{{Sample{injection_of_file(file.name())}}};
-  for (const Chromatogram& chromatogram : read_chromatograms(file)) {
-    const auto channel = static_cast<Index>(listing.channels.size());
-    listing.channels.push_back(chromatogram.id);
-    for (std::size_t at = 0; at < chromatogram.times_s.size(); ++at) {
-      const double value = chromatogram.intensities[at];
-      listing.readings.push_back(
-          {0, channel, chromatogram.times_s[at], value, std::isfinite(value) ? Flag::ok : Flag::missing});
+  std::vector<Chromatogram> chromatograms = read_chromatograms(file);
+  for (const Chromatogram& chromatogram : chromatograms) listing.channels.push_back(chromatogram.id);
+  listing.replay = [chromatograms = std::move(chromatograms)](const Listing::Take& take) {
+    for (Index channel = 0; channel < chromatograms.size(); ++channel) {
+      const Chromatogram& chromatogram = chromatograms[channel];
+      std::vector<Reading> readings;
+      for (std::size_t at = 0; at < chromatogram.times_s.size(); ++at) {
+        const double value = chromatogram.intensities[at];
+        readings.push_back(
+            {0, channel, chromatogram.times_s[at], value, std::isfinite(value) ? Flag::ok : Flag::missing});
+      }
+      take(readings);
     }
-  }
+  };
   return listing;
 }
 

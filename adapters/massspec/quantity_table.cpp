@@ -1,188 +1,17 @@
 #include "adapters/massspec/quantity_table.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <tuple>
 
 #include "adapters/common/large_buffer.hpp"
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/readers.hpp"
-#include "adapters/massspec/peptides.hpp"
+#include "adapters/massspec/row_reader.hpp"
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
 namespace {
-
-/// How many of a row's first cells hold these columns.
-std::size_t cells_holding(const std::vector<ReportColumn>& columns) {
-  std::size_t count = 0;
-  for (const ReportColumn& column : columns) count = std::max(count, column ? *column + 1 : 0);
-  return count;
-}
-
-class RowReader {
- public:
-  RowReader(const QuantityTable& table, const AnalyteColumns& columns, const LoadOptions& options)
-      : grid_(table.grid()), columns_(columns), options_(options) {
-    report.file_name = grid_.file_name();
-    if (columns.ion) report.level_column = table.header()[*columns.ion];
-    need(columns.name);
-    need({columns.protein, columns.gene, columns.modified_sequence, columns.site_list, columns.peptide_start,
-          columns.residue, columns.position, columns.modification, columns.ion, columns.label, columns.decoy,
-          columns.contaminant, columns.standard});
-  }
-
-  /// Cells beyond the last that is needed are not looked at.
-  void need(const std::vector<ReportColumn>& columns) { needed_ = std::max(needed_, cells_holding(columns)); }
-
-  MassSpecReport report;
-  /// Most cells are numbers, so each row's are read in one go.
-  bool is_matrix = false;
-
-  std::string_view cell(ReportColumn column) const { return column ? cells_[*column] : std::string_view(); }
-
-  /// False for a row of units or the like, which names no analyte and has no number at `value`.
-  bool start_row(std::size_t row, std::size_t value) {
-    row_ = row;
-    grid_.first_cells(row, needed_, cells_);
-    if (is_matrix) text_end_ = grid_.try_numbers(row, numbers_of_row_);
-    read_name();
-    if (name_.empty() || name_ == "-") {
-      if (!grid_.try_number(row, value)) return false;
-      throw InputError("{}: the row names no analyte.", grid_.place(row));
-    }
-    find_analyte();
-    row_fate_ = known_[analyte_].fate;
-    if (is_marked(columns_.standard)) row_fate_ = std::max(row_fate_, Fate::standard);
-    if (is_marked(columns_.contaminant)) row_fate_ = std::max(row_fate_, Fate::contaminant);
-    if (is_marked(columns_.decoy)) row_fate_ = Fate::decoy;
-    return true;
-  }
-
-  void add_quantity(Index injection, const QuantityColumns& columns) {
-    Fate fate = is_marked(columns.excluded) ? Fate::excluded_by_report : Fate::kept;
-    if (columns.q_value && score(*columns.q_value) > options_.most_q_value) fate = Fate::above_q_value;
-    if (columns.localisation && known_[analyte_].is_modified &&
-        score(*columns.localisation) < options_.least_localisation) {
-      fate = Fate::badly_localised;
-    }
-    double value = score(columns.value);
-    for (const std::size_t column : columns.shares) {
-      if (const double share = score(column); share > 0) value = std::fmax(value, 0) + share;
-    }
-    report.add_quantity(injection, analyte_, value, std::max(fate, row_fate_));
-  }
-
- private:
-  /// What each further row of an analyte needs, close together.
-  struct KnownAnalyte {
-    std::string name;
-    std::string proteins;
-    /// The analyte of the row that last followed one of this.
-    Index next = 0;
-    Fate fate = Fate::kept;
-    bool is_modified = false;
-  };
-
-  void read_name() {
-    name_.clear();
-    bool is_after_precursor = false;
-    for (const ReportColumn& column : columns_.name) {
-      const std::string_view part = cell(column);
-      if (part.empty()) continue;
-      if (columns_.is_name_short) {
-        if (column == columns_.label ? equals_ignoring_case(part, "light") : is_after_precursor) continue;
-        is_after_precursor = column == columns_.ion && starts_ignoring_case(part, "precursor");
-      }
-      if (!name_.empty()) name_ += '/';
-      name_ += part;
-    }
-  }
-
-  double score(std::size_t column) {
-    if (is_matrix && column >= numbers_of_row_.size()) return no_value;
-    if (is_matrix && (column >= text_end_ || !std::isnan(numbers_of_row_[column])))
-      return numbers_of_row_[column];
-    return score_of_text(column);
-  }
-
-  /// Spectronaut writes words for what it left out or took from another run.
-  double score_of_text(std::size_t column) {
-    if (column >= cells_.size()) grid_.first_cells(row_, std::max(needed_, grid_.width(row_)), cells_);
-    const std::string_view text = cells_[column];
-    if (text.empty()) return no_value;
-    if (const auto number = grid_.try_number(text)) return *number;
-    return means_missing(text) || is_one_of(text, {"Filtered", "Profiled"}) ? no_value
-                                                                            : grid_.number(row_, column);
-  }
-
-  bool is_marked(ReportColumn column) const {
-    const std::string_view text = cell(column);
-    return !text.empty() && !is_one_of(text, {"false", "0", "no", "f", "falsch", "faux"}) &&
-           !means_missing(text);
-  }
-
-  /// Reports list analytes in the same order for each run, so the next is mostly known without a search. A
-  /// peptide listed under several proteins goes to the first in the alphabet, in whatever order they come.
-  void find_analyte() {
-    const Index last = analyte_;
-    bool is_new = false;
-    if (!known_.empty()) analyte_ = known_[last].next;
-    if (known_.empty() || known_[analyte_].name != name_) std::tie(analyte_, is_new) = numbers_.add(name_);
-    const std::string_view proteins = cell(columns_.protein);
-    if (is_new) {
-      report.analytes.emplace_back();
-      known_.emplace_back();
-    }
-    known_[last].next = analyte_;
-    KnownAnalyte& known = known_[analyte_];
-    if (!is_new && proteins >= known.proteins) return;
-    report.analytes[analyte_] = read_analyte();
-    known = {name_, std::string(proteins), known.next, read_fate(), report.analytes[analyte_].is_modified()};
-  }
-
-  Fate read_fate() const {
-    const Fate fate = fate_of_protein(cell(columns_.protein));
-    const bool is_other = columns_.modification && is_artefact(cell(columns_.modification));
-    return is_other ? std::max(fate, Fate::other_modification) : fate;
-  }
-
-  Analyte read_analyte() const {
-    Analyte analyte{name_, first_accession(cell(columns_.protein)),
-                    std::string(first_of_list(cell(columns_.gene))),
-                    peptide_form(cell(columns_.modified_sequence))};
-    if (means_missing(analyte.gene)) analyte.gene.clear();
-    if (means_missing(analyte.protein)) analyte.protein.clear();
-    if (columns_.position) {
-      const std::string_view position = first_of_list(cell(columns_.position));
-      const auto number = parse_number(position);
-      analyte.sites =
-          fmt::format("{}{}", cell(columns_.residue), number ? fmt::format("{}", *number) : position);
-    } else if (analyte.is_modified()) {
-      analyte.sites = sites_from_list(analyte.peptide, cell(columns_.site_list));
-      if (analyte.sites.empty())
-        analyte.sites = sites_from_start(analyte.peptide, cell(columns_.peptide_start));
-    }
-    analyte.is_precursor = starts_ignoring_case(cell(columns_.ion), "precursor");
-    analyte.is_heavy = is_one_of(cell(columns_.label), {"heavy", "H"});
-    return analyte;
-  }
-
-  const Grid& grid_;
-  const AnalyteColumns& columns_;
-  const LoadOptions& options_;
-  ExactNumbering numbers_;
-  std::vector<KnownAnalyte> known_;
-  std::size_t row_ = 0;
-  std::size_t needed_ = 0;
-  std::size_t text_end_ = 0;
-  std::vector<std::string_view> cells_;
-  std::vector<double> numbers_of_row_;
-  std::string name_;
-  Index analyte_ = 0;
-  Fate row_fate_ = Fate::kept;
-};
 
 /// Without remarks of one cell, or a total that was added below.
 std::vector<std::size_t> report_rows(const Grid& grid, std::size_t header_row) {
@@ -257,8 +86,7 @@ std::size_t QuantityTable::require(ColumnNames names) const {
   if (const ReportColumn found = column(names)) return *found;
   throw InputError(
       "{0}: the header has no column \"{1}\". Export it, or set \"{1}\" = \"ITS NAME HERE\" under [columns] "
-      "in the "
-      "settings.",
+      "in the settings.",
       grid_->place(header_row_), *names.begin());
 }
 
@@ -316,9 +144,7 @@ MassSpecReport QuantityTable::read_matrix(const AnalyteColumns& analytes,
   reserve_large(reader.report.quantities, rows.size() * quantities.size());
   for (const std::size_t row : rows) {
     if (!reader.start_row(row, quantities[0].value)) continue;
-    for (Index injection = 0; injection < quantities.size(); ++injection) {
-      reader.add_quantity(injection, quantities[injection]);
-    }
+    reader.add_quantities(quantities);
   }
   return std::move(reader.report);
 }

@@ -6,11 +6,9 @@
 #include <cmath>
 #include <set>
 
-#include "adapters/common/large_buffer.hpp"
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/run_names.hpp"
 #include "adapters/massspec/roll_up.hpp"
-#include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -126,19 +124,30 @@ void MassSpecReport::add_injection(Injection injection) {
   injections.push_back(std::move(injection));
 }
 
-Listing list_report(const MassSpecReport& report) {
+Listing list_report(MassSpecReport report) {
   Listing listing;
   for (const Injection& injection : report.injections) listing.samples.push_back({injection.name});
-  for (const Analyte& analyte : report.analytes) listing.channels.push_back(analyte.name);
-  reserve_large(listing.readings, report.quantities.size());
-  // A report marks what it did not see by empty cells or else, like MaxQuant, by zeros.
-  const auto is_empty = [](const Quantity& quantity) { return std::isnan(quantity.value); };
-  const bool marks_by_zero = std::ranges::none_of(report.quantities, is_empty);
-  for (const Quantity& quantity : report.quantities) {
-    const bool is_marked = marks_by_zero ? quantity.value == 0 : is_empty(quantity);
-    append_reading(listing.readings, quantity.injection, quantity.analyte, no_value,
-                   {quantity.value, is_marked ? Flag::missing : Flag::ok});
-  }
+  listing.channels.reserve(report.analytes.size());
+  for (Analyte& analyte : report.analytes) listing.channels.push_back(std::move(analyte.name));
+  listing.replay = [quantities = std::move(report.quantities)](const Listing::Take& take) {
+    constexpr std::size_t batch_size = 512;
+    // A report marks what it did not see by empty cells or else, like MaxQuant, by zeros.
+    const auto is_empty = [](const Quantity& quantity) { return std::isnan(quantity.value); };
+    const bool marks_by_zero = std::ranges::none_of(quantities, is_empty);
+    std::vector<Reading> readings;
+    for (std::size_t first = 0; first < quantities.size(); first += batch_size) {
+      readings.resize(std::min(batch_size, quantities.size() - first), {.time = no_value});
+      for (std::size_t at = 0; at < readings.size(); ++at) {
+        const Quantity& quantity = quantities[first + at];
+        const bool is_marked = marks_by_zero ? quantity.value == 0 : is_empty(quantity);
+        readings[at].sample = quantity.injection;
+        readings[at].channel = quantity.analyte;
+        readings[at].value = quantity.value;
+        readings[at].flag = is_marked ? Flag::missing : Flag::ok;
+      }
+      take(readings);
+    }
+  };
   return listing;
 }
 
@@ -157,8 +166,7 @@ Dataset load_reports(std::span<const MassSpecReport* const> reports, const LoadO
   if (!ensure_times(sheet, options, dataset.provenance.notes)) {
     throw InputError(
         "{}: nothing says when each sample was taken. Give --samples SHEET, a table with the columns run, "
-        "series and "
-        "time (min), and a row for each run, such as \"{}\".",
+        "series and time (min), and a row for each run, such as \"{}\".",
         sheet.file_name, chosen.begin()->first);
   }
   roll_up(shares_of(chosen), options, dataset);

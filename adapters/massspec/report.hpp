@@ -99,7 +99,7 @@ struct MassSpecReport {
 /// Nothing if the file is of no mass-spectrometry format.
 std::optional<MassSpecReport> read_mass_spec_report(const SourceFile& file, const LoadOptions& options);
 
-Listing list_report(const MassSpecReport& report);
+Listing list_report(MassSpecReport report);
 
 /// The reports as one run, with the sample sheet applied. Where two hold an injection, the later one counts.
 /// The order of injections and rows leaves no trace.

@@ -38,13 +38,6 @@ std::optional<Well> well_in_two_cells(std::string_view letter, std::string_view 
   return column ? std::optional(Well{*row, *column}) : std::nullopt;
 }
 
-/// margin_columns if it is no nearer than that.
-std::size_t first_filled_column(const Grid& grid, std::size_t row) {
-  std::size_t column = 0;
-  while (column < margin_columns && grid.cell(row, column).empty()) ++column;
-  return column;
-}
-
 bool starts_with_digit(const Grid& grid, std::size_t row) {
   const std::string_view first = grid.cell(row, first_filled_column(grid, row));
   return !first.empty() && is_digit(first[0]);
@@ -170,6 +163,7 @@ std::optional<WellTable> find_well_table(const Grid& grid, std::size_t row, std:
     if (!well) return {};
     table = single_well(grid, row, well->first, well->second);
     if (!table) return wells_down(grid, row, well->second, floor, ceiling);
+    table->is_single_well = true;
   }
   if (table->wells_across) table->end_record = next_block_row(grid, table->head, ceiling);
   return table;
@@ -182,6 +176,12 @@ std::vector<std::string_view> filled_cells(const Grid& grid, std::size_t row, st
     if (filled.size() == most) break;
   }
   return filled;
+}
+
+std::size_t first_filled_column(const Grid& grid, std::size_t row) {
+  std::size_t column = 0;
+  while (column < margin_columns && grid.cell(row, column).empty()) ++column;
+  return column;
 }
 
 std::size_t filled_row_after(const Grid& grid, std::size_t row) {
@@ -235,7 +235,7 @@ double unwrapped_s(double time_s, double last_s) {
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well) {
   if (grid.cell(cell.row, cell.column).empty()) return;
   const CellValue found = read_value(grid, cell.row, cell.column);
-  read.readings.push_back({found.value, 0, static_cast<std::uint16_t>(well_number(well)), found.flag});
+  read.readings.push_back({found.value, static_cast<std::uint16_t>(well_number(well)), found.flag});
   read.wells[well_number(well)] = true;
 }
 

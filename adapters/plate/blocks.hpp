@@ -15,6 +15,8 @@ struct BlockRules {
   bool day_fractions = false;
   /// "1:30" is minutes and seconds.
   bool minutes_first = false;
+  /// The instrument prints nothing but a title between a run's start time and its table.
+  bool strict_titles = false;
   /// Read the blocks that have no times, instead of those that have.
   bool endpoint = false;
   const LoadOptions* options = nullptr;
@@ -34,6 +36,12 @@ struct Block {
   std::vector<BlockRead> reads;
   /// For a block without a title: Gen5 heads its temperatures "T° OD:600".
   std::string hinted_channel;
+  /// The lines of one cell between `first_row` and a grid, nearest first.
+  std::vector<std::size_t> caption_titles;
+  /// A grid with a number above 1.
+  bool is_later_cycle = false;
+  /// A well that was read at several spots has a block of its own.
+  std::optional<Well> single_well;
 };
 
 /// Wells along one side of a table, and reads along the other. A `position` counts along the wells' side, a
@@ -55,9 +63,14 @@ struct WellTable {
   std::size_t end_record = 0;
   /// A row beside those of the wells that has readings, but no sound name.
   std::optional<std::size_t> garbled_row;
+  bool is_single_well = false;
 
   CellAddress at(std::size_t record, std::size_t position) const {
     return wells_across ? CellAddress{record, position} : CellAddress{position, record};
+  }
+  std::string_view text(const Grid& grid, std::size_t record, std::size_t position) const {
+    const CellAddress cell = at(record, position);
+    return grid.cell(cell.row, cell.column);
   }
 };
 
@@ -72,6 +85,8 @@ Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const Bl
 
 /// The cells of a row that are not empty, but at most `most`.
 std::vector<std::string_view> filled_cells(const Grid& grid, std::size_t row, std::size_t most = 3);
+/// Looks only at the first few columns, and gives the next if they are empty.
+std::size_t first_filled_column(const Grid& grid, std::size_t row);
 /// The nearest row that is not empty; grid.rows() if there is none.
 std::size_t filled_row_after(const Grid& grid, std::size_t row);
 std::optional<std::size_t> filled_row_before(const Grid& grid, std::size_t row, std::size_t floor);

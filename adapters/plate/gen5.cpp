@@ -18,7 +18,7 @@ bool is_gen5(const SourceFile& file) {
 
 void read_gen5_line(const std::vector<std::string_view>& cells, RunHeader& header) {
   if (equals_ignoring_case(cells[0], "Start Kinetic")) header.kinetic = true;
-  if (cells.size() != 2) return;
+  if (cells.size() < 2) return;
   if (const auto plate = keyed_value(cells, {"Plate Number", "Plattennummer"})) header.plate = *plate;
   if (const auto date = keyed_value(cells, {"Date", "Datum"})) {
     header.date = *date;

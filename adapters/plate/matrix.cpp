@@ -8,7 +8,9 @@
 namespace kinetrace {
 namespace {
 
-constexpr std::size_t caption_rows = 4;
+constexpr std::size_t caption_rows = 5;
+/// A title and a remark.
+constexpr std::size_t most_caption_titles = 2;
 
 /// What the lines above a grid say.
 struct Caption {
@@ -16,7 +18,10 @@ struct Caption {
   std::optional<double> read_number;
   /// The topmost line that gave either.
   std::optional<std::size_t> first_row;
+  /// What stands on one line with the time.
   std::string channel;
+  /// The other lines of one cell, nearest first.
+  std::vector<std::size_t> titles;
 };
 
 std::string_view without_end_marks(std::string_view text) {
@@ -86,11 +91,9 @@ Caption read_caption(const Grid& grid, std::size_t head, std::size_t floor) {
     } else if (take_time(title, caption)) {
       caption.first_row = row;
       if (caption.channel.empty()) caption.channel = title;
-    } else if (cells.size() == 1 && !is_temperature_label(title) && !keyed_value(cells, {"Label"}) &&
-               caption.channel.empty() && !caption.first_row && count == 0) {
-      caption.channel = title;
     } else if (!is_temperature_label(title)) {
-      break;
+      if (cells.size() > 1 || caption.time_s || caption.titles.size() == most_caption_titles) break;
+      caption.titles.push_back(*row);
     }
   }
   return caption;
@@ -151,8 +154,14 @@ Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const Bl
   std::string_view side_label = grid.cell(lines[0].row, end_column);
   if (!caption.read_number) caption.read_number = take_read_number(side_label, false);
   Block block{caption.first_row.value_or(row), lines.back().row + 1, caption.time_s || caption.read_number};
-  if (block.has_times == rules.endpoint || is_one_of(caption.channel, {"Layout", "Plate layout"}))
+  const auto heads_layout = [&](std::size_t title) {
+    return is_one_of(filled_cells(grid, title, 1)[0], {"Layout", "Plate layout"});
+  };
+  if (block.has_times == rules.endpoint || (!caption.titles.empty() && heads_layout(caption.titles[0])))
     return block;
+  std::ranges::copy_if(caption.titles, std::back_inserter(block.caption_titles),
+                       [&](std::size_t title) { return title > block.first_row; });
+  block.is_later_cycle = caption.read_number > 1;
   if (block.has_times && !caption.time_s) {
     caption.time_s = time_by_interval_s(*caption.read_number, *rules.options, grid.place(row));
   }

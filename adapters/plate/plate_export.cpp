@@ -4,9 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "adapters/common/large_buffer.hpp"
 #include "adapters/plate/stitch.hpp"
-#include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -39,21 +37,36 @@ std::vector<Index> add_wells(std::vector<Sample>& samples, const std::string& pl
   return sample_of;
 }
 
-/// Empties the reads.
-void move_readings(std::span<PlateRead> reads, const std::vector<Index>& sample_of,
-                   const ChannelNumbers& channels, std::vector<Reading>& to) {
-  std::size_t count = 0;
-  for (const PlateRead& read : reads) count += read.readings.size();
-  if (to.empty()) reserve_large(to, count);
-  for (PlateRead& read : reads) {
-    const Index channel = channels.at(read.channel);
-    const double time_s = read.time_s;
-    for (const WellValue& value : std::exchange(read.readings, {})) {
-      const Index sample = sample_of[value.well];
-      if (sample == no_index) continue;
-      append_reading(to, sample, channel, time_s + value.delay_ms * 1e-3, {value.value, value.flag});
-    }
+/// Gives the end of what it wrote. `to` has room for all of the read's readings.
+Reading* write_readings(const PlateRead& read, std::span<const Index> sample_of, Index channel, Reading* to) {
+  const double time_s = read.time_s;
+  const std::span<const WellValue> values = read.readings;
+  const std::span<const std::int32_t> delays_ms = read.delays_ms;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    const Index sample = sample_of[values[at].well];
+    if (sample == no_index) continue;
+    to->sample = sample;
+    to->channel = channel;
+    to->time = delays_ms.empty() ? time_s : time_s + delays_ms[at] * 1e-3;
+    to->value = values[at].value;
+    to->flag = values[at].flag;
+    ++to;
   }
+  return to;
+}
+
+/// Empties the reads.
+Frame frame_of(std::span<PlateRead> cycle, std::span<const Index> sample_of, const ChannelNumbers& channels) {
+  std::size_t count = 0;
+  for (const PlateRead& read : cycle) count += read.readings.size();
+  Frame frame{std::vector<Reading>(count)};
+  Reading* end = frame.readings.data();
+  for (PlateRead& read : cycle) {
+    end = write_readings(read, sample_of, channels.at(read.channel), end);
+    read.readings = std::vector<WellValue>();
+  }
+  frame.readings.resize(end - frame.readings.data());
+  return frame;
 }
 
 /// A cycle lasts until a well is read again in the same channel.
@@ -117,21 +130,31 @@ std::vector<std::string> PlateExport::channels() const {
 
 Listing plate_listing(PlateExport plates) {
   Listing listing{{}, plates.channels()};
-  const ChannelNumbers channels = number_channels(listing.channels);
   std::map<std::string, std::size_t> uses;
   std::map<std::string, std::size_t> sheet_uses;
   for (const PlateSegment& segment : plates.segments) {
     ++uses[segment.plate];
     ++sheet_uses[segment.sheet];
   }
-  std::size_t part = 0;
-  for (PlateSegment& segment : plates.segments) {
-    std::string name = fmt::format("part {}", ++part);
+  std::vector<std::vector<Index>> samples_of;
+  for (const PlateSegment& segment : plates.segments) {
+    std::string name = fmt::format("part {}", samples_of.size() + 1);
     if (sheet_uses[segment.sheet] == 1) name = segment.sheet;
     if (uses[segment.plate] == 1 && (!segment.plate.empty() || plates.segments.size() == 1))
       name = segment.plate;
-    move_readings(segment.reads, add_wells(listing.samples, name, segment.reads), channels, listing.readings);
+    samples_of.push_back(add_wells(listing.samples, name, segment.reads));
   }
+  listing.replay = [segments = std::move(plates.segments), samples_of = std::move(samples_of),
+                    channels = number_channels(listing.channels)](const Listing::Take& take) {
+    std::vector<Reading> readings;
+    for (std::size_t at = 0; at < segments.size(); ++at) {
+      for (const PlateRead& read : segments[at].reads) {
+        readings.resize(read.readings.size());
+        take({readings.data(),
+              write_readings(read, samples_of[at], channels.at(read.channel), readings.data())});
+      }
+    }
+  };
   return listing;
 }
 
@@ -154,8 +177,7 @@ Dataset plate_dataset(PlateExport plates) {
     const auto sample_of = add_wells(run.samples, plate.name, plate.reads);
     for (std::span<PlateRead> left = plate.reads; !left.empty();) {
       const auto cycle = left.first(cycle_length(left));
-      Frame frame;
-      move_readings(cycle, sample_of, channels, frame.readings);
+      Frame frame = frame_of(cycle, sample_of, channels);
       if (!frame.readings.empty()) frames.emplace(cycle[0].time_s, std::move(frame));
       left = left.subspan(cycle.size());
     }

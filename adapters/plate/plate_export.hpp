@@ -17,11 +17,10 @@ constexpr Index well_number(Well well) { return well.row * Well::column_limit + 
 
 using WellSet = std::bitset<well_limit>;
 
-/// Half the size of a Reading, as a file has millions.
-struct WellValue {
+/// A third of the size of a Reading: a file has millions, and most of the time that they cost is their
+/// pages'.
+struct [[gnu::packed]] WellValue {
   double value = 0;
-  /// After the time of its read.
-  std::int32_t delay_ms = 0;
   std::uint16_t well = 0;
   Flag flag = Flag::ok;
 };
@@ -34,6 +33,8 @@ struct PlateRead {
   std::vector<WellValue> readings;
   /// The wells of the readings.
   WellSet wells;
+  /// How long after `time_s` each reading was taken; empty if the file does not say.
+  std::vector<std::int32_t> delays_ms;
 };
 
 /// What was read between one start of the instrument and its stop.

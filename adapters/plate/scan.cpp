@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adapters/plate/titles.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -14,21 +15,6 @@ constexpr std::size_t header_columns = 16;
 constexpr std::size_t segment_limit = 10'000;
 constexpr std::size_t namesake_limit = 100;
 
-/// The cells of a line that are not empty, without remarks far to its right.
-std::vector<std::string_view> line_cells(const Grid& grid, std::size_t row) {
-  std::vector<std::string_view> cells;
-  grid.first_cells(row, header_columns, cells);
-  std::erase(cells, std::string_view());
-  return cells;
-}
-
-std::optional<std::size_t> line_before(const Grid& grid, std::size_t row, std::size_t floor) {
-  while (row > floor) {
-    if (!line_cells(grid, --row).empty()) return row;
-  }
-  return {};
-}
-
 class Scanner {
  public:
   Scanner(const BlockRules& rules, const LineReader& read_line) : rules_(rules), read_line_(read_line) {}
@@ -39,6 +25,7 @@ class Scanner {
 
   void scan(const Grid& grid) {
     header_ = {};
+    titles_.start_sheet();
     opened_ = false;
     std::size_t floor = 0;
     for (std::size_t row = 0; row < grid.rows();) {
@@ -49,7 +36,7 @@ class Scanner {
         continue;
       }
       check_end(grid, *block);
-      take_title(grid, *block, floor);
+      titles_.read(grid, *block, floor, rules_, header_, plates.notes);
       row = floor = std::max(block->end_row, row + 1);
       add(grid, *std::move(block));
     }
@@ -81,28 +68,6 @@ class Scanner {
       refuse_cut_row(grid);
   }
 
-  static bool is_title(const std::vector<std::string_view>& cells) {
-    return cells.size() == 1 && !cells[0].ends_with(':') && !cells[0].starts_with('#') &&
-           !equals_ignoring_case(cells[0], "End Kinetic") &&
-           !keyed_value(cells, {"Label", "Temperature", "Temperatur"});
-  }
-
-  void take_title(const Grid& grid, const Block& block, std::size_t floor) {
-    auto row = line_before(grid, block.first_row, floor);
-    // Tecan puts "Cycles / Well" between the title and a block for one well.
-    if (row && contains_ignoring_case(line_cells(grid, *row)[0], " / well"))
-      row = line_before(grid, *row, floor);
-    const auto cells = row ? line_cells(grid, *row) : std::vector<std::string_view>();
-    if (is_title(cells)) header_.channel = cells[0];
-    if (block.hinted_channel.empty() || (is_title(cells) && cells[0].ends_with(block.hinted_channel))) return;
-    // A title that was edited stands, but not a remark between the title and its table.
-    bool titled_above = false;
-    for (int count = 0; row && count < 4; ++count, row = line_before(grid, *row, floor)) {
-      titled_above = titled_above || line_cells(grid, *row)[0] == block.hinted_channel;
-    }
-    if (titled_above || !is_title(cells)) header_.channel = block.hinted_channel;
-  }
-
   std::vector<double> started_s() const {
     return parse_date_time_s(trimmed(header_.date + " " + header_.time_of_day));
   }
@@ -124,7 +89,7 @@ class Scanner {
 
   std::string channel_of(const BlockRead& read) const {
     if (read.channel.empty() && read.stack < header_.stacked.size()) return header_.stacked[read.stack];
-    std::string name = read.channel.empty() ? header_.channel : read.channel;
+    std::string name = read.channel.empty() ? titles_.channel() : read.channel;
     if (name.empty()) name = "signal";
     return read.stack == 0 ? name : fmt::format("{} [{}]", name, read.stack + 1);
   }
@@ -134,7 +99,7 @@ class Scanner {
     const std::string title = channel_of(read);
     for (std::size_t namesake = 1; namesake <= namesake_limit; ++namesake) {
       std::string name = namesake == 1 ? title : fmt::format("{} [{}]", title, namesake);
-      const auto latest = latest_s_.find({name, read.readings[0].well});
+      const auto latest = latest_s_.find({name, Index{read.readings[0].well}});
       if (latest == latest_s_.end() || latest->second < read.time_s) return name;
     }
     throw InputError("{}: more than {} blocks \"{}\" at one time. Export their times too.",
@@ -146,8 +111,11 @@ class Scanner {
     if (!block.has_times) ++blocks_without_times;
     std::erase_if(block.reads, [](const BlockRead& read) { return read.readings.empty(); });
     if (block.reads.empty()) return;
+    const std::size_t stacks = std::ranges::max_element(block.reads, {}, &BlockRead::stack)->stack + 1;
+    if (header_.stacked.size() > stacks) std::erase_if(header_.stacked, is_prose);
     PlateSegment& into = segment(grid);
-    if (block.reads.size() > into.reads.size()) into.reads.reserve(into.reads.size() + block.reads.size());
+    if (4 * block.reads.size() > into.reads.size())
+      into.reads.reserve(into.reads.size() + block.reads.size());
     std::map<std::pair<std::string, std::size_t>, std::string> names;
     for (BlockRead& read : block.reads) {
       if (!block.has_times && rules_.options->interval_s) space_by_interval(read);
@@ -155,7 +123,7 @@ class Scanner {
       if (is_new) entry->second = unused_name(grid, block, read);
       read.channel = entry->second;
       if (is_new) take_gain(into, read.channel);
-      latest_s_[{read.channel, read.readings[0].well}] = read.time_s;
+      latest_s_[{read.channel, Index{read.readings[0].well}}] = read.time_s;
       into.reads.push_back(std::move(static_cast<PlateRead&>(read)));
     }
   }
@@ -175,6 +143,7 @@ class Scanner {
   const BlockRules& rules_;
   const LineReader& read_line_;
   RunHeader header_;
+  BlockTitles titles_;
   bool opened_ = false;
   /// By channel and a read's first well.
   std::map<std::pair<std::string, Index>, double> latest_s_;
@@ -216,6 +185,13 @@ bool has_header_cell(const SourceFile& file, const std::function<bool(std::strin
   return false;
 }
 
+std::vector<std::string_view> line_cells(const Grid& grid, std::size_t row) {
+  std::vector<std::string_view> cells;
+  grid.first_cells(row, header_columns, cells);
+  std::erase(cells, std::string_view());
+  return cells;
+}
+
 std::optional<std::string_view> keyed_value(const std::vector<std::string_view>& cells,
                                             std::initializer_list<std::string_view> keys) {
   for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -223,7 +199,8 @@ std::optional<std::string_view> keyed_value(const std::vector<std::string_view>&
     if (!is_one_of(trimmed(cells[i].substr(0, colon)), keys)) continue;
     const std::string_view rest = colon == std::string_view::npos ? "" : trimmed(cells[i].substr(colon + 1));
     if (!rest.empty()) return rest;
-    if (i == 0 && cells.size() == 2) return cells[1];
+    const bool ends_in_remark = cells.size() == 3 && is_letter(cells[2][0]);
+    if (i == 0 && (cells.size() == 2 || ends_in_remark)) return cells[1];
   }
   return {};
 }

@@ -11,8 +11,10 @@ struct RunHeader {
   std::string plate;
   std::string date;
   std::string time_of_day;
-  /// For blocks without a title. A title replaces it.
-  std::string channel;
+  /// The names of the channels to come, in their order.
+  std::vector<std::string> names;
+  /// The instrument prints no title above the tables that it has named so.
+  bool names_replace_titles = false;
   /// The names of stacked channels.
   std::vector<std::string> stacked;
   /// The detector's gain, or nothing, for each of the channels to come.
@@ -31,7 +33,10 @@ PlateExport scan_blocks(const SourceFile& file, const LoadOptions& options, Bloc
 bool has_header_cell(const SourceFile& file, const std::function<bool(std::string_view)>& test,
                      bool or_last = false);
 
-/// The value of a line "key | value", or of a cell "key: value".
+/// The cells of a line that are not empty, without remarks far to its right.
+std::vector<std::string_view> line_cells(const Grid& grid, std::size_t row);
+
+/// The value of a line "key | value", perhaps with a remark beside it, or of a cell "key: value".
 std::optional<std::string_view> keyed_value(const std::vector<std::string_view>& cells,
                                             std::initializer_list<std::string_view> keys);
 

@@ -50,7 +50,7 @@ class Trend {
  public:
   void add(const PlateRead& read) {
     for (const WellValue& reading : read.readings) {
-      auto& [before, last] = wells_[reading.well];
+      auto& [before, last] = wells_[Index{reading.well}];
       before = std::exchange(last, {read.time_s, reading.flag == Flag::ok ? reading.value : no_value});
     }
   }
@@ -59,7 +59,7 @@ class Trend {
   double factor_onto(const PlateRead& read) const {
     std::vector<double> factors;
     for (const WellValue& next : read.readings) {
-      const auto well = wells_.find(next.well);
+      const auto well = wells_.find(Index{next.well});
       if (well == wells_.end() || next.flag != Flag::ok) continue;
       const auto& [before, last] = well->second;
       const double steps_ahead = std::min(2.0, (read.time_s - last.time_s) / (last.time_s - before.time_s));
@@ -133,8 +133,7 @@ class PlateInProgress {
       if (!channel.gain_changed) continue;
       notes.push_back(
           fmt::format("The gain of \"{}\" changed at a restart. Later readings were scaled to continue the "
-                      "earlier curves, "
-                      "which hides any jump common to all wells there.",
+                      "earlier curves, which hides any jump common to all wells there.",
                       name));
     }
     // Reads are large, so their places are sorted and each is moved once.

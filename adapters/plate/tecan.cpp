@@ -1,4 +1,6 @@
 // Tecan i-control and SparkControl, whose exports have the same build.
+#include <algorithm>
+
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
@@ -19,14 +21,20 @@ bool is_spark(const SourceFile& file) {
 
 void read_tecan_line(const std::vector<std::string_view>& cells, RunHeader& header) {
   // In any language, the last date with a time of day above a block is its start.
-  if (cells.size() == 2 && cells[1].find(':') != std::string_view::npos &&
+  if (cells.size() >= 2 && cells[1].find(':') != std::string_view::npos &&
       !parse_date_time_s(cells[1]).empty()) {
     header.date = cells[1];
   }
   if (const auto plate = keyed_value(cells, {"Plate-ID (Stacker)", "Platten-ID (Stapler)", "Barcode"})) {
     header.plate = *plate;
   }
-  if (const auto label = keyed_value(cells, {"Label", "Name"})) header.channel = *label;
+  // Before any mode, "Name" is the plate's.
+  const auto label = keyed_value(cells, {"Label"});
+  const auto name = label || header.gains.empty() ? label : keyed_value(cells, {"Name"});
+  if (name && std::ranges::count(header.names, *name) == 0) {
+    header.names.emplace_back(*name);
+    header.names_replace_titles = label.has_value();
+  }
   if (const auto mode = keyed_value(cells, {"Mode", "Modus"});
       mode && !starts_ignoring_case(*mode, "kineti")) {
     header.gains.emplace_back();
@@ -37,7 +45,7 @@ void read_tecan_line(const std::vector<std::string_view>& cells, RunHeader& head
 }
 
 PlateExport read_tecan(const SourceFile& file, const LoadOptions& options) {
-  return scan_blocks(file, options, {}, read_tecan_line);
+  return scan_blocks(file, options, {.strict_titles = true}, read_tecan_line);
 }
 
 }  // namespace

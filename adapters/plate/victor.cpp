@@ -88,7 +88,7 @@ class VictorList {
       if (std::abs(time_s - read.time_s) > day_s) {
         throw InputError("{}: over a day away from the other wells of its repeat.", grid_.place(row, column));
       }
-      read.readings.back().delay_ms = static_cast<std::int32_t>(std::lround((time_s - read.time_s) * 1e3));
+      read.delays_ms.push_back(static_cast<std::int32_t>(std::lround((time_s - read.time_s) * 1e3)));
     }
   }
 

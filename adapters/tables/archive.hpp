@@ -1,33 +1,15 @@
 #pragma once
 // The XML parts of a zip archive, within limits.
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "adapters/tables/xml.hpp"
+
 struct zip;
 
 namespace kinetrace {
-
-/// Names come without their namespace prefix.
-class XmlHandler {
- public:
-  class Attributes {
-   public:
-    explicit Attributes(const char** pairs) : pairs_(pairs) {}
-    /// Empty if absent.
-    std::string_view operator[](std::string_view name) const;
-
-   private:
-    const char** pairs_;
-  };
-
-  virtual ~XmlHandler() = default;
-  virtual void open(std::string_view element, Attributes attributes) = 0;
-  virtual void close(std::string_view /*element*/) {}
-  virtual void text(std::string_view /*piece*/) {}
-};
 
 /// Refers to the caller's bytes. Everything here throws InputError.
 class Archive {

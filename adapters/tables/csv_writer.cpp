@@ -1,6 +1,7 @@
 #include "adapters/tables/csv_writer.hpp"
 
 #include <csv.h>
+#include <fmt/compile.h>
 
 #include <array>
 #include <charconv>
@@ -17,7 +18,7 @@ CsvWriter::CsvWriter(std::initializer_list<std::string_view> header) {
   end_row();
 }
 
-void CsvWriter::separate() {
+inline void CsvWriter::separate() {
   if (in_row_) text_ += ',';
   in_row_ = true;
 }
@@ -43,9 +44,8 @@ CsvWriter& CsvWriter::number(double value, int digits) {
   char* const first = buffer.data();
   char* const last = first + buffer.size();
   const bool plain = std::abs(value) >= 1e-4 && std::abs(value) < 1e15;
-  const auto written =
-      plain ? std::to_chars(first, last, value, std::chars_format::fixed) : std::to_chars(first, last, value);
-  return cells({first, written.ptr});
+  return cells({first, plain ? fmt::format_to(first, FMT_COMPILE("{}"), value)
+                             : std::to_chars(first, last, value).ptr});
 }
 
 CsvWriter& CsvWriter::integer(std::uint64_t value) { return cells(std::to_string(value)); }

@@ -17,16 +17,20 @@ std::size_t ascii_blocks(std::string_view bytes) {
   return std::min(size, bytes.size());
 }
 
+/// On a lone µ or ° among numbers ICU is unsure, or names some ISO 8859 language; instruments write those in
+/// Windows-1252. It also ranks a language above UTF-8 where a few words fit one.
 std::string detect_encoding(std::string_view sample) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
   ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int>(sample.size()), &status);
-  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
-  // On a lone µ or ° among numbers it is unsure, or names some ISO 8859 language. Instruments write those in
-  // Windows-1252.
-  const bool sure = match != nullptr && ucsdet_getConfidence(match, &status) >= 50;
-  const std::string name = sure ? ucsdet_getName(match, &status) : "";
-  return name.empty() || name.starts_with("ISO-8859") ? "windows-1252" : name;
+  int count = 0;
+  const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  std::string_view best;
+  for (const UCharsetMatch* match : std::span(matches, count)) {
+    const std::string_view name = ucsdet_getName(match, &status);
+    if (ucsdet_getConfidence(match, &status) >= 50 && (best.empty() || name == "UTF-8")) best = name;
+  }
+  return std::string(best.empty() || best.starts_with("ISO-8859") ? "windows-1252" : best);
 }
 
 }  // namespace

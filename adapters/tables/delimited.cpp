@@ -15,7 +15,7 @@ namespace {
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// Parts text into rows. libcsv splits those that have a quoted field. The others only need cutting at their
-/// separators, which Grid does when it must.
+/// separators, which Grid does when it must: libcsv copies every byte, and is several times as slow.
 class RowSplitter {
  public:
   RowSplitter(Grid::Storage& storage, std::string_view text)
@@ -134,7 +134,6 @@ char find_separator(std::string_view text) {
   std::size_t best_score = 0;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
     if (sample.find(separator) == std::string_view::npos || (separator == ' ' && best_score > 1000)) continue;
-
     const std::size_t score = separator_score(sample, separator);
     if (score > best_score) {
       best = separator;

@@ -10,6 +10,7 @@
 #include "adapters/common/dataset.hpp"
 #include "adapters/common/error.hpp"
 #include "adapters/tables/grid.hpp"
+#include "adapters/tables/listing.hpp"
 
 namespace kinetrace {
 

@@ -13,7 +13,7 @@ namespace kinetrace {
 namespace {
 
 constexpr std::size_t header_search_rows = 200;
-/// The labels at the start of a long row of numbers are read without splitting it.
+/// The labels at the start of a row are read without splitting it, which would take 16 bytes for each cell.
 constexpr std::size_t label_columns = 8;
 
 std::optional<double> number_by_mark(std::string_view text, char mark) {
@@ -69,14 +69,15 @@ std::span<const std::string_view> Grid::row(std::size_t row) const {
   return row_is_empty(row) ? std::span<const std::string_view>() : storage_->split(storage_->rows[row]);
 }
 
-std::size_t Grid::width(std::size_t row) const { return row < rows() ? storage_->rows[row].width : 0; }
+std::size_t Grid::width(std::size_t row) const {
+  return row < storage_->rows.size() ? storage_->rows[row].width : 0;
+}
 
 std::string_view Grid::cell(std::size_t row, std::size_t column) const {
-  if (column >= width(row)) return {};
+  if (row >= storage_->rows.size() || column >= storage_->rows[row].width) return {};
   const Storage::Row& stored = storage_->rows[row];
   if (stored.cells != nullptr) return stored.cells[column];
-  if (column >= label_columns || (column > 0 && stored.width < 3 * label_columns))
-    return storage_->split(stored)[column];
+  if (column >= label_columns) return storage_->split(stored)[column];
   std::string_view line = stored.line;
   for (; column > 0; --column) take_cell(line, storage_->separator);
   return take_cell(line, storage_->separator);
@@ -87,7 +88,7 @@ bool Grid::row_is_empty(std::size_t row) const { return width(row) == 0; }
 bool Grid::row_is_cut(std::size_t row) const { return storage_->last_row_is_cut && row + 1 == rows(); }
 
 std::optional<double> Grid::try_number(std::size_t row, std::size_t column) const {
-  return number_by_mark(cell(row, column), storage_->decimal_mark);
+  return try_number(cell(row, column));
 }
 
 std::optional<double> Grid::try_number(std::string_view cell) const {
@@ -127,6 +128,10 @@ std::size_t Grid::try_numbers(std::size_t row, std::vector<double>& numbers) con
   const char* at = stored.line.data();
   const char* const end = at + stored.line.size();
   for (double& number : numbers) {
+    if (const char* const next = scan_short_cell(at, end, separator, mark, number)) {
+      at = next;
+      continue;
+    }
     if (*at == separator) {
       number = no_value;
       ++at;
@@ -134,9 +139,9 @@ std::size_t Grid::try_numbers(std::size_t row, std::vector<double>& numbers) con
     }
     const bool negative = *at == '-';
     const char* const stop = scan_short_decimal(at + (negative ? 1 : 0), end, mark, number);
-    if (stop != nullptr && stop != end && *stop == separator) {
+    if (stop != nullptr && (stop == end || *stop == separator)) {
       if (negative) number = -number;
-      at = stop + 1;
+      at = std::min(stop + 1, end);
     } else {
       std::string_view rest(at, end);
       read_cell(take_cell(rest, separator), &number - numbers.data());

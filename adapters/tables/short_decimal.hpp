@@ -1,6 +1,10 @@
 #pragma once
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
+#include <limits>
 
 #include "adapters/tables/text.hpp"
 
@@ -38,6 +42,41 @@ namespace kinetrace {
   value = static_cast<double>(static_cast<std::int64_t>(digits));
   if (decimals != 0) value = decimals > 0 ? value / powers[decimals] : value * powers[-decimals];
   return at;
+}
+
+/// Reads a cell of up to 7 digits and marks, or an empty one as NaN, and returns the start of the next cell;
+/// nullptr for any other. It works on all bytes at once, because branches on the lengths of cells cannot be
+/// predicted, and would take most of the time.
+[[gnu::always_inline]] inline const char* scan_short_cell(const char* at, const char* end, char separator,
+                                                          char mark, double& value) {
+  static_assert(std::endian::native == std::endian::little);
+  static constexpr std::array<double, 8> divisors{1,   1e1, 1e2, 1e3,
+                                                  1e4, 1e5, 1e6, std::numeric_limits<double>::quiet_NaN()};
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  constexpr std::uint64_t high_bits = 0x80 * ones;
+  std::uint64_t bytes = 0;
+  if (end - at < 8) return nullptr;
+  std::memcpy(&bytes, at, sizeof bytes);
+  const auto position_of = [&](char wanted) {
+    const std::uint64_t others = bytes ^ (static_cast<unsigned char>(wanted) * ones);
+    return static_cast<unsigned>(std::countr_zero((others - ones) & ~others & high_bits)) / 8;
+  };
+  const auto first_bytes = [](unsigned count) { return (std::uint64_t{1} << (8 * count)) - 1; };
+  const unsigned size = position_of(separator);
+  if (size == 8) return nullptr;
+  const unsigned whole = std::min(position_of(mark), size);
+  const unsigned count = size - static_cast<unsigned>(whole < size);
+  std::uint64_t digits = (bytes ^ ('0' * ones)) & first_bytes(size);
+  digits = (digits & first_bytes(whole)) | ((digits >> 8U) & ~first_bytes(whole));
+  const bool is_lone_mark = count + size == 1;
+  if ((((digits + 0x76 * ones) | digits) & high_bits) != 0 || is_lone_mark) return nullptr;
+  // Neighbours are joined into numbers of 2, 4 and then 8 digits.
+  digits = digits << 8U << (56 - 8 * count);
+  digits = (digits * 10 + (digits >> 8U)) & 0x00ff00ff00ff00ff;
+  digits = (digits * 100 + (digits >> 16U)) & 0x0000ffff0000ffff;
+  const auto number = static_cast<std::uint32_t>(digits * 10000 + (digits >> 32U));
+  value = number / divisors[count - whole + 7 * static_cast<unsigned>(size == 0)];
+  return at + size + 1;
 }
 
 }  // namespace kinetrace

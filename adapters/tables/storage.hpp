@@ -72,15 +72,15 @@ inline std::string_view take_cell(std::string_view& line, char separator) {
 }
 
 /// How many bytes pass the test. Blocks of a fixed size make the compiler use vector instructions.
-template <class Test>
+template <std::size_t block = 64, class Test>
 std::size_t count_bytes(std::string_view text, const Test& test) {
-  constexpr std::size_t block = 64;
   std::size_t count = 0;
   for (; text.size() >= block; text.remove_prefix(block)) {
     unsigned char in_block = 0;
     for (std::size_t i = 0; i < block; ++i) in_block += test(text[i]) ? 1 : 0;
     count += in_block;
   }
+  if constexpr (block > 16) return count + count_bytes<16>(text, test);
   return count + std::ranges::count_if(text, test);
 }
 

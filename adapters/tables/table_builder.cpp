@@ -110,29 +110,30 @@ Index TableBuilder::sample(const Sample& sample) {
   return entry->second;
 }
 
-void TableBuilder::add_input_changes(const Grid& grid, const std::vector<Index>& rank) {
-  const RunDescription& run = dataset.description;
-  if (std::erase_if(levels_, [](const Level& level) { return std::isnan(level.change.value); }) > 0) {
-    dataset.provenance.notes.emplace_back("Where an input's cell is empty, the input stays as it was.");
+void TableBuilder::set_input(const InputChange& level, std::size_t row) {
+  if (std::isnan(level.value)) {
+    has_empty_levels_ = true;
+    return;
   }
-  for (Level& level : levels_) level.change.sample = rank[level.change.sample];
-  std::ranges::sort(levels_, {}, [](const Level& level) {
-    return std::tie(level.change.sample, level.change.input, level.change.time, level.row);
-  });
-  const InputChange* last = nullptr;
-  for (const auto& [change, row] : levels_) {
-    if (last != nullptr && (last->sample != change.sample || last->input != change.input)) last = nullptr;
-    if (change.value != (last != nullptr ? last->value : 0)) {
-      if (last != nullptr && last->time == change.time) {
-        throw InputError(
-            "{}: {} differs from an earlier row of series \"{}\" at time {}. Give each condition its own "
-            "name "
-            "in a column \"series\".",
-            grid.place(row), run.inputs[change.input], run.samples[change.sample].name, change.time);
-      }
-      frames_[change.time].inputs.push_back(change);
+  if (level.sample >= levels_.size()) levels_.resize(level.sample + 1);
+  levels_[level.sample].push_back({level.time, level.value, level.input, static_cast<std::uint32_t>(row)});
+}
+
+void TableBuilder::add_input_changes(const Grid& grid, Index sample, std::vector<Level> levels) {
+  const RunDescription& run = dataset.description;
+  const auto key = [](const Level& level) { return std::tie(level.time, level.input, level.row); };
+  if (!std::ranges::is_sorted(levels, {}, key)) std::ranges::sort(levels, {}, key);
+  std::map<Index, const Level*> latest;
+  for (const Level& level : levels) {
+    const Level* const last = std::exchange(latest[level.input], &level);
+    if (level.value == (last != nullptr ? last->value : 0)) continue;
+    if (last != nullptr && last->time == level.time) {
+      throw InputError(
+          "{}: {} differs from an earlier row of series \"{}\" at time {}. Give each condition its own name "
+          "in a column \"series\".",
+          grid.place(level.row), run.inputs[level.input], run.samples[sample].name, level.time);
     }
-    last = &change;
+    frames_[level.time].inputs.push_back({sample, level.input, level.time, level.value});
   }
 }
 
@@ -142,8 +143,14 @@ Dataset TableBuilder::finish(const Grid& grid) && {
     return a.plate != b.plate ? natural_less(a.plate, b.plate) : natural_less(a.name, b.name);
   });
   std::vector<Index> rank(samples.size());
-  for (Index i = 0; i < samples.size(); ++i) rank[samples_.at(samples[i].plate + '\n' + samples[i].name)] = i;
-  add_input_changes(grid, rank);
+  levels_.resize(samples.size());
+  for (Index i = 0; i < samples.size(); ++i) {
+    const Index as_added = samples_.at(samples[i].plate + '\n' + samples[i].name);
+    rank[as_added] = i;
+    add_input_changes(grid, i, std::move(levels_[as_added]));
+  }
+  if (has_empty_levels_)
+    dataset.provenance.notes.emplace_back("Where an input's cell is empty, the input stays as it was.");
   // Replicates are sorted too: sums depend on their order in the last bit.
   const auto key = [](const Reading& reading) {
     return std::tuple(reading.sample, reading.channel, std::bit_cast<std::uint64_t>(reading.value),
@@ -168,7 +175,8 @@ void take_as_plate(Dataset& dataset) {
   const auto is_seen = [&](const Reading& reading) {
     return seen.contains({reading.sample, reading.channel});
   };
-  for (const Frame& frame : dataset.frames) {
+  for (Frame& taken : dataset.frames) {
+    const Frame frame = std::move(taken);
     if (cycles.empty() || std::ranges::any_of(frame.readings, is_seen)) {
       cycles.emplace_back();
       seen.clear();
@@ -180,22 +188,21 @@ void take_as_plate(Dataset& dataset) {
   dataset.frames = std::move(cycles);
 }
 
-Listing list_table(const Dataset& dataset) {
+Listing list_table(Dataset dataset) {
   const RunDescription& run = dataset.description;
   Listing listing{run.samples, run.channels};
   listing.channels.insert(listing.channels.end(), run.inputs.begin(), run.inputs.end());
-  std::size_t count = 0;
-  for (const Frame& frame : dataset.frames) count += frame.readings.size() + frame.inputs.size();
-  reserve_large(listing.readings, count);
-  for (const Frame& frame : dataset.frames) {
-    listing.readings.insert(listing.readings.end(), frame.readings.begin(), frame.readings.end());
-    for (const InputChange& change : frame.inputs) {
-      const auto channel = static_cast<Index>(run.channels.size() + change.input);
-      listing.readings.push_back({change.sample, channel, change.time, change.value});
+  listing.replay = [frames = std::move(dataset.frames), first_input = static_cast<Index>(run.channels.size()),
+                    unit_s = seconds_per(run.time_unit).value_or(1)](const Listing::Take& take) {
+    std::vector<Reading> readings;
+    for (const Frame& frame : frames) {
+      readings = frame.readings;
+      for (const InputChange& change : frame.inputs)
+        readings.push_back({change.sample, first_input + change.input, change.time, change.value});
+      for (Reading& reading : readings) reading.time *= unit_s;
+      take(readings);
     }
-  }
-  const double unit_s = seconds_per(run.time_unit).value_or(1);
-  for (Reading& reading : listing.readings) reading.time *= unit_s;
+  };
   return listing;
 }
 

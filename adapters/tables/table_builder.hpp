@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <span>
+#include <unordered_map>
 
 #include "adapters/tables/format.hpp"
 
@@ -41,21 +42,31 @@ class TableBuilder {
 
   /// The sample with this name, which is added if it is new.
   Index sample(const Sample& sample);
-  std::vector<Reading>& readings_at(double time) { return frames_[time].readings; }
+  std::vector<Reading>& readings_at(double time) {
+    if (latest_readings_ == nullptr || time != latest_time_) latest_readings_ = &frames_[time].readings;
+    latest_time_ = time;
+    return *latest_readings_;
+  }
   /// `row` is for messages. no_value leaves the level as it was.
-  void set_input(const InputChange& level, std::size_t row) { levels_.push_back({level, row}); }
+  void set_input(const InputChange& level, std::size_t row);
   Dataset finish(const Grid& grid) &&;
 
  private:
   struct Level {
-    InputChange change;
-    std::size_t row = 0;
+    double time = 0;
+    double value = 0;
+    Index input = 0;
+    std::uint32_t row = 0;
   };
-  void add_input_changes(const Grid& grid, const std::vector<Index>& rank);
+  void add_input_changes(const Grid& grid, Index sample, std::vector<Level> levels);
 
-  std::map<std::string, Index> samples_;
+  std::unordered_map<std::string, Index> samples_;
   std::map<double, Frame> frames_;
-  std::vector<Level> levels_;
+  double latest_time_ = 0;
+  std::vector<Reading>* latest_readings_ = nullptr;
+  /// By sample.
+  std::vector<std::vector<Level>> levels_;
+  bool has_empty_levels_ = false;
 };
 
 /// A table whose series are all wells holds a plate's readings. Its frames become cycles, each lasting until
@@ -63,6 +74,6 @@ class TableBuilder {
 void take_as_plate(Dataset& dataset);
 
 /// A table's readings with their times in seconds, if their unit is known. Inputs are listed as channels.
-Listing list_table(const Dataset& dataset);
+Listing list_table(Dataset dataset);
 
 }  // namespace kinetrace

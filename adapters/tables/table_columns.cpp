@@ -197,8 +197,7 @@ class ColumnFinder {
     found_.names.push_back(take(column));
     found_.notes.push_back(
         fmt::format("Column \"{}\" was taken to tell series apart. An input needs a column of numbers headed "
-                    "stim:NAME or "
-                    "inhibit:NAME.",
+                    "stim:NAME or inhibit:NAME.",
                     header_[column]));
   }
 

@@ -21,6 +21,7 @@ std::string without_time_word(std::string_view text) {
 std::string_view written_unit(const Grid& grid, std::span<const CellAddress> cells) {
   std::string_view smallest;
   for (const CellAddress& cell : cells) {
+    if (grid.try_number(cell.row, cell.column)) continue;
     const std::string text = without_time_word(grid.cell(cell.row, cell.column));
     if (grid.try_number(text)) continue;
     const std::string_view unit = canonical_time_unit(text.substr(text.find_last_of("0123456789 ") + 1));
@@ -91,8 +92,15 @@ TableTimes read_times(const Grid& grid, std::span<const CellAddress> cells, std:
   TableTimes times{{}, std::string(declared.empty() ? written_unit(grid, cells) : declared)};
   const ShortClock short_clock = short_clock_of(header, declared);
   std::optional<CellAddress> without_unit;
+  times.values.reserve(cells.size());
+  std::string_view last_written;
   for (const CellAddress& cell : cells) {
-    const std::string text = without_time_word(grid.cell(cell.row, cell.column));
+    const std::string_view written = grid.cell(cell.row, cell.column);
+    if (std::exchange(last_written, written) == written && !times.values.empty()) {
+      times.values.push_back(times.values.back());
+      continue;
+    }
+    const std::string text = without_time_word(written);
     if (const auto number = grid.try_number(text)) {
       if (*number != 0 && !without_unit) without_unit = cell;
       times.values.push_back(*number * scale + 0.0);

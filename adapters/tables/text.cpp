@@ -37,7 +37,10 @@ bool take_group_mark(std::string_view& text, char decimal_mark) {
 std::optional<double> parse_unsigned(std::string_view text, char mark) {
   if (text.empty() || !(is_digit(text[0]) || text[0] == mark)) return {};
   const char* const end = text.data() + text.size();
-  if (double value = 0; scan_short_decimal(text.data(), end, mark, value) == end) return value;
+  double short_value = 0;
+  const char* const stop = scan_short_decimal(text.data(), end, mark, short_value);
+  if (stop == end) return short_value;
+  if (stop != nullptr && *stop == ':') return {};
   if (mark == '.') {
     if (const auto value = parse_plain(text)) return value;
   }
@@ -119,7 +122,9 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
 }
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return equals_ignoring_case(text, word); });
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return text.size() == word.size() && equals_ignoring_case(text, word);
+  });
 }
 
 bool natural_less(std::string_view left, std::string_view right) {
@@ -145,7 +150,7 @@ bool natural_less(std::string_view left, std::string_view right) {
 }
 
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {
-  if (text.empty()) return {};
+  if (text.empty() || is_letter(text[0])) return {};
   if (is_digit(text[0])) return parse_unsigned(text, decimal_mark);
   const bool negative = take_prefix(text, "-") || take_prefix(text, "\u2212");
   if (!negative) take_prefix(text, "+");

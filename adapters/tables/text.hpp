@@ -39,6 +39,11 @@ bool natural_less(std::string_view left, std::string_view right);
 /// A finite number with this decimal mark, perhaps with its thousands grouped.
 std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
 
+/// A number of a kind that is never grouped, such as a time or an m/z: either mark is its decimal mark.
+inline std::optional<double> parse_ungrouped(std::string_view text) {
+  return parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
+}
+
 inline bool is_number_by_any_mark(std::string_view text) {
   return parse_number(text, '.') || parse_number(text, ',');
 }

@@ -65,8 +65,7 @@ class TimeColumnReader {
     builder_.dataset.provenance.notes = columns_.notes;
     run().time_unit = times_.unit;
     for (const std::size_t column : columns_.inputs) run().inputs.push_back(*input_name(header_[column]));
-    for (const std::size_t row : rows_)
-      samples_.push_back(has_labels_of_last(row) ? samples_.back() : read_sample(row));
+    read_samples();
     count_days(grid_, cells, samples_, columns_.date, times_);
 
     if (columns_.channel) {
@@ -87,14 +86,30 @@ class TimeColumnReader {
  private:
   RunDescription& run() { return builder_.dataset.description; }
 
-  /// Most rows continue the series of the row above.
-  bool has_labels_of_last(std::size_t row) const {
-    if (samples_.empty()) return false;
-    const auto is_same = [&](OptionalColumn column) {
-      return !column || grid_.cell(row, *column) == grid_.cell(rows_[samples_.size() - 1], *column);
+  /// A row mostly has the series that followed its predecessor's before: the same, or the next in turn.
+  void read_samples() {
+    std::vector<std::size_t> labels = columns_.names;
+    for (const OptionalColumn column :
+         {columns_.plate, columns_.culture, columns_.group, columns_.condition}) {
+      if (column) labels.push_back(*column);
+    }
+    struct Seen {
+      std::vector<std::string_view> labels;
+      Index next = 0;
     };
-    return std::ranges::all_of(columns_.names, is_same) && is_same(columns_.plate) &&
-           is_same(columns_.culture) && is_same(columns_.group) && is_same(columns_.condition);
+    std::vector<Seen> seen;
+    std::vector<std::string_view> own(labels.size());
+    samples_.reserve(rows_.size());
+    for (const std::size_t row : rows_) {
+      std::ranges::transform(labels, own.begin(),
+                             [&](std::size_t column) { return grid_.cell(row, column); });
+      const Index last = samples_.empty() ? 0 : samples_.back();
+      const bool is_foreseen = !seen.empty() && seen[seen[last].next].labels == own;
+      const Index sample = is_foreseen ? seen[last].next : read_sample(row);
+      if (sample == seen.size()) seen.push_back({own, sample});
+      seen[last].next = sample;
+      samples_.push_back(sample);
+    }
   }
 
   Index read_sample(std::size_t row) {
@@ -127,7 +142,7 @@ class TimeColumnReader {
     numbers_.resize(header_.size(), no_value);
     for (Index input = 0; input < columns_.inputs.size(); ++input) {
       double level = numbers_[columns_.inputs[input]];
-      if (level != 0 && level != 1)
+      if (!(level >= 0 && (level <= 1 || run().inputs[input].starts_with("stim:"))))
         level = read_level(grid_, {rows_[i], columns_.inputs[input]}, run().inputs[input]);
       builder_.set_input({samples_[i], input, times_.values[i], level}, rows_[i]);
     }
@@ -139,7 +154,11 @@ class TimeColumnReader {
     for (const std::size_t column : columns) run().channels.emplace_back(header_[column]);
     check_table_size(grid_, rows_.size() * header_.size());
     std::map<double, std::size_t> rows_at;
-    for (const double time : times_.values) ++rows_at[time];
+    auto latest = rows_at.end();
+    for (const double time : times_.values) {
+      if (latest == rows_at.end() || latest->first != time) latest = rows_at.try_emplace(time).first;
+      ++latest->second;
+    }
     for (const auto& [time, count] : rows_at) builder_.readings_at(time).reserve(count * columns.size());
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       start_row(i);
@@ -163,7 +182,6 @@ class TimeColumnReader {
 
   void read_long(std::size_t channel_column) {
     builder_.dataset.provenance.format = "long table";
-
     check_table_size(grid_,
                      rows_.size() * (columns_.inputs.empty() ? columns_.readings.size() : header_.size()));
     const auto targets = name_long_channels(channel_column);

@@ -15,11 +15,10 @@ std::string_view take_letters(std::string_view& text) {
   return letters;
 }
 
-/// Times are not written with grouped thousands, so either mark is a decimal mark.
 std::optional<double> take_decimal(std::string_view& text) {
   const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.,"));
   text.remove_prefix(number.size());
-  return parse_number(number, number.find(',') == std::string_view::npos ? '.' : ',');
+  return parse_ungrouped(number);
 }
 
 /// "1 h 30 min", and "1h30" with the last unit left out.

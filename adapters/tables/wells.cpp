@@ -15,7 +15,7 @@ std::optional<unsigned> parse_well_row(std::string_view text) {
 }
 
 std::optional<unsigned> parse_well_column(std::string_view text) {
-  const auto number = parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
+  const auto number = parse_ungrouped(text);
   if (!number || *number < 1 || *number > Well::column_limit || *number != std::floor(*number)) return {};
   return static_cast<unsigned>(*number) - 1;
 }

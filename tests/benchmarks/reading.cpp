@@ -1,5 +1,5 @@
-// bench_reading FILE REPEATS prints the least CPU seconds that listing the file's readings takes, the same
-// for loading it as a run, and the peak memory in KiB.
+// bench_reading FILE REPEATS prints the least CPU seconds that listing the file's readings takes, and the
+// same for loading it as a run.
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
@@ -14,7 +14,7 @@ double least_cpu_s(int repeats, const Work& work) {
   double best_s = 1e9;
   for (; repeats > 0; --repeats) {
     const std::clock_t start = std::clock();
-    const auto result = work();
+    [[maybe_unused]] const auto result = work();
     best_s = std::min(best_s, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   }
   return best_s;
@@ -27,9 +27,11 @@ int main(int count, char** arguments) {
   const int repeats = std::atoi(arguments[2]);
   const double listing_s = least_cpu_s(repeats, [&] {
     const std::string bytes = kinetrace::read_file(arguments[1]);
-    return kinetrace::list_readings_or_layout(kinetrace::SourceFile(bytes, arguments[1]));
+    const auto contents = kinetrace::list_readings_or_layout(kinetrace::SourceFile(bytes, arguments[1]));
+    std::size_t readings = 0;
+    std::get<kinetrace::Listing>(contents).replay([&](auto batch) { readings += batch.size(); });
+    return readings;
   });
   const double run_s = least_cpu_s(repeats, [&] { return kinetrace::load_dataset(arguments[1]); });
-  const std::string status = kinetrace::read_file("/proc/self/status");
-  fmt::print("{} {} {}\n", listing_s, run_s, std::atol(status.c_str() + status.find("VmHWM:") + 6));
+  fmt::print("{} {}\n", listing_s, run_s);
 }

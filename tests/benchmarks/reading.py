@@ -1,7 +1,6 @@
 """Reading a file, against pandas loading the same cells. Both are timed inside their processes."""
 import io
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pandas
 
-from tests.measure import BIN, print_table, require_shared, run
+from tests.measure import BIN, KINETRACE, least_cpu_s, print_table, require_shared, run
 
 # A file for Kinetrace, and ways in which pandas does the same work, of which the fastest counts.
 Case = tuple[Path, Sequence[Callable[[], object]]]
@@ -48,6 +47,13 @@ def wide(source: Path, folder: Path, copies: int) -> Case:
     return delimited(path, ",")
 
 
+def narrow(folder: Path, copies: int) -> Case:
+    path = folder / "narrow.csv"
+    run(KINETRACE, "sim", "--table", path, "--seed", 909, "--species", 4, "--series", 384,
+        "--points", 50 * copies)
+    return delimited(path, ",")
+
+
 def workbook(source: Path, folder: Path, copies: int) -> Case:
     path = source
     if copies > 1:
@@ -67,32 +73,25 @@ def read_sheets(path: Path) -> object:
     return pandas.read_excel(path, sheet_name=None, header=None)
 
 
-def least_cpu_s(work: Callable[[], object], repeats: int) -> float:
-    def once() -> float:
-        start = time.process_time()
-        work()
-        return time.process_time() - start
-    return min(once() for _ in range(repeats))
-
-
 def compare(case: Case, repeats: int) -> list[object]:
     path, loads = case
-    listing_s, run_s, _ = map(float, run(BIN / "bench_reading", path, max(repeats, 3)).stdout.split())
+    listing_s, run_s = map(float, run(BIN / "bench_reading", path, max(repeats, 3)).stdout.split())
     peer_s = min(least_cpu_s(load, repeats) for load in loads)
-    # The kernel counts a child's peak from its parent's size, so the program reports its own.
-    peak_kib = int(run(BIN / "bench_reading", path, 1).stdout.split()[2])
     return [path.stat().st_size / 1e6, listing_s * 1e3, peer_s * 1e3, peer_s / listing_s, run_s * 1e3,
-            peak_kib / 1024]
+            round(run(BIN / "bench_reading", path, 1).peak_mib)]
 
 
 def measure(folder: Path) -> Iterator[list[object]]:
     data = require_shared() / "data"
-    for name, make, source, repeats in [
-            ("Gen5 text", gen5, "instruments/gen5/synergyh1_93h_3ch_stopped.txt", 7),
-            ("wide table", wide, "maeda2006/timecourse.csv", 7),
-            ("i-control xlsx", workbook, "instruments/tecan-icontrol/infinite200_german_multiread.xlsx", 1)]:
+    book = data / "instruments/tecan-icontrol/infinite200_german_multiread.xlsx"
+    cases: list[tuple[str, Callable[[Path, int], Case], int]] = [
+        ("Gen5 text", partial(gen5, data / "instruments/gen5/synergyh1_93h_3ch_stopped.txt"), 7),
+        ("wide table", partial(wide, data / "maeda2006/timecourse.csv"), 7),
+        ("table of 4 species", narrow, 7),
+        ("i-control xlsx", partial(workbook, book), 1)]
+    for name, make, repeats in cases:
         for copies in (1, 10):
-            yield [name, *compare(make(data / source, folder, copies), repeats)]
+            yield [name, *compare(make(folder, copies), repeats)]
 
 
 if __name__ == "__main__":

@@ -226,6 +226,65 @@ def test_every_arrangement_gives_the_planted_plate(kinetrace, tmp_path, name):
         assert readings(kinetrace("convert", path)) == expected, path.name
 
 
+def spark_header(channels):
+    return ([["Application: SparkControl"], ["Name", "GRE96ft"], ["Mode", "Kinetic"]]
+            + joined([["Mode", "Absorbance"], ["Name", c]] for c in channels) + TECAN[-2:])
+
+
+SPARK = spark_header(CHANNELS)
+LABELLED = TECAN[:4] + [["Label: OD"], ["Mode", "Absorbance"]] + TECAN[4:]
+NAMED_IN_THE_HEADER = {
+    "spark": (SPARK + joined([[c]] + transposed(tecan_table(c)) for c in CHANNELS), planted()),
+    "one label": (LABELLED + tecan_table("OD"), planted(["OD"])),
+    "one label, spots": (LABELLED + joined([["Cycles / Well"]] + tecan_spots("OD", w) for w in WELLS),
+                         planted(["OD"])),
+    "tecan endpoint": EXPORTS["tecan endpoint"]}
+
+
+def with_line_at_each_gap(rows, remark):
+    """Above and below each empty row and each line of one cell."""
+    for at in range(1, len(rows)):
+        if min(len(rows[at - 1]), len(rows[at])) < 2:
+            yield rows[:at] + [remark] + rows[at:]
+
+
+@pytest.mark.parametrize("name", [
+    "gen5 wells across", "gen5 without titles", "gen5 grid for each read", "tecan wells across",
+    "tecan wells down", "tecan grid for each cycle", "mars microplate view", "magellan wells across",
+    "magellan grids"])
+def test_a_remark_renames_no_channel(kinetrace, tmp_path, name):
+    rows, expected = EXPORTS[name]
+    for changed in with_line_at_each_gap(rows, ["Plate looked dry"]):
+        path = write_text(tmp_path / "plate.txt", changed)
+        assert readings(kinetrace("convert", path)) == expected, changed
+
+
+@pytest.mark.parametrize("remark", [["Values"], ["Checked by", "Anna"]])
+@pytest.mark.parametrize("name", NAMED_IN_THE_HEADER)
+def test_a_stray_title_yields_to_the_names_in_the_header(kinetrace, tmp_path, name, remark):
+    rows, expected = NAMED_IN_THE_HEADER[name]
+    for changed in with_line_at_each_gap(rows, remark):
+        path = write_text(tmp_path / "plate.txt", changed)
+        assert readings(kinetrace("convert", path)) == expected, changed
+
+
+@pytest.mark.parametrize("rows", [
+    SPARK + joined(tecan_table(c) for c in CHANNELS),
+    spark_header(["Label 1", "Label 2"]) + joined([[c]] + tecan_table(c) for c in CHANNELS),
+    TECAN + joined([[c, "checked"]] + tecan_table(c) for c in CHANNELS),
+    TECAN + joined([[c], ["# Exported: 2024-03-14"], ["# Source: lab"]] + tecan_table(c) for c in CHANNELS),
+    TECAN + joined([["Values"], [], [c]] + tecan_table(c) for c in CHANNELS)])
+def test_tecan_titles_may_be_deleted_edited_or_commented(kinetrace, tmp_path, rows):
+    assert readings(kinetrace("convert", write_text(tmp_path / "plate.txt", rows))) == planted()
+
+
+@pytest.mark.parametrize("titles", [[["OD"], ["Values"]], [["Values"], ["OD"]], [["OD"], ["Values"], []]])
+def test_two_likely_titles_are_refused(kinetrace, tmp_path, titles):
+    path = write_text(tmp_path / "plate.txt", TECAN + titles + tecan_table("OD"))
+    message = kinetrace("convert", path, status=2).stderr
+    assert "line 8" in message and '"OD"' in message and '"Values"' in message
+
+
 DAYS = (0, 40000, 80000, 120000, 160000, 200000)
 
 

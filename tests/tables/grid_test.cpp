@@ -51,6 +51,8 @@ TEST_CASE("names keep their letters in the encodings that Windows writes") {
   CHECK(grid_of("Time\tT\xb0 600\tA1\n0\t30\xb0"
                 "C\t1\n")
             .cell(0, 1) == "T° 600");
+  CHECK(grid_of("time,contrôle\n0,1\n").cell(0, 1) == "contrôle");
+  CHECK(grid_of("temps,les cellules de la souris – témoin\n0,1\n").cell(0, 1).ends_with("– témoin"));
   CHECK(grid_of("time,IκB\n0,1\n").cell(0, 1) == "IκB");
   CHECK(grid_of(std::string_view("\xff\xfe"
                                  "a\0,\0\xba\x03\n\0",
@@ -93,6 +95,27 @@ TEST_CASE("a row's numbers are those of its cells") {
   for (std::size_t column = 0; column < numbers.size(); ++column) {
     CHECK((std::isnan(numbers[column]) ? std::nullopt : std::optional(numbers[column])) ==
           grid.try_number(1, column));
+  }
+}
+
+TEST_CASE("short cells of any letters give the numbers that they give one by one") {
+  const std::string mark = GENERATE(".", ",");
+  const std::string letters = "00112345678999..,,-e:/ \xb5";
+  Random random(2);
+  std::string line;
+  for (int cell = 0; cell < 30000; ++cell) {
+    for (auto size = random.below(10); size > 0; --size) line += letters[random.below(letters.size())];
+    line += '\t';
+  }
+  std::string start = "T\xb0\tb\n";
+  for (int row = 0; row < 200; ++row) start += "0" + mark + "5\t1\n";
+  const Grid grid = grid_of(start + line + "1\n");
+  std::vector<double> numbers;
+  grid.try_numbers(201, numbers);
+  REQUIRE(numbers.size() == 30001);
+  for (std::size_t column = 0; column < numbers.size(); ++column) {
+    const auto number = std::isnan(numbers[column]) ? std::nullopt : std::optional(numbers[column]);
+    if (number != parse_number(grid.cell(201, column), mark[0])) FAIL(grid.cell(201, column));
   }
 }
 

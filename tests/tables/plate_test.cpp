@@ -21,6 +21,12 @@ TEST_CASE("restarts are joined by their start times, whatever their order and da
   CHECK(described(dataset) == "A1.G@0=1 | A1.G@10=2 | A1.G@30=3 | A1.G@40=4");
 }
 
+TEST_CASE("a remark beside a start time leaves the restart in its place") {
+  const Dataset dataset = loaded(tecan_run("14.03.2024 10:00:00", 50, "0,10", "1,2") +
+                                 tecan_run("14.03.2024 10:00:30,after the power cut", 50, "0,10", "3,4"));
+  CHECK(described(dataset) == "A1.G@0=1 | A1.G@10=2 | A1.G@30=3 | A1.G@40=4");
+}
+
 TEST_CASE("a new gain at a restart leaves no jump") {
   const Dataset dataset = loaded(tecan_run("14.03.2024 10:00:00", 50, "0,10", "10,20") +
                                  tecan_run("14.03.2024 10:00:20", 45, "0,10", "15,20"));

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <system_error>
 
@@ -24,28 +26,31 @@ std::string as_cell(std::string_view text) { return CsvWriter().text(text).take(
 void print_listing(const Listing& listing, CsvWriter& csv) {
   static constexpr std::array<std::string_view, 4> flags{"ok", "missing", "saturated", "excluded"};
   std::vector<std::string> samples;
-  std::vector<std::string> plates;
-  std::vector<std::string> channels;
+  // For each sample and flag, the last two cells.
+  std::vector<std::string> endings;
   for (const Sample& sample : listing.samples) {
     samples.push_back(as_cell(sample.name));
-    plates.push_back(as_cell(sample.plate));
+    for (const std::string_view flag : flags)
+      endings.push_back(CsvWriter().cells(flag).text(sample.plate).take());
   }
-  channels.reserve(listing.channels.size());
-  for (const std::string& channel : listing.channels) channels.push_back(as_cell(channel));
+  std::vector<std::string> channels(listing.channels.size());
+  std::ranges::transform(listing.channels, channels.begin(), as_cell);
   double time = no_value;
   std::string time_cell;
-  for (const Reading& reading : listing.readings) {
-    if (reading.time != time) {
-      time = reading.time;
-      time_cell = CsvWriter().number(time, 15).take();
+  listing.replay([&](std::span<const Reading> readings) {
+    for (const Reading& reading : readings) {
+      if (reading.time != time && !(std::isnan(reading.time) && std::isnan(time))) {
+        time = reading.time;
+        time_cell = CsvWriter().number(time, 15).take();
+      }
+      csv.cells(samples[reading.sample])
+          .cells(channels[reading.channel])
+          .cells(time_cell)
+          .number(reading.value);
+      csv.cells(endings[reading.sample * flags.size() + static_cast<std::size_t>(reading.flag)]).end_row();
+      if (csv.str().size() > 60'000) flush_to_output(csv);
     }
-    csv.cells(samples[reading.sample])
-        .cells(channels[reading.channel])
-        .cells(time_cell)
-        .number(reading.value);
-    csv.cells(flags[static_cast<std::size_t>(reading.flag)]).cells(plates[reading.sample]).end_row();
-    if (csv.str().size() > 60'000) flush_to_output(csv);
-  }
+  });
 }
 
 void print_layout(const Layout& layout, CsvWriter& csv) {

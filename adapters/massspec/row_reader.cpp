@@ -1,0 +1,152 @@
+#include "adapters/massspec/row_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "adapters/massspec/peptides.hpp"
+#include "adapters/tables/text.hpp"
+
+namespace kinetrace {
+
+RowReader::RowReader(const QuantityTable& table, const AnalyteColumns& columns, const LoadOptions& options)
+    : grid_(table.grid()), columns_(columns), options_(options) {
+  report.file_name = grid_.file_name();
+  if (columns.ion) report.level_column = table.header()[*columns.ion];
+  need(columns.name);
+  need({columns.protein, columns.gene, columns.modified_sequence, columns.site_list, columns.peptide_start,
+        columns.residue, columns.position, columns.modification, columns.ion, columns.label, columns.decoy,
+        columns.contaminant, columns.standard});
+}
+
+void RowReader::need(const std::vector<ReportColumn>& columns) {
+  for (const ReportColumn& column : columns) needed_ = std::max(needed_, column ? *column + 1 : 0);
+}
+
+bool RowReader::start_row(std::size_t row, std::size_t value) {
+  row_ = row;
+  grid_.first_cells(row, needed_, cells_);
+  if (is_matrix) text_end_ = grid_.try_numbers(row, numbers_of_row_);
+  read_name();
+  if (name_.empty() || name_ == "-") {
+    if (!grid_.try_number(row, value)) return false;
+    throw InputError("{}: the row names no analyte.", grid_.place(row));
+  }
+  find_analyte();
+  row_fate_ = known_[analyte_].fate;
+  if (is_marked(columns_.standard)) row_fate_ = std::max(row_fate_, Fate::standard);
+  if (is_marked(columns_.contaminant)) row_fate_ = std::max(row_fate_, Fate::contaminant);
+  if (is_marked(columns_.decoy)) row_fate_ = Fate::decoy;
+  return true;
+}
+
+void RowReader::add_quantity(Index injection, const QuantityColumns& columns) {
+  Fate fate = is_marked(columns.excluded) ? Fate::excluded_by_report : Fate::kept;
+  if (columns.q_value && score(*columns.q_value) > options_.most_q_value) fate = Fate::above_q_value;
+  if (columns.localisation && known_[analyte_].is_modified &&
+      score(*columns.localisation) < options_.least_localisation) {
+    fate = Fate::badly_localised;
+  }
+  double value = score(columns.value);
+  for (const std::size_t column : columns.shares) {
+    if (const double share = score(column); share > 0) value = std::fmax(value, 0) + share;
+  }
+  report.add_quantity(injection, analyte_, value, std::max(fate, row_fate_));
+}
+
+void RowReader::add_quantities(std::span<const QuantityColumns> quantities) {
+  for (Index injection = 0; injection < quantities.size(); ++injection) {
+    const QuantityColumns& columns = quantities[injection];
+    if (columns.excluded || columns.q_value || columns.localisation || !columns.shares.empty()) {
+      add_quantity(injection, columns);
+    } else {
+      report.add_quantity(injection, analyte_, score(columns.value), row_fate_);
+    }
+  }
+}
+
+void RowReader::read_name() {
+  name_.clear();
+  bool is_after_precursor = false;
+  for (const ReportColumn& column : columns_.name) {
+    const std::string_view part = cell(column);
+    if (part.empty()) continue;
+    if (columns_.is_name_short) {
+      if (column == columns_.label ? equals_ignoring_case(part, "light") : is_after_precursor) continue;
+      is_after_precursor = column == columns_.ion && starts_ignoring_case(part, "precursor");
+    }
+    if (!name_.empty()) name_ += '/';
+    name_ += part;
+  }
+}
+
+inline double RowReader::score(std::size_t column) {
+  if (is_matrix && column >= numbers_of_row_.size()) return no_value;
+  if (is_matrix && (column >= text_end_ || !std::isnan(numbers_of_row_[column])))
+    return numbers_of_row_[column];
+  return score_of_text(column);
+}
+
+/// Spectronaut writes words for what it left out or took from another run.
+double RowReader::score_of_text(std::size_t column) {
+  if (column >= cells_.size()) grid_.first_cells(row_, std::max(needed_, grid_.width(row_)), cells_);
+  const std::string_view text = cells_[column];
+  if (text.empty()) return no_value;
+  if (const auto number = grid_.try_number(text)) return *number;
+  return means_missing(text) || is_one_of(text, {"Filtered", "Profiled"}) ? no_value
+                                                                          : grid_.number(row_, column);
+}
+
+bool RowReader::is_marked(ReportColumn column) const {
+  const std::string_view text = cell(column);
+  return !text.empty() && !is_one_of(text, {"false", "0", "no", "f", "falsch", "faux"}) &&
+         !means_missing(text);
+}
+
+/// Reports list analytes in the same order for each run, so the next is mostly known without a search. A
+/// peptide listed under several proteins goes to the first in the alphabet, in whatever order they come.
+void RowReader::find_analyte() {
+  const Index last = analyte_;
+  bool is_new = false;
+  if (!known_.empty()) analyte_ = known_[last].next;
+  if (known_.empty() || known_[analyte_].name != name_) std::tie(analyte_, is_new) = numbers_.add(name_);
+  const std::string_view proteins = cell(columns_.protein);
+  if (is_new) {
+    report.analytes.emplace_back();
+    known_.emplace_back();
+  }
+  known_[last].next = analyte_;
+  KnownAnalyte& known = known_[analyte_];
+  if (!is_new && proteins >= known.proteins) return;
+  report.analytes[analyte_] = read_analyte();
+  known = {name_, std::string(proteins), known.next, read_fate(), report.analytes[analyte_].is_modified()};
+}
+
+Fate RowReader::read_fate() const {
+  const Fate fate = fate_of_protein(cell(columns_.protein));
+  const bool is_other = columns_.modification && is_artefact(cell(columns_.modification));
+  return is_other ? std::max(fate, Fate::other_modification) : fate;
+}
+
+Analyte RowReader::read_analyte() const {
+  Analyte analyte{name_, first_accession(cell(columns_.protein)),
+                  std::string(first_of_list(cell(columns_.gene))),
+                  peptide_form(cell(columns_.modified_sequence))};
+  if (means_missing(analyte.gene)) analyte.gene.clear();
+  if (means_missing(analyte.protein)) analyte.protein.clear();
+  if (columns_.position) {
+    const std::string_view position = first_of_list(cell(columns_.position));
+    const auto number = parse_number(position);
+    analyte.sites =
+        fmt::format("{}{}", cell(columns_.residue), number ? fmt::format("{}", *number) : position);
+  } else if (analyte.is_modified()) {
+    analyte.sites = sites_from_list(analyte.peptide, cell(columns_.site_list));
+    if (analyte.sites.empty())
+      analyte.sites = sites_from_start(analyte.peptide, cell(columns_.peptide_start));
+  }
+  analyte.is_precursor = starts_ignoring_case(cell(columns_.ion), "precursor");
+  analyte.is_heavy = is_one_of(cell(columns_.label), {"heavy", "H"});
+  return analyte;
+}
+
+}  // namespace kinetrace

@@ -1,0 +1,103 @@
+#include "adapters/plate/table_clock.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "adapters/tables/text.hpp"
+
+namespace kinetrace {
+namespace {
+
+/// Rows such as "Content" and "Group" may stand between the wells and their first readings.
+constexpr std::size_t preamble_records = 8;
+
+}  // namespace
+
+std::optional<std::pair<std::string_view, double>> split_numbered_read(std::string_view text) {
+  const std::size_t dash = text.rfind(" - ");
+  if (dash == std::string_view::npos) return {};
+  const auto time_s = parse_elapsed_s(text.substr(dash + 3));
+  if (!time_s) return {};
+  text = text.substr(0, dash);
+  return std::pair(trimmed(text.substr(0, text.find_last_not_of("0123456789") + 1)), *time_s);
+}
+
+std::string TableClock::place(std::size_t record) const {
+  const CellAddress cell = table_.at(record, position_);
+  return grid_.place(cell.row, cell.column);
+}
+
+template <class Test>
+bool TableClock::find_label(const Test& test) {
+  const std::size_t first = table_.wells_across ? table_.head : 0;
+  const std::size_t end =
+      std::min(table_.head + preamble_records, std::max(table_.end_record, table_.head + 2));
+  for (const std::size_t position : table_.labels) {
+    // A line of the file's header, such as "Time 12:30:01", is much shorter than the table.
+    if (!table_.wells_across && 2 * grid_.row(position).size() < table_.end_record) continue;
+    position_ = position;
+    for (std::size_t record = first; record < end; ++record) {
+      if (test(table_.text(grid_, record, position))) return true;
+    }
+  }
+  return false;
+}
+
+bool TableClock::find() {
+  const auto heads_times = [&](std::string_view cell) {
+    const auto unit = time_label_unit(cell);
+    if (unit) {
+      unit_s_ = seconds_per(unit->empty() ? rules_.options->time_unit : *unit);
+      short_clock_ =
+          short_clock_of(cell, unit->empty() ? canonical_time_unit(rules_.options->time_unit) : *unit);
+    }
+    return unit.has_value();
+  };
+  if (find_label(heads_times)) return true;
+  if (find_label([](std::string_view cell) { return parse_elapsed_s(cell) || split_numbered_read(cell); }))
+    return true;
+  counts_cycles_ = find_label(is_cycle_label);
+  return counts_cycles_;
+}
+
+/// "59:30" is minutes and seconds if "1:00:00" follows, and so is "0:41.3".
+bool TableClock::shows_seconds() const {
+  for (std::size_t record = table_.head + 1; record < table_.end_record; ++record) {
+    const std::string_view cell = text(record);
+    if (cell.find_first_of(":.,", std::min(cell.find(':'), cell.size()) + 1) != std::string_view::npos)
+      return true;
+  }
+  return false;
+}
+
+std::optional<double> TableClock::time_s(std::size_t record, bool is_first) const {
+  const std::string_view cell = text(record);
+  if (const auto bare = grid_.try_number(cell)) {
+    if (counts_cycles_) return time_by_interval_s(*bare, *rules_.options, place(record));
+    if (unit_s_ || *bare == 0) return *bare * unit_s_.value_or(1);
+    if (rules_.day_fractions && *bare < 60 && (*bare != std::floor(*bare) || !is_first)) {
+      return std::round(*bare * day_s);
+    }
+    throw InputError("{}: the time \"{}\" has no unit. Give one with --time-unit.", place(record), cell);
+  }
+  if (std::ranges::count(cell, ':') == 1 && parse_duration_s(cell, ShortClock::hours_minutes)) {
+    if (const auto seconds = parse_duration_s(cell, short_clock_)) return seconds;
+    throw InputError("{}: \"{}\" may be h:mm or m:ss. Give --time-unit h or --time-unit min.", place(record),
+                     cell);
+  }
+  if (const auto seconds = parse_elapsed_s(cell)) return seconds;
+  const auto numbered = split_numbered_read(cell);
+  return numbered ? std::optional(numbered->second) : std::nullopt;
+}
+
+TableClock::TableClock(const Grid& grid, const WellTable& table, const BlockRules& rules)
+    : grid_(grid),
+      table_(table),
+      rules_(rules),
+      short_clock_(short_clock_of("", canonical_time_unit(rules.options->time_unit))),
+      is_found_(find()) {
+  if (is_found_ && (rules.minutes_first || (short_clock_ == ShortClock::refused && shows_seconds())))
+    short_clock_ = ShortClock::minutes_seconds;
+}
+
+}  // namespace kinetrace

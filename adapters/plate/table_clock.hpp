@@ -1,0 +1,42 @@
+#pragma once
+// The times of a table of wells: where they stand, and how they are written.
+#include <utility>
+
+#include "adapters/plate/blocks.hpp"
+#include "adapters/tables/times.hpp"
+
+namespace kinetrace {
+
+/// Splits "Raw Data (600) 3 - 0 h 10 min" into its channel and time.
+std::optional<std::pair<std::string_view, double>> split_numbered_read(std::string_view text);
+
+class TableClock {
+ public:
+  /// Looks among the table's labels for times or, failing that, numbers of cycles.
+  TableClock(const Grid& grid, const WellTable& table, const BlockRules& rules);
+
+  bool is_found() const { return is_found_; }
+  std::size_t position() const { return position_; }
+  std::string_view text(std::size_t record) const { return table_.text(grid_, record, position_); }
+  std::string place(std::size_t record) const;
+
+  /// Nothing if the record's cell is no time. Throws InputError if it is one that lacks a unit.
+  std::optional<double> time_s(std::size_t record, bool is_first) const;
+
+ private:
+  template <class Test>
+  bool find_label(const Test& test);
+  bool find();
+  bool shows_seconds() const;
+
+  const Grid& grid_;
+  const WellTable& table_;
+  const BlockRules& rules_;
+  std::size_t position_ = 0;
+  std::optional<double> unit_s_;
+  ShortClock short_clock_;
+  bool counts_cycles_ = false;
+  bool is_found_;
+};
+
+}  // namespace kinetrace
