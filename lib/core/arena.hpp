@@ -58,7 +58,10 @@ class OnHeap {
  public:
   template <class... Arguments>
   explicit OnHeap(const Arguments&... arguments)
-      : buffer_(bytes_needed(arguments...)), arena_(buffer_), value_(arena_, arguments...) {}
+      : size_(bytes_needed(arguments...)),
+        buffer_(std::make_unique_for_overwrite<std::byte[]>(size_)),
+        arena_({buffer_.get(), size_}),
+        value_(arena_, arguments...) {}
   OnHeap(const OnHeap&) = delete;
   OnHeap& operator=(const OnHeap&) = delete;
 
@@ -75,7 +78,8 @@ class OnHeap {
   const T* operator->() const { return &value_; }
 
  private:
-  std::vector<std::byte> buffer_;
+  std::size_t size_;
+  std::unique_ptr<std::byte[]> buffer_;
   Arena arena_;
   T value_;
 };

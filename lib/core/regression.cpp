@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/kernels/rows.hpp"
 #include "lib/kernels/term_chances.hpp"
 
 namespace kinetrace {
@@ -10,15 +11,23 @@ namespace {
 constexpr Index empty_slot = ParentSet::capacity;
 constexpr Index floats_in_line = Arena::alignment / sizeof(float);
 
-Index draw_term(std::span<const float> chances, Index except, float point) {
-  Index last = no_index;
-  for (Index term = 0; term < chances.size(); ++term) {
-    if (chances[term] == 0 || term == except) continue;
-    last = term;
-    point -= chances[term];
-    if (point < 0) break;
+/// The term at which the chances add up to `point` or, if rounding leaves them short, the last with a chance.
+Index draw_term(std::span<const float> chances, float point) {
+  // Whole blocks are summed without waiting for each other.
+  constexpr Index block = 8;
+  Index term = 0;
+  for (; term + block < chances.size(); term += block) {
+    const float* c = &chances[term];
+    const float sum = ((c[0] + c[1]) + (c[2] + c[3])) + ((c[4] + c[5]) + (c[6] + c[7]));
+    if (sum > point) break;
+    point -= sum;
   }
-  return last;
+  for (; term < chances.size(); ++term) {
+    point -= chances[term];
+    if (point < 0) return term;
+  }
+  while (term > 0 && chances[term - 1] == 0) --term;
+  return term == 0 ? no_index : term - 1;
 }
 
 }  // namespace
@@ -51,7 +60,7 @@ std::span<const SourcePosterior> Regression::search(const Candidates& candidates
       odds[source] = share * candidates.source_odds[source];
     }
   }
-  for (const Index term : start.span()) fit_.add(term);
+  for (const Index term : start.span()) add_parent(term);
   for (Index done = 0; done < burn_in + moves; ++done) move(done >= burn_in, random);
   tally_conditionals();
   conclude(moves);
@@ -64,10 +73,20 @@ std::span<float> Regression::chances_of(Index slot) const {
   return chances_.subspan(std::size_t{slot} * stride_, candidates_.terms());
 }
 
+void Regression::add_parent(Index term) {
+  parent_terms_[parents().size()] = candidates_.describe(term);
+  fit_.add(term);
+}
+
+void Regression::remove_parent(Index slot) {
+  std::shift_left(parent_terms_.begin() + slot, parent_terms_.begin() + std::ssize(parents()), 1);
+  fit_.remove(fit_.fixed() + slot);
+}
+
 void Regression::mark_sources(Index without_slot, bool present) {
   for (Index slot = 0; slot < parents().size(); ++slot) {
     if (slot == without_slot) continue;
-    for (const Index source : candidates_.describe(parents()[slot]).sources) {
+    for (const Index source : parent_terms_[slot].sources) {
       if (source != no_index) present_[source] = present;
     }
   }
@@ -91,9 +110,9 @@ void Regression::compute_conditional(Index slot) {
   std::copy_n(first_odds_.begin(), regular, chances.begin());
   mark_sources(slot, true);
   for (Index term = regular; term < chances.size(); ++term)
-    chances[term] = odds_of(candidates_.describe(term));
-  for (const Index parent : parents()) {
-    for (const Index source : candidates_.describe(parent).sources) {
+    chances[term] = odds_of(candidates_.extras[term - regular]);
+  for (const ExtraTerm& parent : parent_terms()) {
+    for (const Index source : parent.sources) {
       if (source >= candidates_.regular_sources || !present_[source]) continue;
       for (Index term = source; term < regular; term += candidates_.regular_sources) {
         chances[term] = candidates_.further_odds;
@@ -129,18 +148,14 @@ void Regression::move(bool counted, Random& random) {
   if (!conditional.known) compute_conditional(slot);
   conditional.draws += counted ? 1 : 0;
 
-  const std::span<const float> chances = chances_of(slot);
   const Index old_term = slot == empty_slot ? no_index : parents()[slot];
-  auto point = static_cast<float>(random.uniform());
-  if (old_term != no_index) point -= chances[old_term];
-  if (point < 0) return;
-  point -= conditional.empty;
-  const Index term = point < 0 ? no_index : draw_term(chances, old_term, point);
+  const float point = static_cast<float>(random.uniform()) - conditional.empty;
+  const Index term = point < 0 ? no_index : draw_term(chances_of(slot), point);
   if (term == old_term) return;
 
   tally_conditionals();
-  if (old_term != no_index) fit_.remove(fit_.fixed() + slot);
-  if (term != no_index) fit_.add(term);
+  if (old_term != no_index) remove_parent(slot);
+  if (term != no_index) add_parent(term);
 }
 
 // Adds up the conditionals drawn from since the parent set last changed, and forgets them.
@@ -154,35 +169,33 @@ void Regression::tally_conditionals() {
     const std::span<float> chances = chances_of(slot);
     mark_sources(slot, true);
     for (Index term = regular; term < chances.size(); ++term) {
-      for (const Index source : candidates_.describe(term).sources) {
+      for (const Index source : candidates_.extras[term - regular].sources) {
         if (source != no_index && !present_[source]) tallies_[source].presence += draws * chances[term];
       }
     }
-    for (const Index parent : parents()) {
-      for (const Index source : candidates_.describe(parent).sources) {
+    for (const ExtraTerm& parent : parent_terms()) {
+      for (const Index source : parent.sources) {
         if (source == no_index || !std::exchange(present_[source], false)) continue;
         tallies_[source].presence += draws;
         if (source >= candidates_.regular_sources) continue;
         for (Index term = source; term < regular; term += candidates_.regular_sources) chances[term] = 0;
       }
     }
-    for (Index term = 0; term < regular; ++term) term_mass_[term] += draws * chances[term];
+    kernels::add_rows_roughly({chances.data(), 1, regular}, &draws, term_mass_.data());
   }
   if (all_draws > 0) tally_weights(all_draws);
 }
 
 void Regression::tally_weights(double draws) {
   fit_.weights(weights_);
-  std::array<ExtraTerm, ParentSet::capacity> terms;
-  const std::size_t count = parents().size();
-  for (Index slot = 0; slot < count; ++slot) terms[slot] = candidates_.describe(parents()[slot]);
+  const std::span<const ExtraTerm> terms = parent_terms();
   mark_sources(empty_slot, true);
-  for (const ExtraTerm& parent : std::span(terms).first(count)) {
+  for (const ExtraTerm& parent : terms) {
     for (const Index source : parent.sources) {
       if (source == no_index || !std::exchange(present_[source], false)) continue;
       std::fill_n(contrast_.begin(), fit_.fixed(), 0.0);
       double weight = 0;
-      for (Index slot = 0; slot < count; ++slot) {
+      for (Index slot = 0; slot < terms.size(); ++slot) {
         const auto& [sources, slopes] = terms[slot];
         const double slope = (sources[0] == source ? slopes[0] : 0) + (sources[1] == source ? slopes[1] : 0);
         contrast_[fit_.fixed() + slot] = slope;

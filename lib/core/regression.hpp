@@ -83,7 +83,10 @@ class Regression {
   };
 
   std::span<const Index> parents() const { return fit_.terms().subspan(fit_.fixed()); }
+  std::span<const ExtraTerm> parent_terms() const { return std::span(parent_terms_).first(parents().size()); }
   std::span<float> chances_of(Index slot) const;
+  void add_parent(Index term);
+  void remove_parent(Index slot);
   void mark_sources(Index without_slot, bool present);
   float odds_of(const ExtraTerm& term) const;
   void compute_conditional(Index slot);
@@ -94,6 +97,7 @@ class Regression {
 
   RidgeFit fit_;
   Candidates candidates_;
+  std::array<ExtraTerm, ParentSet::capacity> parent_terms_{};
   std::array<Conditional, ParentSet::capacity + 1> conditionals_{};
   Index sweeps_ = 0;
   Index stride_;

@@ -14,6 +14,7 @@ RidgeFit::RidgeFit(Arena& arena, const Capacity& capacity)
       match_(arena.take<double>(capacity.columns)),
       fixed_spread_(arena.take<double>(capacity.columns)),
       fixed_match_(arena.take<double>(capacity.columns)),
+      per_pivots_(arena.take<double>(capacity.terms)),
       small_(arena.take<double>(capacity.terms)),
       memory_(arena.take<double>(std::size_t{capacity.remembered} * capacity.columns)),
       memory_terms_(arena.take<Index>(capacity.remembered)) {}
@@ -93,8 +94,8 @@ void RidgeFit::finish_row(Index position) {
   const Index term = terms_[position];
   // In exact arithmetic the ridge is always left.
   row[term] = std::max(row[term], ridge_[term]);
-  const double per_pivot = 1 / std::sqrt(row[term]);
-  for (Index column = 0; column < columns_; ++column) row[column] *= per_pivot;
+  per_pivots_[position] = 1 / std::sqrt(row[term]);
+  kernels::scale_row(row, columns_, per_pivots_[position]);
 }
 
 void RidgeFit::deflate(Index from) {
@@ -126,7 +127,7 @@ void RidgeFit::solve_lower(std::span<double> values) const {
       static_cast<Index>(std::ranges::find_if(values, [](double v) { return v != 0; }) - values.begin());
   for (Index b = first; b < size_; ++b) {
     const double* row = factor_row(b);
-    values[b] /= row[terms_[b]];
+    values[b] *= per_pivots_[b];
     for (Index a = b + 1; a < size_; ++a) values[a] -= row[terms_[a]] * values[b];
   }
 }
@@ -136,7 +137,7 @@ void RidgeFit::weights(std::span<double> out) const {
     const double* row = factor_row(b);
     double sum = row[columns_ - 1];
     for (Index a = b + 1; a < size_; ++a) sum -= row[terms_[a]] * out[a];
-    out[b] = sum / row[terms_[b]];
+    out[b] = sum * per_pivots_[b];
   }
 }
 

@@ -86,7 +86,7 @@ class RidgeFit {
   std::span<double> factor_;
   std::span<double> spread_, match_;
   std::span<double> fixed_spread_, fixed_match_;
-  std::span<double> small_;
+  std::span<double> per_pivots_, small_;
   std::span<double> memory_;
   std::span<Index> memory_terms_;
   Index memory_used_ = 0;

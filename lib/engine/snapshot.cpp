@@ -46,17 +46,17 @@ void add_network(const Snapshot& snapshot, const Knowledge& knowledge, const Wor
 bool refine_species(const Snapshot& snapshot, Workers& workers, const Extent& extent, Results& results) {
   const Experiment& experiment = *snapshot.experiment;
   const Courses courses(*snapshot.history, experiment.inputs, snapshot.options.half_life);
-  NetworkFit fit(courses, experiment.prior, snapshot.options.seed, workers);
-  fit.shorten(extent.effort);
+  NetworkFit fit(courses, experiment.prior, snapshot.options.seed, effort_for(courses, extent.effort),
+                 workers);
   if (!fit.run() || !add_trajectories(fit, extent.whole_history ? 0 : snapshot.frame_start, workers, results))
     return false;
-  const double decay = fit.dynamics_prior().mean()[Dynamics::decay];
+  const double decay = fit.searcher().dynamics_prior().mean()[Dynamics::decay];
   add_network(snapshot, {*snapshot.history, experiment.inputs, *snapshot.levels, fit.edges(), decay}, workers,
               extent, results);
   results.counters["outlying_readings"] = results.outliers.size();
   std::ranges::copy(fit.credibility().caveats(), std::back_inserter(results.caveats));
   add_scaling_figures(courses.scaling(), results);
-  results.figures["regulator_lead"] = fit.regulators().lead();
+  results.figures["regulator_lead"] = fit.searcher().regulators().lead();
   if (courses.fitted_rows() < courses.rows().size()) {
     results.caveats.push_back("The refined network was fitted to about " +
                               std::to_string(courses.fitted_rows()) +

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 namespace kinetrace::kernels {
 
@@ -12,6 +13,7 @@ inline constexpr std::size_t lane_count = 4;
 inline constexpr std::size_t lane_count = 2;
 #endif
 using Lanes = double __attribute__((vector_size(lane_count * sizeof(double))));
+using NarrowLanes = float __attribute__((vector_size(lane_count * sizeof(float))));
 
 /// `Count` registers of type `Value` side by side in a row: Lanes, or double at the row's end.
 template <class Value, std::size_t Count>
@@ -27,6 +29,25 @@ struct Strip {
   }
   static void store(double* row, std::size_t index, Value value) {
     std::memcpy(row + index * step, &value, sizeof value);
+  }
+
+  /// Floats are for storage: the arithmetic stays in doubles.
+  static Value load(const float* row, std::size_t index = 0) {
+    return widen(row + index * step, std::make_index_sequence<step>());
+  }
+  static void store(float* row, std::size_t index, Value value) {
+    if constexpr (step == 1) {
+      row[index] = static_cast<float>(value);
+    } else {
+      const auto narrow = __builtin_convertvector(value, NarrowLanes);
+      std::memcpy(row + index * step, &narrow, sizeof narrow);
+    }
+  }
+
+ private:
+  template <std::size_t... Lane>
+  static Value widen(const float* values, std::index_sequence<Lane...> /*lanes*/) {
+    return Value{values[Lane]...};
   }
 };
 
@@ -47,6 +68,14 @@ inline __attribute__((always_inline)) void for_each_strip(std::size_t first, std
     if (end - column == 2) visit(Strip<double, 2>{}, column);
   }
   if (end - column == 1) visit(Strip<double, 1>{}, column);
+}
+
+/// The same with one register at a time.
+template <class Visit>
+inline __attribute__((always_inline)) void for_each_vector(std::size_t columns, Visit visit) {
+  std::size_t column = 0;
+  for (; column + lane_count <= columns; column += lane_count) visit(Strip<Lanes, 1>{}, column);
+  for (std::size_t left = columns % lane_count; left > 0; --left) visit(Strip<double, 1>{}, column++);
 }
 
 }  // namespace kinetrace::kernels

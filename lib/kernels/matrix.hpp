@@ -4,6 +4,12 @@
 
 namespace kinetrace {
 
+/// Rows of a whole number of vectors start on a vector's boundary, and leave no scalar work at their end.
+inline constexpr std::size_t padding_step = 4;
+constexpr std::size_t padded(std::size_t columns) {
+  return (columns + padding_step - 1) / padding_step * padding_step;
+}
+
 /// A matrix stored row by row in someone else's memory.
 template <class T>
 struct MatrixSpan {
@@ -26,6 +32,9 @@ struct MatrixSpan {
 
 using MatrixView = MatrixSpan<double>;
 using ConstMatrixView = MatrixSpan<const double>;
+/// Large tables of terms are stored in single precision, which halves the memory that a sum must read.
+using FloatView = MatrixSpan<float>;
+using ConstFloatView = MatrixSpan<const float>;
 
 inline void fill_matrix(MatrixView to, double value) {
   for (std::size_t i = 0; i < to.rows; ++i) std::fill_n(to.row(i), to.columns, value);

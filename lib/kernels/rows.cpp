@@ -1,70 +1,96 @@
 #include "lib/kernels/rows.hpp"
 
-#include <Eigen/Core>
+#include "lib/kernels/lanes.hpp"
 
 namespace kinetrace::kernels {
 namespace {
 
-// A strip of `out` stays in registers while a band of rows passes. Bands keep the rows within reach of the
-// prefetcher when the matrix is wide.
-template <int Strip, class Shape>
-std::size_t add_strips(const ConstMatrixView& band, const double* weights, std::size_t weight_stride,
-                       double* out, std::size_t column, const Shape& shape) {
-  using Piece = Eigen::Array<double, Strip, 1>;
-  for (; column + Strip <= band.columns; column += Strip) {
-    Piece sum = Piece::Map(out + column);
-    for (std::size_t r = 0; r < band.rows; ++r) {
-      sum += weights[r * weight_stride] * shape(Piece::Map(band.data + r * band.stride + column));
-    }
-    Piece::Map(out + column) = sum;
-  }
-  return column;
+/// Covers the rows with calls of visit(height, top), where `height` is a constant of at most 8.
+template <class Visit>
+inline __attribute__((always_inline)) void for_each_band(std::size_t rows, Visit visit) {
+  std::size_t top = 0;
+  for (; top + 8 <= rows; top += 8) visit(std::integral_constant<std::size_t, 8>(), top);
+  if ((rows & 4U) != 0) visit(std::integral_constant<std::size_t, 4>(), rows & ~std::size_t{7});
+  if ((rows & 2U) != 0) visit(std::integral_constant<std::size_t, 2>(), rows & ~std::size_t{3});
+  if ((rows & 1U) != 0) visit(std::integral_constant<std::size_t, 1>(), rows - 1);
 }
 
-template <class Shape>
-void add_shaped_rows(const ConstMatrixView& rows, const double* weights, std::size_t weight_stride,
-                     double* out, const Shape& shape) {
-  const std::size_t band_rows = rows.columns > 64 ? 8 : 64;
-  for (std::size_t first = 0; first < rows.rows; first += band_rows) {
-    const ConstMatrixView band{rows.data + first * rows.stride, std::min(band_rows, rows.rows - first),
-                               rows.columns, rows.stride};
-    const double* band_weights = weights + first * weight_stride;
-    std::size_t column = add_strips<16>(band, band_weights, weight_stride, out, 0, shape);
-    column = add_strips<4>(band, band_weights, weight_stride, out, column, shape);
-    add_strips<1>(band, band_weights, weight_stride, out, column, shape);
+// A band's weights stay in registers while its rows stream past side by side.
+template <class T, class Shape>
+void add_shaped_rows(MatrixSpan<const T> rows, const double* weights, std::size_t weight_stride, double* out,
+                     Shape shape) {
+  for_each_band(rows.rows, [=](auto height, std::size_t top) {
+    double factors[height];
+    for (std::size_t r = 0; r < height; ++r) factors[r] = weights[(top + r) * weight_stride];
+    const auto add = [&]<class S>(S, std::size_t column) {
+      auto sum = S::load(out + column);
+      for (std::size_t r = 0; r < height; ++r) sum += factors[r] * shape(S::load(rows.row(top + r) + column));
+      S::store(out + column, 0, sum);
+    };
+    for_each_vector(rows.columns, add);
+  });
+}
+
+template <class T>
+void add_by_group(MatrixSpan<const T> rows, const std::uint32_t* groups, MatrixView sums) {
+  for (std::size_t r = 0; r < rows.rows; ++r) {
+    if (groups[r] >= sums.rows) continue;
+    for_each_vector(rows.columns,
+                    [sum = sums.row(groups[r]), row = rows.row(r)]<class S>(S, std::size_t column) {
+                      S::store(sum + column, 0, S::load(sum + column) + S::load(row + column));
+                    });
   }
 }
 
-inline void fade_and_add(double* __restrict sums, double keep, double scale, const double* __restrict x,
-                         std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) sums[i] = keep * sums[i] + scale * x[i];
+template <std::size_t Height>
+void add_rough_band(ConstFloatView band, const float* __restrict weights, float* __restrict out) {
+  for (std::size_t column = 0; column < band.columns; ++column) {
+    float sum = out[column];
+    for (std::size_t r = 0; r < Height; ++r) sum += weights[r] * band(r, column);
+    out[column] = sum;
+  }
 }
+
+constexpr auto unshaped = [](auto value) { return value; };
+constexpr auto squared = [](auto value) { return value * value; };
 
 }  // namespace
 
 void add_rows(ConstMatrixView rows, const double* weights, std::size_t weight_stride, double* out) noexcept {
-  add_shaped_rows(rows, weights, weight_stride, out, [](const auto& piece) { return piece; });
+  add_shaped_rows(rows, weights, weight_stride, out, unshaped);
+}
+
+void add_float_rows(ConstFloatView rows, const double* weights, std::size_t weight_stride,
+                    double* out) noexcept {
+  add_shaped_rows(rows, weights, weight_stride, out, unshaped);
+}
+
+void add_rows_roughly(ConstFloatView rows, const float* weights, float* out) noexcept {
+  for_each_band(rows.rows, [=](auto height, std::size_t top) {
+    add_rough_band<height>(rows.row_range(top, height), weights + top, out);
+  });
 }
 
 void add_squared_rows(ConstMatrixView rows, const double* weights, std::size_t weight_stride,
                       double* out) noexcept {
-  add_shaped_rows(rows, weights, weight_stride, out, [](const auto& piece) { return piece.square().eval(); });
+  add_shaped_rows(rows, weights, weight_stride, out, squared);
+}
+
+void add_squared_float_rows(ConstFloatView rows, const double* weights, std::size_t weight_stride,
+                            double* out) noexcept {
+  add_shaped_rows(rows, weights, weight_stride, out, squared);
 }
 
 void add_rows_by_group(ConstMatrixView rows, const std::uint32_t* groups, MatrixView sums) noexcept {
-  for (std::size_t r = 0; r < rows.rows; ++r) {
-    if (groups[r] < sums.rows) fade_and_add(sums.row(groups[r]), 1, 1, rows.row(r), rows.columns);
-  }
+  add_by_group(rows, groups, sums);
 }
 
-void add_outer_packed(double* sums, double keep, double scale, const double* x, std::size_t size) noexcept {
-  for (std::size_t i = 0; i < size; sums += ++i) fade_and_add(sums, keep, scale * x[i], x, i + 1);
+void add_rows_by_group(ConstFloatView rows, const std::uint32_t* groups, MatrixView sums) noexcept {
+  add_by_group(rows, groups, sums);
 }
 
-void add_outer(double* sums, double keep, double scale, const double* left, std::size_t height,
-               const double* right, std::size_t width) noexcept {
-  for (std::size_t i = 0; i < height; ++i)
-    fade_and_add(sums + i * width, keep, scale * left[i], right, width);
+void scale_row(double* row, std::size_t size, double factor) noexcept {
+  for (std::size_t column = 0; column < size; ++column) row[column] *= factor;
 }
 
 }  // namespace kinetrace::kernels

@@ -18,8 +18,10 @@ struct LevelStep {
 };
 
 /// For each column of `pushes`, what a unit weight on it adds to the standardised innovations. Rows with a
-/// scale of 0 are left out of `out`.
-KINETRACE_KERNEL void whiten(ConstMatrixView pushes, const LevelStep* steps, double* out,
+/// scale of 0 are left out of `out`. It is fastest on padded() rows.
+KINETRACE_KERNEL void whiten(ConstFloatView pushes, const LevelStep* steps, double* out,
+                             std::size_t out_stride) noexcept;
+KINETRACE_KERNEL void whiten(ConstFloatView pushes, const LevelStep* steps, float* out,
                              std::size_t out_stride) noexcept;
 
 }  // namespace kinetrace::kernels

@@ -165,7 +165,8 @@ void Calibration::standardise(Index species) {
   scale.origin = is_amount(sorted) ? 0 : sorted.front();
   const double least_half = 1e-3 * std::max(sorted.back() - scale.origin, scale.knee);
   for (Index k = 0; k < hill_shapes; ++k) {
-    scale.half[k] = std::max(quantile(sorted, hill_quantiles[k]) - scale.origin, 0.0) + least_half;
+    const double half = std::max(quantile(sorted, hill_quantiles[k]) - scale.origin, 0.0) + least_half;
+    scale.steepness[k] = scale.knee / half;
   }
   std::array<double, shape_count> sums{};
   std::array<double, shape_count> products{};

@@ -1,5 +1,6 @@
 #include "lib/network/edge_prior.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <tuple>
@@ -30,17 +31,20 @@ void EdgePrior::odds_into(Index target, std::span<float> odds) const {
   const double degree = std::sqrt(1.5 * (std::max(links_, 0.0) + 15) / (species + 10));
   const double mean_odds = std::min(degree / species, 0.25);
   const double per_target = mean_odds / (std::max(links_, 0.0) / species + shrink);
-  for (Index source = 0; source < species_; ++source) {
-    const double others = std::max(targets_[source] - odds[source], 0.0);
-    odds[source] = static_cast<float>(std::min(per_target * (others + shrink), 1.0));
-  }
+  auto of_species = Eigen::ArrayXf::Map(odds.data(), species_);
+  const auto others = (Eigen::ArrayXd::Map(targets_.data(), species_).cast<float>() - of_species).max(0.0F);
+  of_species = (static_cast<float>(per_target) * (others + static_cast<float>(shrink))).min(1.0F);
   for (Index input = 0; input < inputs_.size(); ++input) {
     const Index source = species_ + input;
-    const double others = std::clamp(targets_[source] - odds[source], 0.0, species - 1);
+    const double driven = std::clamp(targets_[source] - odds[source], 0.0, species - 1);
     // An inhibitor of a known species acts through it, and seldom otherwise.
     const double expected = inputs_[input].blocks == no_index ? 1 : 0.05;
-    odds[source] = static_cast<float>(std::min((others + expected) / (species - others + 3), 4.0));
+    odds[source] = static_cast<float>(std::min((driven + expected) / (species - driven + 3), 4.0));
   }
+  set_listed_odds(target, odds);
+}
+
+void EdgePrior::set_listed_odds(Index target, std::span<float> odds) const {
   for (const PriorEdge& edge : listed_into(target)) {
     const double confidence = std::clamp(edge.confidence, 1e-4, 0.95);
     if (edge.source < odds.size()) odds[edge.source] = static_cast<float>(confidence / (1 - confidence));

@@ -23,10 +23,12 @@ class EdgePrior {
   /// goes out as its prior odds, by source.
   void odds_into(Index target, std::span<float> odds) const;
 
-  /// The listed edges into one target.
-  std::span<const PriorEdge> listed_into(Index target) const;
+  /// Overwrites the odds of the listed edges into a target, and rules out the target itself.
+  void set_listed_odds(Index target, std::span<float> odds) const;
 
  private:
+  std::span<const PriorEdge> listed_into(Index target) const;
+
   Index species_;
   std::span<const Input> inputs_;
   std::span<PriorEdge> listed_;

@@ -35,7 +35,8 @@ EdgeTable::EdgeTable(Arena& arena, Index species, std::span<const Input> inputs,
       prior_(arena, species, inputs, listed),
       edges_(arena.take<Edge>(std::size_t{species} * width_)),
       sizes_(arena.take<Index>(species)),
-      merged_(arena.take<Edge>(species + inputs.size())) {}
+      merged_(arena.take<Edge>(species + inputs.size())),
+      places_(arena.take<Index>(species + inputs.size(), no_index)) {}
 
 void EdgeTable::odds_into(Index target, std::span<float> odds) const {
   std::ranges::fill(odds, 0.0F);
@@ -44,16 +45,20 @@ void EdgeTable::odds_into(Index target, std::span<float> odds) const {
 }
 
 void EdgeTable::blend(Index target, std::span<const Edge> found, double share) {
-  for (Index source = 0; source < merged_.size(); ++source) merged_[source] = {source, target};
+  Index count = 0;
+  const auto merged = [&](Index source) -> Edge& {
+    if (places_[source] == no_index) merged_[places_[source] = count++] = {source, target};
+    return merged_[places_[source]];
+  };
   for (const Edge& edge : into(target)) {
     prior_.count(edge.source, -edge.probability);
-    merged_[edge.source] = edge;
-    merged_[edge.source].probability *= 1 - share;
+    (merged(edge.source) = edge).probability *= 1 - share;
   }
-  for (const Edge& edge : found) mix_edge(merged_[edge.source], edge, share);
+  for (const Edge& edge : found) mix_edge(merged(edge.source), edge, share);
+  for (const Edge& edge : merged_.first(count)) places_[edge.source] = no_index;
 
-  const auto end =
-      std::remove_if(merged_.begin(), merged_.end(), [](const Edge& e) { return e.probability <= 0; });
+  const auto end = std::remove_if(merged_.begin(), merged_.begin() + count,
+                                  [](const Edge& e) { return e.probability <= 0; });
   sizes_[target] = std::min(width_, static_cast<Index>(end - merged_.begin()));
   std::nth_element(merged_.begin(), merged_.begin() + sizes_[target], end,
                    [](const Edge& a, const Edge& b) { return a.probability > b.probability; });

@@ -27,13 +27,16 @@ class EdgeTable {
 
   /// Gives `found` the weight `share` in a target's average. It has each source at most once.
   void blend(Index target, std::span<const Edge> found, double share);
+  void clear(Index target) { blend(target, {}, 1); }
 
  private:
   Index width_;
   EdgePrior prior_;
   std::span<Edge> edges_;
   std::span<Index> sizes_;
+  /// Scratch of blend(): a list of edges, and each source's place in it.
   std::span<Edge> merged_;
+  std::span<Index> places_;
 };
 
 }  // namespace kinetrace

@@ -97,7 +97,7 @@ bool LiveSearch::start_fit(const RunningSums::Target& products, double slab, dou
 
 std::uint64_t LiveSearch::search(const Evidence& evidence, Index target) {
   if (!moving_.empty() && moving_[target] == 0) {
-    if (!edges_.into(target).empty()) edges_.blend(target, {}, 1);
+    edges_.clear(target);
     models_[target] = {};
     return 0;
   }

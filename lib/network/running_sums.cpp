@@ -1,10 +1,12 @@
 #include "lib/network/running_sums.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
 
+#include "lib/kernels/outer.hpp"
 #include "lib/kernels/rows.hpp"
 
 namespace kinetrace {
@@ -12,16 +14,15 @@ namespace {
 
 constexpr Index own_count = RunningSums::own_columns;
 
-std::size_t triangle(std::size_t size) { return size * (size + 1) / 2; }
-
 }  // namespace
 
 RunningSums::RunningSums(Arena& arena, const Shape& shape)
     : shape_(shape),
-      gram_(arena.take<double>(shape.keeps_sums ? triangle(shape.shared_columns) : 0)),
+      gram_(arena.take<double>(shape.keeps_sums ? kernels::triangle_start(shape.shared_columns) : 0)),
       cross_(arena.take<double>(
-          shape.keeps_sums ? std::size_t{own_count} * shape.targets * shape.shared_columns : 0)),
+          shape.keeps_sums ? std::size_t{own_count} * shape.targets * padded(shape.shared_columns) : 0)),
       own_(arena.take<double>(std::size_t{own_count} * own_count * shape.targets)),
+      padded_row_(arena.take<double>(padded(shape.shared_columns))),
       rows_(arena.take<double>(std::size_t{shape.row_capacity} * row_width())),
       row_weights_(arena.take<double>(shape.row_capacity)),
       row_counts_(arena.take<double>(shape.row_capacity)),
@@ -38,12 +39,13 @@ void RunningSums::add(std::span<const double> row, double count, double keep) {
   // Weights this small are nothing, and would soon be subnormal numbers, which are slow.
   const auto fade = [keep](double& weight) { weight = weight * keep < 1e-30 ? 0 : weight * keep; };
   if (keep != 1) std::ranges::for_each(row_weights_.first(kept_rows()), fade);
-  const bool complete = std::ranges::none_of(row.subspan(shape_.shared_columns),
-                                             [](double value) { return std::isnan(value); });
   if (!shape_.keeps_sums) {
     keep_row(row, count);
     return;
   }
+  bool complete = true;
+  for (std::size_t value = shape_.shared_columns + own_count - 1; value < row.size(); value += own_count)
+    complete &= !std::isnan(row[value]);
   if (!std::exchange(summed_, true)) keep = 0;
   if (!complete && rows_ever_kept_ >= shape_.row_capacity) {
     const auto oldest = static_cast<Index>(rows_ever_kept_ % shape_.row_capacity);
@@ -70,16 +72,22 @@ const double* RunningSums::keep_row(std::span<const double> row, double count) {
 
 void RunningSums::add_to_sums(const double* row, double count, double weight, double keep) {
   const Index shared = shape_.shared_columns;
-  const std::span<const double> own(row + shared, row_width() - shared);
-  kernels::add_outer_packed(gram_.data(), keep, weight, row, shared);
-  kernels::add_outer(cross_.data(), keep, weight, own.data(), own.size(), row, shared);
-  for (std::size_t a = 0; a < own.size(); ++a) {
-    for (std::size_t b = 0; b < own_count; ++b) {
-      double& sum = own_[a * own_count + b];
-      sum = keep * sum + weight * own[a] * own[a - a % own_count + b];
-    }
+  const double* own = row + shared;
+  std::copy_n(row, shared, padded_row_.begin());
+  kernels::add_outer_triangle(gram_.data(), keep, weight, padded_row_.data(), shared);
+  kernels::add_outer(cross(), keep, weight, own, padded_row_.data());
+  for (double* sums = own_.data(); own != row + row_width();
+       own += own_count, sums += own_count * own_count) {
+    const std::array<double, own_count> values{own[0], own[1], own[2]};
+#pragma GCC unroll 9
+    for (Index entry = 0; entry < own_count * own_count; ++entry)
+      sums[entry] = keep * sums[entry] + weight * values[entry / own_count] * values[entry % own_count];
   }
   summed_count_ = keep * summed_count_ + weight * count;
+}
+
+const double& RunningSums::gram(Index row, Index column) const {
+  return gram_[kernels::triangle_start(row) + column];
 }
 
 std::uint64_t RunningSums::add_cost() const { return gram_.size() + cross_.size() + row_width(); }
@@ -115,14 +123,14 @@ void RunningSums::Target::add_column(Index column, std::span<double> out) const 
   const std::span<double> own_out = out.subspan(shared);
   if (sums_.summed_) {
     const double one = 1;
-    const double* cross = sums_.cross_.data() + std::size_t{target_} * own_count * shared;
+    const ConstMatrixView cross = sums_.cross().block(target_ * own_count, 0, own_count, shared);
     if (column < shared) {
-      kernels::add_rows({&sums_.gram_[triangle(column)], 1, column}, &one, 0, out.data());
-      for (Index below = column; below < shared; ++below) out[below] += sums_.gram_[triangle(below) + column];
-      for (Index a = 0; a < own_count; ++a) own_out[a] += cross[a * shared + column];
+      kernels::add_rows({&sums_.gram(column, 0), 1, column}, &one, 0, out.data());
+      for (Index below = column; below < shared; ++below) out[below] += sums_.gram(below, column);
+      for (Index a = 0; a < own_count; ++a) own_out[a] += cross(a, column);
     } else {
       const Index own = column - shared;
-      kernels::add_rows({cross + own * shared, 1, shared}, &one, 0, out.data());
+      kernels::add_rows(cross.row_range(own, 1), &one, 0, out.data());
       for (Index a = 0; a < own_count; ++a)
         own_out[a] += sums_.own_[(target_ * own_count + own) * own_count + a];
     }
@@ -141,7 +149,7 @@ void RunningSums::Target::add_squares(std::span<double> out) const {
   const Index shared = sums_.shape_.shared_columns;
   const std::span<double> own_out = out.subspan(shared);
   if (sums_.summed_) {
-    for (Index column = 0; column < shared; ++column) out[column] += sums_.gram_[triangle(column) + column];
+    for (Index column = 0; column < shared; ++column) out[column] += sums_.gram(column, column);
     for (Index a = 0; a < own_count; ++a) own_out[a] += sums_.own_[(target_ * own_count + a) * own_count + a];
   }
   for_each_kept([&](Index place, double weight) {
@@ -151,12 +159,12 @@ void RunningSums::Target::add_squares(std::span<double> out) const {
   });
   // Taking rows out can leave nothing but rounding error, which must not pass for a term's variation.
   for (Index column = 0; sums_.summed_ && column < shared; ++column) {
-    out[column] = std::max(out[column], 1e-5 * sums_.gram_[triangle(column) + column]);
+    out[column] = std::max(out[column], 1e-5 * sums_.gram(column, column));
   }
 }
 
 double RunningSums::Target::product(Index a, Index b) const {
-  double sum = sums_.summed_ ? sums_.gram_[triangle(std::max(a, b)) + std::min(a, b)] : 0;
+  double sum = sums_.summed_ ? sums_.gram(std::max(a, b), std::min(a, b)) : 0;
   for_each_kept([&](Index place, double weight) {
     sum += weight * sums_.kept_row(place)[a] * sums_.kept_row(place)[b];
   });

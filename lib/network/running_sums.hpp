@@ -2,6 +2,7 @@
 #include <span>
 
 #include "lib/core/ridge_fit.hpp"
+#include "lib/kernels/matrix.hpp"
 
 namespace kinetrace {
 
@@ -65,12 +66,18 @@ class RunningSums {
     return static_cast<Index>(std::min<std::uint64_t>(rows_ever_kept_, shape_.row_capacity));
   }
   double* kept_row(Index place) const { return rows_.data() + std::size_t{place} * row_width(); }
+  /// On or below the diagonal.
+  const double& gram(Index row, Index column) const;
+  MatrixView cross() const {
+    return {cross_.data(), std::size_t{own_columns} * shape_.targets, padded(shape_.shared_columns)};
+  }
   const double* keep_row(std::span<const double> row, double count);
   void add_to_sums(const double* row, double count, double weight, double keep);
 
   Shape shape_;
   /// Shared by shared as a packed lower triangle, own by shared, and each target's own by own.
   std::span<double> gram_, cross_, own_;
+  std::span<double> padded_row_;
   double summed_count_ = 0;
   /// Until the first add() after clear(), the sums hold what they held before.
   bool summed_ = false;

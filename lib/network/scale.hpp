@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "lib/core/observation.hpp"
+#include "lib/kernels/hill.hpp"
 
 namespace kinetrace {
 
@@ -28,9 +29,9 @@ struct Scale {
   /// amount_per_level() at the centre.
   double typical_unit = 1;
 
-  /// Hill term k is u^2 / (u^2 + half[k]^2), with u the amount above `origin`.
+  /// Hill term k is hill(steepness[k] u), with u the amount above `origin`, in knees.
   double origin = 0;
-  std::array<double, hill_shapes> half{1, 1, 1};
+  std::array<double, hill_shapes> steepness{1, 1, 1};
   /// Of each shape over the data: its mean, and its least-squares slope against the level.
   std::array<double, shape_count> shape_mean{};
   std::array<double, shape_count> shape_slope{1, 0, 0, 0};
@@ -67,21 +68,21 @@ struct Scale {
 
   /// The centred shapes of a regulator at `level_now`, of whose effect the share `blocked` is inhibited.
   std::array<double, shape_count> shapes(double level_now, double blocked = 0) const {
-    const double acting = acting_amount(level_now, blocked);
+    const double amount_now = acting_amount(level_now, blocked);
     std::array<double, shape_count> values{shape(0, level_now, blocked)};
-    for (Index k = 1; k < shape_count; ++k) values[k] = hill(k, acting);
+    for (Index k = 1; k < shape_count; ++k) values[k] = hill(k, amount_now);
     return values;
   }
   double shape(Index which, double level_now, double blocked) const {
     if (which > 0) return hill(which, acting_amount(level_now, blocked));
-    return (blocked == 0 ? level_now : level(acting_amount(level_now, blocked))) - shape_mean[0];
+    return blocked == 0 ? level_now : level(origin + (amount(level_now) - origin) * (1 - blocked));
   }
+  /// The u of the Hill terms. Each has long saturated at the bound, which a float can hold.
   double acting_amount(double level_now, double blocked) const {
-    return origin + (amount(level_now) - origin) * (1 - blocked);
+    return std::clamp((amount(level_now) - origin) * (1 - blocked) / knee, 0.0, 1e30);
   }
   double hill(Index which, double acting) const {
-    const double ratio = std::max(acting - origin, 0.0) / half[which - 1];
-    return 1 - 1 / (1 + ratio * ratio) - shape_mean[which];
+    return kernels::hill(steepness[which - 1] * acting) - shape_mean[which];
   }
 };
 

@@ -43,14 +43,8 @@ std::vector<SeriesIds> series_by_turns(const History& history) {
 
 Courses::Courses(const History& history, std::span<const Input> inputs, double half_life)
     : history_(history), dictionary_{history.species(), shape_count, inputs}, scaling_(history.species()) {
-  constexpr Index calibration_sample = 4096;
-  OnHeap<Calibration> calibration(calibration_sample);
-  // Spikes distort the scales by which they are found, so the two take turns.
-  for (Index turn = 0; turn < 3; ++turn) {
-    calibration->start(*history_, *scaling_, false);
-    calibration->advance(~std::uint64_t{0});
-    if (turn == 2 || !find_spikes()) break;
-  }
+  OnHeap<History> judged(history);
+  calibrate(*judged);
 
   for (History::Id id = history.begin(); id < history.end(); ++id) times_.push_back(history.entry(id).time);
   std::ranges::sort(times_);
@@ -66,24 +60,34 @@ Courses::Courses(const History& history, std::span<const Input> inputs, double h
       row.weight = std::exp2(-std::clamp((times_.back() - row.time) / half_life, 0.0, 100.0));
   }
   assign_moments();
-  read_levels();
+  find_twins();
+  read_levels(*judged);
 }
 
-bool Courses::find_spikes() {
-  SpikeFinder finder(*history_);
-  const std::uint64_t marked_before = finder.marked();
-  for (History::Id id = history_->begin(); id < history_->end(); ++id) finder.judge(*history_, *scaling_, id);
-  spike_rate_ = finder.rate(*history_);
-  return finder.marked() != marked_before;
+// Spikes distort the scales by which they are found, so the two take turns.
+void Courses::calibrate(History& judged) {
+  constexpr Index calibration_sample = 4096;
+  OnHeap<Calibration> calibration(calibration_sample);
+  for (Index turn = 0; turn < 3; ++turn) {
+    calibration->start(judged, *scaling_, false);
+    calibration->advance(~std::uint64_t{0});
+    if (turn == 2) break;
+    SpikeFinder finder(judged);
+    const std::uint64_t marked_before = finder.marked();
+    for (History::Id id = judged.begin(); id < judged.end(); ++id) finder.judge(judged, *scaling_, id);
+    spike_rate_ = finder.rate(judged);
+    if (finder.marked() == marked_before) break;
+  }
 }
 
 // Coarsening leaves little to gain from more rows than these.
 void Courses::lay_out_rows() {
-  const std::size_t most_fitted = std::clamp<std::size_t>(131072 / history_->species(), 2560, 16384);
-  const std::vector<SeriesIds> series = series_by_turns(*history_);
+  const std::size_t most_fitted = std::clamp<std::size_t>(131072 / history_.species(), 2560, 16384);
+  const std::vector<SeriesIds> series = series_by_turns(history_);
   const std::size_t longest_tail =
-      history_->size() <= most_fitted ? most_fitted : std::max<std::size_t>(most_fitted / series.size(), 256);
+      history_.size() <= most_fitted ? most_fitted : std::max<std::size_t>(most_fitted / series.size(), 256);
 
+  rows_.reserve(history_.size() + forecast_horizon * series.size());
   std::size_t fitted = 0;
   std::size_t chosen = 0;
   const auto tail_of = [&](const SeriesIds& ids) { return std::min(ids.size(), longest_tail); };
@@ -101,17 +105,22 @@ void Courses::lay_out_rows() {
 void Courses::add_stretch(std::span<const History::Id> ids, bool with_forecasts) {
   const double step = scaling_->pace.step;
   const auto add = [&](Row row, bool starts) {
-    if (!starts) row.interval = std::clamp((row.time - rows_.back().time) / step, 1e-6, 1e6);
+    if (starts) {
+      starts_.push_back(static_cast<Index>(rows_.size()));
+    } else {
+      // Single precision makes intervals equal that differ by the rounding of their times alone.
+      row.interval = static_cast<float>(std::clamp((row.time - rows_.back().time) / step, 1e-6, 1e6));
+    }
     rows_.push_back(row);
   };
   for (const History::Id id : ids) {
-    const History::Entry& entry = history_->entry(id);
-    add({.series = entry.series, .time = entry.time, .id = id, .inputs = history_->inputs_before(id)},
+    const History::Entry& entry = history_.entry(id);
+    add({.series = entry.series, .time = entry.time, .id = id, .inputs = history_.inputs_before(id)},
         id == ids.front());
   }
   if (!with_forecasts) return;
   // A series that lags behind the others is next read when they were. Otherwise it keeps its last interval.
-  const std::span<const double> inputs = history_->inputs(ids.back());
+  const std::span<const double> inputs = history_.inputs(ids.back());
   for (Index ahead = 0; ahead < forecast_horizon; ++ahead) {
     const Row& last = rows_.back();
     const double interval = last.starts() ? step : last.interval * step;
@@ -144,16 +153,28 @@ void Courses::assign_moments() {
   }
 }
 
-void Courses::read_levels() {
-  levels_.assign(rows_.size() * history_->species(), no_value);
+void Courses::find_twins() {
+  for (std::size_t stretch = 1; stretch < starts_.size(); ++stretch) {
+    const Index start = starts_[stretch];
+    for (Index row = start, twin = starts_[stretch - 1]; row < rows_.size() && twin < start; ++row, ++twin) {
+      if (rows_[row].interval != rows_[twin].interval || rows_[row].weight != rows_[twin].weight) break;
+      rows_[row].twin = twin;
+    }
+  }
+}
+
+void Courses::read_levels(const History& judged) {
+  levels_.assign(rows_.size() * history_.species(), no_value);
   replicates_.assign(levels_.size(), 0);
+  spikes_.assign(levels_.size(), false);
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     if (rows_[row].id == History::none) continue;
-    const std::span<const Cell> cells = history_->cells(rows_[row].id);
+    const std::span<const Cell> cells = judged.cells(rows_[row].id);
     for (Index species = 0; species < cells.size(); ++species) {
       if (!cells[species].measured()) continue;
       levels_[species * rows_.size() + row] = scaling_->scales[species].level(cells[species].reading);
       replicates_[species * rows_.size() + row] = cells[species].replicates;
+      if (cells[species].spike) spikes_[species * rows_.size() + row] = true;
     }
   }
 }

@@ -21,6 +21,8 @@ class Courses {
     double weight = 1;
     /// Rows of different series that end an interval at about the same time share a moment; or no_index.
     Index moment = no_index;
+    /// The same place in the stretch before, if the two have had the same intervals and weights; or no_index.
+    Index twin = no_index;
     /// The mean level of each input over the interval.
     std::span<const double> inputs;
 
@@ -28,13 +30,17 @@ class Courses {
     bool is_observed_interval() const { return !starts() && id != History::none; }
   };
 
-  /// `inputs` must outlive it.
+  /// `history` and `inputs` must outlive it.
   Courses(const History& history, std::span<const Input> inputs, double half_life);
 
-  const History& history() const { return *history_; }
+  const History& history() const { return history_; }
   const Dictionary& dictionary() const { return dictionary_; }
   const Scaling& scaling() const { return *scaling_; }
   std::span<const Row> rows() const { return rows_; }
+  /// Those of the rows `first` to `end - 1` that start a stretch.
+  std::span<const Index> starts_between(std::size_t first, std::size_t end) const {
+    return {std::ranges::lower_bound(starts_, first), std::ranges::lower_bound(starts_, end)};
+  }
   /// The network is fitted to the first so many rows: all, unless the run is long.
   Index fitted_rows() const { return fitted_rows_; }
   /// The share of readings that look like gross errors.
@@ -45,6 +51,10 @@ class Courses {
 
   /// Whether some inhibitor is known to block this species.
   bool blockable(Index species) const { return blockable_[species] != 0; }
+  /// The share of its effect that is blocked over a row's interval.
+  double blocked(Index species, std::size_t row) const {
+    return blockable(species) ? dictionary_.blocked(species, rows_[row].inputs) : 0;
+  }
 
   /// One species in every row; no_value where it was not measured.
   std::span<const double> levels(Index species) const {
@@ -53,27 +63,30 @@ class Courses {
   std::span<const std::uint8_t> replicates(Index species) const {
     return {&replicates_[species * rows_.size()], rows_.size()};
   }
+  /// Judged on the whole history, so not always as the steps did.
+  bool is_spike(Index species, std::size_t row) const { return spikes_[species * rows_.size() + row]; }
 
  private:
-  /// Returns whether their number has changed.
-  bool find_spikes();
+  void calibrate(History& judged);
   void lay_out_rows();
   void add_stretch(std::span<const History::Id> ids, bool with_forecasts);
   void assign_moments();
-  void read_levels();
+  void find_twins();
+  void read_levels(const History& judged);
 
-  /// A copy, with spikes judged again.
-  OnHeap<History> history_;
+  const History& history_;
   double spike_rate_ = 0;
   Dictionary dictionary_;
   OnHeap<Scaling> scaling_;
   /// Every distinct time, rising.
   std::vector<double> times_;
   std::vector<Row> rows_;
+  std::vector<Index> starts_;
   Index fitted_rows_ = 0;
   std::vector<std::vector<Index>> moment_rows_;
   std::vector<double> levels_;
   std::vector<std::uint8_t> replicates_, blockable_;
+  std::vector<bool> spikes_;
 };
 
 }  // namespace kinetrace

@@ -41,6 +41,11 @@ double leading_patterns_of(ConstMatrixView lower_gram) {
 
 }  // namespace
 
+double Credibility::factor() const {
+  const double row_factor = shortfall_factor(rows, rows_needed(static_cast<double>(liveliness.size())));
+  return std::min({control_factor(*this), mode_factor(*this), row_factor});
+}
+
 double Credibility::probability(const Edge& edge, double prior_odds) const {
   // Some true edges are too weak to show in any data, so evidence cannot clear a likely one altogether.
   constexpr double unseen_share = 0.4;
@@ -48,9 +53,7 @@ double Credibility::probability(const Edge& edge, double prior_odds) const {
                    (1 - edge.probability) * unseen_share * std::min(prior_odds / (1 + prior_odds), 0.35);
   // Nor can it speak against an edge from a species that never moves; but such a species is seldom in play.
   const double in_play = liveliness[edge.source] * liveliness[edge.target];
-  const double row_factor = shortfall_factor(rows, rows_needed(static_cast<double>(liveliness.size())));
-  return std::min({control_factor(*this), mode_factor(*this), row_factor}) *
-         calibrated(p * in_play / (1 - p + p * in_play));
+  return calibrated(p * in_play / (1 - p + p * in_play));
 }
 
 std::vector<std::string> Credibility::caveats() const {

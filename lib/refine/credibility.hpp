@@ -27,7 +27,9 @@ struct Credibility {
   /// For each species, from near 0 if it shows nothing but reading noise, to 1.
   std::vector<double> liveliness;
 
-  /// What to report for an edge between species, given its posterior and prior odds.
+  /// What the worst check multiplies all probabilities between species by.
+  double factor() const;
+  /// What to report for such an edge before that, given its posterior and prior odds.
   double probability(const Edge& edge, double prior_odds) const;
   /// A sentence for each check that failed.
   std::vector<std::string> caveats() const;

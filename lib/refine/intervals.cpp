@@ -1,5 +1,6 @@
 #include "lib/refine/intervals.hpp"
 
+#include "lib/core/quantile.hpp"
 #include "lib/core/random.hpp"
 
 namespace kinetrace {
@@ -50,8 +51,7 @@ double Intervals::median_duration() const {
   std::vector<double> durations;
   durations.reserve(size());
   for (std::size_t row = 0; row < size(); ++row) durations.push_back(duration(row));
-  std::ranges::sort(durations);
-  return durations.empty() ? 1 : durations[size() / 2];
+  return durations.empty() ? 1 : select_rank(durations, size() / 2);
 }
 
 }  // namespace kinetrace

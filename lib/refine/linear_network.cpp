@@ -97,11 +97,7 @@ void LinearNetwork::lay_out_rows(double lead) {
 
 void LinearNetwork::fill_odds(const Target& target, std::vector<float>& odds) const {
   odds = odds_;
-  for (const PriorEdge& edge : edges_->prior().listed_into(target.species)) {
-    const double confidence = std::clamp(edge.confidence, 1e-4, 0.95);
-    if (edge.source < constant()) odds[edge.source] = static_cast<float>(confidence / (1 - confidence));
-  }
-  odds[target.species] = 0;
+  edges_->prior().set_listed_odds(target.species, std::span(odds).first(constant()));
 }
 
 void LinearNetwork::start_fit(const Target& target, Scratch& scratch) const {

@@ -9,17 +9,13 @@ namespace {
 /// From the median, so that the errors themselves do not widen it. no_value if there are too few rows to say.
 double usual_surprise(std::span<const Smoothed> smoothed) {
   std::vector<double> sizes;
+  sizes.reserve(smoothed.size());
   for (const Smoothed& row : smoothed) {
     if (!std::isnan(row.surprise)) sizes.push_back(std::abs(row.surprise));
   }
   if (sizes.size() < 30) return no_value;
   constexpr double median_of_absolute_normal = 0.6745;
   return select_rank(sizes, sizes.size() / 2) / median_of_absolute_normal;
-}
-
-bool is_spike(const Courses& courses, Index species, Index row) {
-  const History::Id id = courses.rows()[row].id;
-  return id != History::none && courses.history().cells(id)[species].spike;
 }
 
 bool others_leap_too(const Courses& courses, std::span<const double> levels, Index row, double leap) {
@@ -61,13 +57,13 @@ std::vector<Index> misplaced_rows(const Courses& courses) {
 std::vector<Index> suspect_rows(const Courses& courses, Index species, std::span<const Index> misplaced) {
   std::vector<Index> rows;
   for (Index row = 0; row < courses.rows().size(); ++row) {
-    if (is_spike(courses, species, row) || std::ranges::binary_search(misplaced, row)) rows.push_back(row);
+    if (courses.is_spike(species, row) || std::ranges::binary_search(misplaced, row)) rows.push_back(row);
   }
   return rows;
 }
 
-std::vector<Index> outlying_rows(const Courses& courses, Index species, std::span<const Smoothed> smoothed,
-                                 std::span<const Index> misplaced) {
+void judge_outliers(const Courses& courses, Index species, std::span<const Smoothed> smoothed,
+                    std::span<const Index> misplaced, std::vector<Index>& judged) {
   const double least_surprise = 5 * usual_surprise(smoothed.first(courses.fitted_rows()));
   const double least_leap = 2 * courses.scaling().scales[species].usual_step;
   const std::span<const double> levels = courses.levels(species);
@@ -95,12 +91,13 @@ std::vector<Index> outlying_rows(const Courses& courses, Index species, std::spa
     const bool near_end =
         courses.rows()[std::min<std::size_t>(row + 2, smoothed.size() - 1)].id == History::none;
     const bool doubtful = stands_out || (near_end && std::abs(surprise) > 2 * least_surprise);
-    if (is_spike(courses, species, row) ||
+    if (courses.is_spike(species, row) ||
         (doubtful && !others_leap_too(courses, levels, row, smoothed[row].miss))) {
       outliers.push_back(row);
     }
   }
-  return outliers;
+  outliers.insert(outliers.end(), std::ranges::lower_bound(judged, smoothed.size()), judged.end());
+  judged = std::move(outliers);
 }
 
 }  // namespace kinetrace

@@ -1,5 +1,6 @@
 #include "lib/refine/regulators.hpp"
 
+#include "lib/kernels/rows.hpp"
 #include "lib/network/forecast.hpp"
 
 namespace kinetrace {
@@ -11,8 +12,8 @@ double shift(double own_variance, double precision, double information) {
   return variance * information / (1 + variance * std::max(precision, 0.0));
 }
 
-void add_scaled(std::span<float> sums, std::span<const float> values, double scale) {
-  for (std::size_t row = 0; row < values.size(); ++row) sums[row] += static_cast<float>(scale) * values[row];
+void add_scaled(std::span<float> sums, std::span<const float> values, float scale) {
+  kernels::add_rows_roughly({values.data(), 1, values.size()}, &scale, sums.data());
 }
 
 /// Moves each series to the place of the one before. A single series is reversed in time instead.
@@ -34,12 +35,20 @@ Regulators::Regulators(const Courses& courses)
       smoothed_(courses.rows().size() * courses.dictionary().species),
       smoothed_variances_(smoothed_.size()),
       gaps_(smoothed_.size()),
-      own_(smoothed_.size()),
-      acting_(smoothed_.size()),
-      own_variances_(smoothed_.size()) {}
+      changed_(courses.dictionary().species),
+      levels_(smoothed_.size()),
+      amounts_(smoothed_.size()),
+      own_variances_(smoothed_.size()),
+      own_(first_fitted(courses.dictionary().species)) {}
+
+void Regulators::set_lead(double lead) {
+  lead_ = lead;
+  std::ranges::fill(changed_, 1);
+}
 
 void Regulators::set(Index species, std::span<const Smoothed> smoothed, double noise_variance,
                      const TargetNoise& noise, bool gaps_only) {
+  changed_[species] = 1;
   const std::size_t first = species * courses_.rows().size();
   for (std::size_t row = 0; row < smoothed.size(); ++row) {
     const bool gap = noise.steps()[row].scale == 0;
@@ -75,39 +84,60 @@ void Regulators::hear(Index target, std::span<const Testimony> found, double sha
   std::erase_if(kept, [](const Testimony& testimony) { return testimony.share < 0.1; });
 }
 
+void Regulators::find_amounts(Index species, std::span<const double> levels, std::span<float> amounts) const {
+  const Scale scale = courses_.scaling().scales[species];
+  for (std::size_t row = 0; row < levels.size(); ++row)
+    amounts[row] = static_cast<float>(scale.acting_amount(levels[row], courses_.blocked(species, row)));
+}
+
+void Regulators::interpolate(Index species) {
+  const std::size_t rows = courses_.rows().size();
+  const std::size_t first = species * rows;
+  for (std::size_t now = first; now < first + rows; ++now) {
+    const std::size_t before = courses_.rows()[now - first].starts() ? now : now - 1;
+    levels_[now] = (1 - lead_) * smoothed_[before] + lead_ * smoothed_[now];
+    own_variances_[now] =
+        static_cast<float>((1 - lead_) * smoothed_variances_[before] + lead_ * smoothed_variances_[now]);
+  }
+  std::copy_n(&levels_[first], courses_.fitted_rows(), &own_[first_fitted(species)]);
+}
+
+// Testimony is about the fitted rows, so the others of a long run seldom change.
 void Regulators::refresh(Showing showing) {
   showing_ = showing;
-  const std::size_t rows = courses_.rows().size();
-  precision_.assign(smoothed_.size(), 0);
-  information_.assign(smoothed_.size(), 0);
+  precision_.assign(own_.size(), 0);
+  information_.assign(own_.size(), 0);
   for (Index target = 0; target < testimonies_.size(); ++target) {
     for (const Testimony& testimony : testimony_of(target)) {
-      add_scaled(std::span(precision_).subspan(testimony.source * rows), testimony.precision, 1);
-      add_scaled(std::span(information_).subspan(testimony.source * rows), testimony.information, 1);
+      add_scaled(std::span(precision_).subspan(first_fitted(testimony.source)), testimony.precision, 1);
+      add_scaled(std::span(information_).subspan(first_fitted(testimony.source)), testimony.information, 1);
     }
   }
-  for (std::size_t first = 0; first < smoothed_.size(); first += rows) {
-    for (std::size_t now = first; now < first + rows; ++now) {
-      const std::size_t before = courses_.rows()[now - first].starts() ? now : now - 1;
-      own_[now] = std::lerp(smoothed_[before], smoothed_[now], lead_);
-      own_variances_[now] =
-          std::lerp(smoothed_variances_[before], smoothed_variances_[now], static_cast<float>(lead_));
-      acting_[now] = own_[now] + shift(own_variances_[now], precision_[now], information_[now]);
+  const std::size_t rows = courses_.rows().size();
+  const std::size_t fitted = courses_.fitted_rows();
+  for (Index species = 0; species < changed_.size(); ++species) {
+    const bool changed = std::exchange(changed_[species], 0) != 0;
+    if (changed) interpolate(species);
+    const std::span<double> levels = std::span(levels_).subspan(species * rows, changed ? rows : fitted);
+    for (std::size_t row = 0, at = first_fitted(species); row < fitted; ++row, ++at) {
+      levels[row] = own_[at];
+      if (information_[at] != 0)
+        levels[row] += shift(variances(species)[row], precision_[at], information_[at]);
     }
-    if (showing == Showing::shuffled)
-      shuffle_series(courses_.rows().first(courses_.fitted_rows()), std::span(acting_).subspan(first));
+    if (showing == Showing::shuffled) shuffle_series(courses_.rows().first(fitted), levels);
+    find_amounts(species, levels, std::span(amounts_).subspan(species * rows));
   }
 }
 
-std::vector<double> Regulators::levels_without(const Testimony& testimony) const {
-  const std::span<const double> own = own_levels(testimony.source);
-  std::vector<double> levels(own.begin(), own.end());
-  const std::size_t first = testimony.source * courses_.rows().size();
-  for (std::size_t row = 0; row < testimony.precision.size(); ++row) {
-    levels[row] += shift(own_variances_[first + row], precision_[first + row] - testimony.precision[row],
-                         information_[first + row] - testimony.information[row]);
+void Regulators::leave_out(const Testimony& testimony, PrivateActing& out) const {
+  const Index species = testimony.source;
+  out.levels.resize(courses_.fitted_rows());
+  out.amounts.resize(courses_.fitted_rows());
+  for (std::size_t row = 0, at = first_fitted(species); row < out.levels.size(); ++row, ++at) {
+    out.levels[row] = own_[at] + shift(variances(species)[row], precision_[at] - testimony.precision[row],
+                                       information_[at] - testimony.information[row]);
   }
-  return levels;
+  find_amounts(species, out.levels, out.amounts);
 }
 
 }  // namespace kinetrace

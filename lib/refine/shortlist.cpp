@@ -1,8 +1,10 @@
 #include "lib/refine/shortlist.hpp"
 
+#include <Eigen/Core>
 #include <numeric>
 
 #include "lib/core/moments.hpp"
+#include "lib/core/quantile.hpp"
 
 namespace kinetrace {
 namespace {
@@ -31,10 +33,10 @@ void pick_shapes(const Pushes& all_shapes, std::span<const Index> species, Pushe
           all_shapes.variances[columns.emplace_back(shape * (all_shapes.width / shape_count) + source)]);
     }
   }
-  const ConstMatrixView from = all_shapes.view();
+  const ConstFloatView from = all_shapes.view();
   out.width = columns.size();
   out.values.resize(from.rows * out.width);
-  double* to = out.values.data();
+  float* to = out.values.data();
   for (std::size_t row = 0; row < from.rows; ++row) {
     for (const std::size_t column : columns) *to++ = from(row, column);
   }
@@ -42,40 +44,59 @@ void pick_shapes(const Pushes& all_shapes, std::span<const Index> species, Pushe
 
 /// For each species, roughly the log odds that it explains what is left of a target. This is a score test:
 /// the match is about standard normal for a species that adds nothing.
-std::vector<double> screen_species(const Pushes& standard_levels, std::span<const Smoothed> smoothed,
-                                   std::span<const float> odds) {
-  std::vector<double> pulls;
+std::vector<float> screen_species(ConstFloatView standard_levels, std::span<const Smoothed> smoothed,
+                                  std::span<const float> odds) {
   double pull_square = 1e-100;
-  for (const Smoothed& row : smoothed) pull_square += pulls.emplace_back(row.pull) * row.pull;
-  std::vector<double> promise(standard_levels.width);
-  kernels::add_rows(standard_levels.view(), pulls.data(), 1, promise.data());
-  for (std::size_t source = 0; source < promise.size(); ++source) {
-    promise[source] = promise[source] * promise[source] / (2 * pull_square) + std::log(odds[source]);
-  }
-  return promise;
+  for (const Smoothed& row : smoothed) pull_square += row.pull * row.pull;
+  const double per_length = 1 / std::sqrt(2 * pull_square);
+  std::vector<float> pulls;
+  for (const Smoothed& row : smoothed) pulls.push_back(static_cast<float>(row.pull * per_length));
+  // Eigen's vector logarithm rounds differently from its scalar one, so the array must be aligned.
+  Eigen::ArrayXf match = Eigen::ArrayXf::Zero(static_cast<Eigen::Index>(standard_levels.columns));
+  kernels::add_rows_roughly(standard_levels, pulls.data(), match.data());
+  match = match.square() + Eigen::ArrayXf::Map(odds.data(), match.size()).log();
+  return {match.begin(), match.end()};
 }
 
-/// The `count` species, rising, that are a target's parents, or among its edges above `least_probability`, or
-/// else have most `promise`.
-std::vector<Index> likeliest_species(std::vector<double> promise, const TargetDraw& draw,
-                                     std::span<const Edge> edges, double least_probability, Index count) {
-  const auto keep = [&](Index source, double rank) {
-    if (source < promise.size()) promise[source] = std::max(promise[source], 1e9 * rank);
+/// Up to `count` species: a target's parents, then the likeliest of its edges above `least_probability`.
+std::vector<Index> known_species(const TargetDraw& draw, std::span<const Edge> edges,
+                                 double least_probability, Index species, Index count) {
+  std::vector<Index> known;
+  const auto keep = [&](Index source) {
+    if (source < species && known.size() < count && std::ranges::count(known, source) == 0)
+      known.push_back(source);
   };
-  for (const Edge& edge : edges) {
-    if (edge.probability > least_probability) keep(edge.source, edge.probability);
-  }
   for (const Term& term : draw.parents) {
-    keep(term.source, 2);
-    keep(term.partner, 2);
+    keep(term.source);
+    keep(term.partner);
   }
-  std::vector<Index> order(promise.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::partial_sort(order, order.begin() + count,
-                            [&](Index a, Index b) { return promise[a] > promise[b]; });
-  order.resize(count);
-  std::ranges::sort(order);
-  return order;
+  std::vector<std::pair<double, Index>> likeliest;
+  for (const Edge& edge : edges) {
+    if (edge.probability > least_probability) likeliest.emplace_back(-edge.probability, edge.source);
+  }
+  std::ranges::sort(likeliest);
+  for (const auto& [minus_probability, source] : likeliest) keep(source);
+  return known;
+}
+
+/// Makes the species up to `count` with those of most promise.
+void add_promising(std::vector<float> promise, Index count, std::vector<Index>& species) {
+  for (const Index known : species) promise[known] = HUGE_VALF;
+  // Few candidates pass the weakest of the best so far, so those are chosen again only now and then.
+  std::vector<std::pair<float, Index>> best;
+  float weakest = -HUGE_VALF;
+  const auto choose = [&] {
+    weakest = -select_rank(best, count - 1).first;
+    best.resize(count);
+  };
+  for (Index source = 0; source < promise.size(); ++source) {
+    if (!(promise[source] > weakest)) continue;
+    best.emplace_back(-promise[source], source);
+    if (best.size() == 2 * std::size_t{count}) choose();
+  }
+  if (best.size() > count) choose();
+  species.clear();
+  for (const auto& [minus_promise, source] : best) species.push_back(source);
 }
 
 }  // namespace
@@ -89,7 +110,7 @@ Shortlister::Shortlister(const Courses& courses, const Regulators& regulators)
 
 void Shortlister::refresh() {
   if (holds_all_shapes()) {
-    terms_.fill_shapes(all_species_, shared_);
+    terms_.fill_shapes(all_species_, all_shapes_);
   } else {
     fill_standard_levels();
   }
@@ -97,9 +118,8 @@ void Shortlister::refresh() {
 
 void Shortlister::fill_standard_levels() {
   const std::span<const Courses::Row> rows = courses_.rows().first(courses_.fitted_rows());
-  shared_.width = all_species_.size();
-  shared_.values.resize(shared_.width * rows.size());
-  std::vector<double> levels(rows.size());
+  standard_levels_.resize(all_species_.size() * rows.size());
+  std::vector<float> levels(rows.size());
   for (const Index species : all_species_) {
     terms_.evaluate({species}, rows.size(), levels.data(), 1);
     Moments moments;
@@ -107,37 +127,41 @@ void Shortlister::fill_standard_levels() {
       moments.add(levels[row], rows[row].is_observed_interval() ? 1 : 0);
     const double per_sd = 1 / std::sqrt(moments.variance() + 1e-12);
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      shared_.values[row * shared_.width + species] =
-          rows[row].is_observed_interval() ? (levels[row] - moments.mean()) * per_sd : 0;
+      standard_levels_[row * all_species_.size() + species] =
+          rows[row].is_observed_interval() ? static_cast<float>((levels[row] - moments.mean()) * per_sd) : 0;
     }
   }
 }
 
 Shortlist Shortlister::offer(std::vector<Index> species, std::span<const Edge> so_far, Pushes& room) const {
+  std::ranges::sort(species);
   const bool all = species.size() == all_species_.size();
   if (!holds_all_shapes()) {
     terms_.fill_shapes(species, room);
   } else if (!all) {
-    pick_shapes(shared_, species, room);
+    pick_shapes(all_shapes_, species, room);
   }
-  return {std::move(species), all ? &shared_ : &room,
+  return {std::move(species), all ? all_shapes_ : room,
           leading_products(so_far, courses_.dictionary().species)};
 }
 
 Shortlist Shortlister::wide(Index target, const TargetDraw& draw, std::span<const Edge> so_far,
                             std::span<const float> odds, TargetSampler& sampler) const {
   if (holds_all_shapes()) return offer(all_species_, so_far, sampler.spare_shapes());
-  std::vector<double> promise =
-      screen_species(shared_, sampler.smooth(target, draw, courses_.fitted_rows()), odds);
-  return offer(likeliest_species(std::move(promise), draw, so_far, 0.03, most_species_), so_far,
-               sampler.spare_shapes());
+  const ConstFloatView levels{standard_levels_.data(), courses_.fitted_rows(), all_species_.size()};
+  std::vector<Index> species =
+      known_species(draw, so_far, 0.03, courses_.dictionary().species, most_species_);
+  add_promising(screen_species(levels, sampler.smooth(target, draw, levels.rows), odds), most_species_,
+                species);
+  return offer(std::move(species), so_far, sampler.spare_shapes());
 }
 
 Shortlist Shortlister::narrow(const TargetDraw& draw, std::span<const Edge> so_far,
                               TargetSampler& sampler) const {
-  const Index count = std::min<Index>(most_species_, 20);
-  return offer(likeliest_species(std::vector<double>(all_species_.size()), draw, so_far, 0, count), so_far,
-               sampler.spare_shapes());
+  constexpr Index count = 20;
+  return offer(most_species_ <= count ? all_species_
+                                      : known_species(draw, so_far, 0, courses_.dictionary().species, count),
+               so_far, sampler.spare_shapes());
 }
 
 }  // namespace kinetrace

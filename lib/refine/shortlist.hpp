@@ -34,7 +34,8 @@ class Shortlister {
   std::vector<Index> all_species_;
   Index most_species_;
   /// Every species' shapes or, if they are too many for that, its standardised level.
-  Pushes shared_;
+  Pushes all_shapes_;
+  std::vector<float> standard_levels_;
 };
 
 }  // namespace kinetrace

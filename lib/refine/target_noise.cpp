@@ -55,64 +55,104 @@ class Discretiser {
 
 }  // namespace
 
-void TargetNoise::factorise(const Readings& readings, const Dynamics& dynamics) {
-  readings_ = readings;
-  steps_.resize(readings.rows.size());
-  predicted_.resize(readings.rows.size());
-  innovations_.clear();
+inline double TargetNoise::noise_of(std::size_t row) const {
+  const int replicates = readings_.replicates[row];
+  return replicates <= 1 ? reading_variance_ : reading_variance_ / replicates;
+}
+
+inline TargetNoise::Covariance TargetNoise::corrected(std::size_t row) const {
+  const Covariance& p = predicted_[row];
+  if (used_[row] == 0) return p;
+  const kernels::LevelStep& step = steps_[row];
+  return {step.level_gain * noise_of(row), step.force_gain * noise_of(row),
+          std::max(p.force - step.force_gain * p.both, 0.0)};
+}
+
+// Series that were read alike have the same gains, so most are copied from the series before.
+void TargetNoise::find_gains(const Dynamics& dynamics) {
   Discretiser discretiser(dynamics);
   reading_variance_ = discretiser.reading_variance();
-  rows_ = precision_ = log_determinant_ = 0;
-
   Covariance p;
-  LevelState state;
-  // Logarithms are slow, so determinants of rows with full weight are multiplied up first.
-  double product = 1;
-  auto outlier = readings.outliers.begin();
+  bool follows_twin = false;
   for (Index r = 0; r < steps_.size(); ++r) {
-    const Courses::Row& row = readings.rows[r];
+    const Courses::Row& row = readings_.rows[r];
+    const bool followed = std::exchange(follows_twin, false);
+    if ((followed || row.starts()) && row.twin != no_index && used_[r] == used_[row.twin] &&
+        push_variance(r) == push_variance(row.twin)) {
+      steps_[r] = steps_[row.twin];
+      predicted_[r] = predicted_[row.twin];
+      follows_twin = true;
+      continue;
+    }
+    if (followed) p = corrected(r - 1);
+
     const Discretiser::Interval& interval = discretiser.over(row.interval);
     kernels::LevelStep& step = steps_[r] = interval.step;
     const double force = step.force_keep * step.force_keep * p.force + interval.force_noise;
     const double carried = step.keep * step.force_keep * p.both;
-    const double push = force + (readings.push_variances.empty() ? 0 : readings.push_variances[r]);
-    p = {step.keep * step.keep * p.level + step.reach * (2 * carried + step.reach * push) +
-             interval.level_noise,
-         carried + step.reach * force, force};
-    predicted_[r] = p;
-    state.predict(step, 0);
-
-    const bool left_out = outlier != readings.outliers.end() && *outlier == r;
-    if (left_out) ++outlier;
-    if (left_out || readings.replicates[r] == 0) continue;
-    const double noise =
-        readings.replicates[r] == 1 ? reading_variance_ : reading_variance_ / readings.replicates[r];
-    const double variance = p.level + noise;
-    const double precision = 1 / variance;
+    predicted_[r] =
+        p = {step.keep * step.keep * p.level +
+                 step.reach * (2 * carried + step.reach * (force + push_variance(r))) + interval.level_noise,
+             carried + step.reach * force, force};
+    if (used_[r] == 0) continue;
+    const double precision = 1 / (p.level + noise_of(r));
     step.level_gain = p.level * precision;
     step.force_gain = p.both * precision;
     step.scale = std::sqrt(row.weight * precision);
-    p = {step.level_gain * noise, step.force_gain * noise, std::max(p.force - step.force_gain * p.both, 0.0)};
+    p = corrected(r);
+  }
+}
 
-    const double innovation = readings.levels[r] - state.level;
-    state.correct(step, innovation);
-    innovations_.push_back(step.scale * innovation);
-    rows_ += row.weight;
-    precision_ += row.weight * precision;
-    if (row.weight == 1) {
+void TargetNoise::factorise(const Readings& readings, const Dynamics& dynamics) {
+  readings_ = readings;
+  const std::size_t count = readings.rows.size();
+  steps_.resize(count);
+  predicted_.resize(count);
+  used_.assign(readings.replicates.begin(), readings.replicates.begin() + std::ssize(readings.rows));
+  for (const Index row : readings.outliers) {
+    if (row < count) used_[row] = 0;
+  }
+  find_gains(dynamics);
+
+  innovations_.resize(count);
+  double* innovation = innovations_.data();
+  LevelState state;
+  double rows = 0;
+  double precision = 0;
+  double log_determinant = 0;
+  // Logarithms are slow, so determinants of rows with full weight are multiplied up first.
+  double product = 1;
+  for (Index r = 0; r < count; ++r) {
+    const kernels::LevelStep& step = steps_[r];
+    // This changes no value, but lets the CPU begin a series before it has finished the last.
+    if (readings.rows[r].starts()) state = {};
+    state.predict(step, 0);
+    if (used_[r] == 0) continue;
+    const double miss = readings.levels[r] - state.level;
+    state.correct(step, miss);
+    *innovation++ = step.scale * miss;
+
+    const double weight = readings.rows[r].weight;
+    const double variance = predicted_[r].level + noise_of(r);
+    rows += weight;
+    precision += step.scale * step.scale;
+    if (weight == 1) {
       product *= variance;
-      if (product > 1e100 || product < 1e-100) log_determinant_ += std::log(std::exchange(product, 1));
+      if (product > 1e100 || product < 1e-100) log_determinant += std::log(std::exchange(product, 1));
     } else {
-      log_determinant_ += row.weight * std::log(variance);
+      log_determinant += weight * std::log(variance);
     }
   }
-  log_determinant_ += std::log(product);
+  innovations_.resize(static_cast<std::size_t>(innovation - innovations_.data()));
+  rows_ = rows;
+  precision_ = precision;
+  log_determinant_ = log_determinant + std::log(product);
 }
 
 std::vector<double> TargetNoise::add_shared_pushes(double variance, std::span<double> pushes) const {
   if (moments() == 0) return {};
   const auto innovation_sd = [&](std::size_t row) {
-    return std::sqrt(predicted_[row].level + reading_variance_ / std::max<int>(readings_.replicates[row], 1));
+    return std::sqrt(predicted_[row].level + noise_of(row));
   };
   std::vector<double> sums(moments());
   std::vector<double> counts(moments());
@@ -157,7 +197,7 @@ void TargetNoise::smooth(std::span<const double> pushes, std::vector<Smoothed>& 
     const kernels::LevelStep& step = steps_[row];
     const Covariance& p = predicted_[row];
     Smoothed& result = out[row];
-    const double noise = reading_variance_ / std::max<int>(readings_.replicates[row], 1);
+    const double noise = noise_of(row);
     if (step.scale != 0) {
       const double precision = 1 / (p.level + noise);
       const double kz = step.level_gain;

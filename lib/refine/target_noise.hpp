@@ -62,7 +62,17 @@ class TargetNoise {
   struct Covariance {
     double level = 0, both = 0, force = 0;
   };
+  void find_gains(const Dynamics& dynamics);
+  double noise_of(std::size_t row) const;
+  double push_variance(std::size_t row) const {
+    return readings_.push_variances.empty() ? 0 : readings_.push_variances[row];
+  }
+  /// After the row's reading.
+  Covariance corrected(std::size_t row) const;
+
   Readings readings_;
+  /// Each row's replicates; 0 for an outlier.
+  std::vector<std::uint8_t> used_;
   std::vector<kernels::LevelStep> steps_;
   std::vector<Covariance> predicted_;
   std::vector<double> innovations_;

@@ -85,17 +85,17 @@ bool TargetSampler::is_precise(Index target, const TargetDraw& draw) const {
   return draw.reading_variance() < 0.03 * courses_.scaling().scales[target].step_variance;
 }
 
-double TargetSampler::start_fit(const Dynamics& dynamics, const Pushes* shapes, Index fixed_terms) {
+double TargetSampler::start_fit(const Dynamics& dynamics, std::span<const double> shape_variances,
+                                Index fixed_terms) {
   const double power = coarsening(noise_.rows());
-  ridge_.clear();
-  if (shapes != nullptr) ridge_ = shapes->variances;
+  ridge_.assign(shape_variances.begin(), shape_variances.end());
   ridge_.insert(ridge_.end(), others_.variances.begin(), others_.variances.end() - Terms::fixed_count);
   const double per_slab = 1 / (power * dynamics[Dynamics::slab]);
   for (double& ridge : ridge_) ridge *= per_slab;
   // Levels are standardised, so these two priors are wide even where the noise is a ten-thousandth of them.
   ridge_.insert(ridge_.end(), Terms::fixed_count, 1e-9);
 
-  const double shared_determinant = whitened_.share_moments(noise_, dynamics[Dynamics::shared]);
+  const double shared_determinant = whitened_.share_moments(dynamics[Dynamics::shared]);
   RidgeFit& fit = regression_->fit();
   const double rows = power * std::max(noise_.rows() - Terms::fixed_count, 0.0);
   fit.start(whitened_, ridge_, fixed_terms + Terms::fixed_count, rows, noise_.precision() * model_error_);
@@ -124,10 +124,10 @@ void TargetSampler::draw_dynamics(Index target, TargetDraw& draw, const Dynamics
     if (!whitened_for || !std::equal(dynamics.logs.begin(), dynamics.logs.begin() + Dynamics::shared,
                                      whitened_for->logs.begin())) {
       noise_.factorise(readings(target, draw, courses_.fitted_rows()), dynamics);
-      whitened_.fill(noise_, nullptr, others_);
+      whitened_.fill_few(noise_, others_);
       whitened_for = dynamics;
     }
-    return start_fit(dynamics, nullptr, static_cast<Index>(draw.parents.size()));
+    return start_fit(dynamics, {}, static_cast<Index>(draw.parents.size()));
   };
   double current = log_evidence(draw.dynamics);
   keep_weights(draw);
@@ -157,20 +157,19 @@ std::vector<Edge> TargetSampler::draw_parents(Index target, TargetDraw& draw, co
   const Numbering numbering(shortlist, courses_.dictionary(), terms_.input_terms());
   // In precise data the decay is known so sharply that it and the parents can only move together. The
   // target's last reading, as a term, stands for a small change of decay.
-  const bool precise = shortlist.shapes != nullptr && is_precise(target, draw);
+  const bool precise = !shortlist.species.empty() && is_precise(target, draw);
   std::vector<Term> others(numbering.extras().begin(), numbering.extras().end());
   if (precise) others.push_back({target, Term::last_reading});
   terms_.fill_terms(others, others_);
   noise_.factorise(readings(target, draw, courses_.fitted_rows()), draw.dynamics);
-  whitened_.fill(noise_, shortlist.shapes, others_);
   terms_.fill_shapes(terms_.private_species(), private_shapes_);
   std::vector<Index> places;
   for (Index shape = 0; shape < shape_count; ++shape) {
     for (const Index species : terms_.private_species())
       places.push_back(numbering.local_term({species, shape}));
   }
-  whitened_.replace(noise_, private_shapes_, places);
-  start_fit(draw.dynamics, shortlist.shapes, precise ? 1 : 0);
+  whitened_.fill_many(noise_, shortlist.shapes, {private_shapes_, places}, others_);
+  start_fit(draw.dynamics, shortlist.shapes.variances, precise ? 1 : 0);
 
   std::vector<double> slopes(numbering.regular_terms());
   for (Index term = 0; term < slopes.size(); ++term)
@@ -251,17 +250,15 @@ std::vector<Testimony> TargetSampler::testify(const TargetDraw& draw,
     std::ranges::fill(slopes, 0.0);
     for (std::size_t slot = 0; slot < draw.parents.size(); ++slot) {
       const Term& term = draw.parents[slot];
-      if (term.source != source || term.partner != no_index) continue;
-      for (std::size_t row = 0; row < rows; ++row) {
-        if (courses_.rows()[row].is_observed_interval())
-          slopes[row] += draw.weights[slot] * terms_.slope(term, row);
-      }
+      if (term.source == source && term.partner == no_index)
+        terms_.add_slopes(term, draw.weights[slot], slopes);
     }
     Testimony& testimony =
         found.emplace_back(Testimony{source, 1, std::vector<float>(rows), std::vector<float>(rows)});
-    const std::span<const double> shown = terms_.levels(source);
+    const std::span<const double> shown = terms_.acting(source).levels;
     const std::span<const double> own = regulators_.own_levels(source);
     for (std::size_t row = 0; row < rows; ++row) {
+      if (!courses_.rows()[row].is_observed_interval()) continue;
       // Neighbouring rows pull together, so the diagonal alone understates the curvature.
       const double precision = 1.5 * slopes[row] * slopes[row] * smoothed[row].curvature / noise;
       testimony.precision[row] = static_cast<float>(precision);

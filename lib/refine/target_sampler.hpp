@@ -23,7 +23,7 @@ struct TargetDraw {
 struct Shortlist {
   /// Rising, with their shapes.
   std::vector<Index> species;
-  const Pushes* shapes = nullptr;
+  const Pushes& shapes;
   std::vector<Term> products;
 };
 
@@ -62,7 +62,7 @@ class TargetSampler {
   /// Whether its readings are far more exact than its steps are large.
   bool is_precise(Index target, const TargetDraw& draw) const;
   /// Starts the regression with the last `fixed_terms` terms of `others_` in, besides those that always are.
-  double start_fit(const Dynamics& dynamics, const Pushes* shapes, Index fixed_terms);
+  double start_fit(const Dynamics& dynamics, std::span<const double> shape_variances, Index fixed_terms);
   void keep_weights(TargetDraw& draw);
 
   const Courses& courses_;
@@ -72,7 +72,8 @@ class TargetSampler {
   TargetNoise noise_;
   Pushes others_, private_shapes_, spare_shapes_;
   Whitened whitened_;
-  std::vector<double> ridge_, pushes_, push_variances_, term_values_, shared_innovations_;
+  std::vector<double> ridge_, pushes_, push_variances_, shared_innovations_;
+  std::vector<float> term_values_;
   std::vector<Smoothed> smoothed_;
   OnHeap<Regression> regression_;
 };

@@ -32,6 +32,9 @@ void Terms::describe_doses(Index input) {
     if (row_shares_[row] > 0) given.insert(courses_.rows()[row].inputs[input]);
   }
   Dose& dose = doses_.emplace_back(Dose{moments.mean()});
+  if (!given.empty()) dose.unit = std::max(-*given.begin(), *given.rbegin());
+  if (dose.unit == 0) dose.unit = 1;
+  dose.slope[0] = 1 / dose.unit;
   input_terms_.push_back({source});
   if (given.size() < 3 || *given.begin() < 0) return;
   const double highest = *given.rbegin();
@@ -48,69 +51,101 @@ void Terms::describe_doses(Index input) {
 }
 
 void Terms::show_to(Index target) {
+  const std::span<const Testimony> testimonies = regulators_.testimony_of(target);
   private_species_.clear();
-  private_levels_.clear();
-  for (const Testimony& testimony : regulators_.testimony_of(target)) {
+  private_acting_.resize(std::max(private_acting_.size(), testimonies.size()));
+  for (const Testimony& testimony : testimonies) {
+    regulators_.leave_out(testimony, private_acting_[private_species_.size()]);
     private_species_.push_back(testimony.source);
-    private_levels_.push_back(regulators_.levels_without(testimony));
   }
 }
 
-std::span<const double> Terms::levels(Index species) const {
+Acting Terms::acting(Index species) const {
   const auto found = std::ranges::find(private_species_, species);
-  if (found == private_species_.end()) return regulators_.levels(species);
-  return private_levels_[static_cast<std::size_t>(found - private_species_.begin())];
+  if (found == private_species_.end()) return regulators_.acting(species);
+  const PrivateActing& shown = private_acting_[static_cast<std::size_t>(found - private_species_.begin())];
+  return {shown.levels, shown.amounts};
 }
 
-double Terms::blocked(Index species, std::size_t row) const {
-  return courses_.blockable(species) ? courses_.dictionary().blocked(species, courses_.rows()[row].inputs)
-                                     : 0;
+Acting Terms::acting(Index species, const Part& part) const {
+  return part.first < courses_.fitted_rows() ? acting(species) : regulators_.acting(species);
 }
 
-double Terms::shape(const Term& term, double level, std::size_t row) const {
-  return courses_.scaling().scales[term.source].shape(term.shape, level, blocked(term.source, row));
+void Terms::write_shape(const Term& term, const Part& part) const {
+  const Scale scale = courses_.scaling().scales[term.source];
+  const Acting source = acting(term.source, part);
+  if (term.shape > 0) {
+    part.each([&](float& value, std::size_t row) { value = scale.hill(term.shape, source.amounts[row]); });
+  } else if (courses_.blockable(term.source)) {
+    part.each([&](float& value, std::size_t row) {
+      value = scale.shape(0, source.levels[row], courses_.blocked(term.source, row));
+    });
+  } else {
+    part.each([&](float& value, std::size_t row) { value = source.levels[row]; });
+  }
 }
 
 // An inhibitor in a product lets the other factor through as far as it is absent.
-double Terms::activity(Index source, std::size_t row) const {
+void Terms::multiply_by_activity(Index source, const Part& part) const {
   const Dictionary& dictionary = courses_.dictionary();
   if (source < dictionary.species) {
-    return shape({source, product_shape}, levels(source)[row], row) +
-           courses_.scaling().scales[source].shape_mean[product_shape];
+    const double steepness = courses_.scaling().scales[source].steepness[product_shape - 1];
+    const std::span<const float> amounts = acting(source, part).amounts;
+    part.each([&](float& value, std::size_t row) { value *= kernels::hill(steepness * amounts[row]); });
+    return;
   }
-  const double level = courses_.rows()[row].inputs[source - dictionary.species];
-  return dictionary.inputs[source - dictionary.species].kind == Input::Kind::inhibitor ? 1 - level : level;
+  const Index input = source - dictionary.species;
+  const bool inhibits = dictionary.inputs[input].kind == Input::Kind::inhibitor;
+  part.each([&](float& value, std::size_t row) {
+    const double level = courses_.rows()[row].inputs[input];
+    value *= inhibits ? 1 - level : doses_[input].shape(0, level);
+  });
 }
 
-void Terms::evaluate(const Term& term, std::size_t rows, double* out, std::size_t stride) const {
-  const auto write = [&](const auto& value_in) {
-    for (std::size_t row = 0; row < rows; ++row)
-      out[row * stride] = courses_.rows()[row].starts() ? 0 : value_in(row);
-  };
+void Terms::write(const Term& term, const Part& part) const {
   const Index species = courses_.dictionary().species;
   if (term.partner != no_index) {
-    write([&](std::size_t row) { return activity(term.source, row) * activity(term.partner, row); });
+    part.each([](float& value, std::size_t) { value = 1; });
+    multiply_by_activity(term.source, part);
+    multiply_by_activity(term.partner, part);
   } else if (term.shape == Term::last_reading) {
     const std::span<const double> readings = courses_.levels(term.source);
-    write([&](std::size_t row) {
-      return std::isnan(readings[row - 1]) ? regulators_.smoothed(term.source)[row - 1] : readings[row - 1];
+    part.each([&](float& value, std::size_t row) {
+      if (row == 0) return;
+      value = std::isnan(readings[row - 1]) ? regulators_.smoothed(term.source)[row - 1] : readings[row - 1];
     });
   } else if (term.source >= species) {
-    write([&](std::size_t row) {
-      return doses_[term.source - species].shape(term.shape,
-                                                 courses_.rows()[row].inputs[term.source - species]);
+    const Index input = term.source - species;
+    part.each([&](float& value, std::size_t row) {
+      value = doses_[input].shape(term.shape, courses_.rows()[row].inputs[input]);
     });
   } else {
-    const std::span<const double> level = levels(term.source);
-    write([&](std::size_t row) { return shape(term, level[row], row); });
+    write_shape(term, part);
   }
+  for (const Index row : courses_.starts_between(part.first, part.end)) part.out[row * part.stride] = 0;
 }
 
-double Terms::slope(const Term& term, std::size_t row) const {
-  // A secant over the uncertainty of the level, which a steep Hill term's tangent would overstate.
-  const double reach = std::sqrt(regulators_.variances(term.source)[row]) + 1e-6;
-  const double level = levels(term.source)[row];
-  return (shape(term, level + reach, row) - shape(term, level - reach, row)) / (2 * reach);
+void Terms::evaluate(const Term& term, std::size_t rows, float* out, std::size_t stride) const {
+  const std::size_t fitted = courses_.fitted_rows();
+  write(term, {0, std::min(rows, fitted), out, stride});
+  if (rows > fitted) write(term, {fitted, rows, out, stride});
+}
+
+void Terms::add_slopes(const Term& term, double weight, std::span<double> slopes) const {
+  if (term.shape == 0 && !courses_.blockable(term.source)) {
+    for (double& slope : slopes) slope += weight;
+    return;
+  }
+  const Scale scale = courses_.scaling().scales[term.source];
+  const std::span<const double> levels = acting(term.source).levels;
+  for (std::size_t row = 0; row < slopes.size(); ++row) {
+    // A secant over the uncertainty of the level, which a steep Hill term's tangent would overstate.
+    const double reach = std::sqrt(regulators_.variances(term.source)[row]) + 1e-6;
+    const auto at = [&](double level) {
+      return scale.shape(term.shape, level, courses_.blocked(term.source, row));
+    };
+    slopes[row] += weight * (at(levels[row] + reach) - at(levels[row] - reach)) / (2 * reach);
+  }
 }
 
 ExtraTerm Terms::describe(const Term& term) const {
@@ -125,9 +160,10 @@ ExtraTerm Terms::describe(const Term& term) const {
   const auto mean_and_slope = [&](Index source) -> std::array<double, 2> {
     if (source < dictionary.species)
       return {scales[source].shape_mean[product_shape], scales[source].shape_slope[product_shape]};
-    const double mean = doses_[source - dictionary.species].mean;
-    if (dictionary.inputs[source - dictionary.species].kind == Input::Kind::inhibitor) return {1 - mean, -1};
-    return {mean, 1};
+    const Dose& dose = doses_[source - dictionary.species];
+    if (dictionary.inputs[source - dictionary.species].kind == Input::Kind::inhibitor)
+      return {1 - dose.mean, -1};
+    return {dose.shape(0, dose.mean), dose.slope[0]};
   };
   const auto a = mean_and_slope(term.source);
   const auto b = mean_and_slope(term.partner);
@@ -145,19 +181,36 @@ double Terms::reading_variance_of(const Term& term) const {
 }
 
 void Terms::fill_shapes(std::span<const Index> species, Pushes& out) const {
+  static_assert(padded(shape_count) == shape_count, "There is no padding to clear");
   out.width = shape_count * species.size();
-  out.values.assign(out.width * courses_.fitted_rows(), 0);
-  for (std::size_t column = 0; column < species.size(); ++column) {
-    const std::span<const double> level = levels(species[column]);
-    for (std::size_t row = 0; row < courses_.fitted_rows(); ++row) {
-      if (courses_.rows()[row].starts()) continue;
-      const auto values =
-          courses_.scaling().scales[species[column]].shapes(level[row], blocked(species[column], row));
-      for (Index which = 0; which < shape_count; ++which) {
-        out.values[row * out.width + which * species.size() + column] = values[which];
-      }
+  out.values.resize(out.stride() * courses_.fitted_rows());
+  const std::size_t count = species.size();
+  const FloatView values{out.values.data(), count == 0 ? 0 : courses_.fitted_rows(), out.width, out.stride()};
+  std::vector<Acting> sources;
+  std::vector<float> steepness(hill_shapes * count);
+  std::vector<float> means(hill_shapes * count);
+  for (std::size_t column = 0; column < count; ++column) {
+    sources.push_back(acting(species[column]));
+    const Scale& scale = courses_.scaling().scales[species[column]];
+    for (Index hill = 0; hill < hill_shapes; ++hill) {
+      steepness[hill * count + column] = scale.steepness[hill];
+      means[hill * count + column] = scale.shape_mean[hill + 1];
     }
   }
+  for (std::size_t row = 0; row < values.rows; ++row) {
+    for (std::size_t column = 0; column < count; ++column) {
+      values(row, column) = sources[column].levels[row];
+      values(row, count + column) = sources[column].amounts[row];
+    }
+  }
+  kernels::expand_to_hill_terms(values.column_range(count, hill_shapes * count), count, steepness.data(),
+                                means.data());
+  for (std::size_t column = 0; column < count; ++column) {
+    if (courses_.blockable(species[column]))
+      evaluate({species[column]}, values.rows, values.data + column, values.stride);
+  }
+  for (const Index row : courses_.starts_between(0, values.rows))
+    std::fill_n(values.row(row), values.columns, 0.0F);
   measure(out);
   for (std::size_t column = 0; column < out.width; ++column) {
     out.variances[column] +=
@@ -167,12 +220,13 @@ void Terms::fill_shapes(std::span<const Index> species, Pushes& out) const {
 
 void Terms::fill_terms(std::span<const Term> terms, Pushes& out) const {
   out.width = terms.size() + fixed_count;
-  out.values.assign(out.width * courses_.fitted_rows(), 0);
+  out.values.assign(out.stride() * courses_.fitted_rows(), 0);
   for (std::size_t column = 0; column < terms.size(); ++column) {
-    evaluate(terms[column], courses_.fitted_rows(), &out.values[column], out.width);
+    evaluate(terms[column], courses_.fitted_rows(), &out.values[column], out.stride());
   }
   for (std::size_t row = 0; row < courses_.fitted_rows(); ++row) {
-    out.values[row * out.width + terms.size() + (courses_.rows()[row].starts() ? first_level : constant)] = 1;
+    out.values[row * out.stride() + terms.size() + (courses_.rows()[row].starts() ? first_level : constant)] =
+        1;
   }
   measure(out);
   for (std::size_t column = 0; column < terms.size(); ++column) {
@@ -185,10 +239,11 @@ void Terms::fill_terms(std::span<const Term> terms, Pushes& out) const {
 }
 
 void Terms::measure(Pushes& pushes) const {
-  std::vector<double> means(pushes.width);
-  pushes.variances.assign(pushes.width, 0);
-  kernels::add_rows(pushes.view(), row_shares_.data(), 1, means.data());
-  kernels::add_squared_rows(pushes.view(), row_shares_.data(), 1, pushes.variances.data());
+  std::vector<double> means(pushes.stride());
+  pushes.variances.assign(pushes.stride(), 0);
+  kernels::add_float_rows(pushes.view(), row_shares_.data(), 1, means.data());
+  kernels::add_squared_float_rows(pushes.view(), row_shares_.data(), 1, pushes.variances.data());
+  pushes.variances.resize(pushes.width);
   for (std::size_t column = 0; column < pushes.width; ++column) {
     double& square = pushes.variances[column];
     square = std::max(square - means[column] * means[column], 1e-6 * square) + 1e-100;

@@ -21,13 +21,13 @@ struct Term {
 /// A row-major matrix of pushes, one row for each fitted row of the courses.
 struct Pushes {
   std::size_t width = 0;
-  std::vector<double> values;
+  std::vector<float> values;
   /// What each column's prior is scaled by.
   std::vector<double> variances;
 
-  ConstMatrixView view() const {
-    return {values.data(), width == 0 ? 0 : values.size() / width, width, width};
-  }
+  /// Rows are padded with zeros.
+  std::size_t stride() const { return padded(width); }
+  ConstFloatView view() const { return {values.data(), width == 0 ? 0 : values.size() / stride(), stride()}; }
 };
 
 /// The values of terms over the courses, as one target is shown them.
@@ -39,15 +39,16 @@ class Terms {
   void show_to(Index target);
   /// The regulators that this makes differ from what other targets see.
   std::span<const Index> private_species() const { return private_species_; }
-  std::span<const double> levels(Index species) const;
+  /// In the fitted rows.
+  Acting acting(Index species) const;
 
   /// Each input's level, and saturating functions of a dose that takes three values or more.
   std::span<const Term> input_terms() const { return input_terms_; }
 
   /// Writes a term's value in each of the first `rows` rows; 0 where a stretch starts.
-  void evaluate(const Term& term, std::size_t rows, double* out, std::size_t stride) const;
-  /// The slope of a regular term against its source's level, in one row.
-  double slope(const Term& term, std::size_t row) const;
+  void evaluate(const Term& term, std::size_t rows, float* out, std::size_t stride) const;
+  /// Adds a regular term's slope against its source's level, times `weight`, in each fitted row.
+  void add_slopes(const Term& term, double weight, std::span<double> slopes) const;
   /// The term as the regression knows it.
   ExtraTerm describe(const Term& term) const;
 
@@ -60,9 +61,22 @@ class Terms {
   static constexpr Index constant = 0, first_level = 1, fixed_count = 2;
 
  private:
-  double blocked(Index species, std::size_t row) const;
-  double shape(const Term& term, double level, std::size_t row) const;
-  double activity(Index source, std::size_t row) const;
+  /// Rows `first` to `end - 1`, which are all fitted or all not, and where their values go.
+  struct Part {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    float* out = nullptr;
+    std::size_t stride = 1;
+
+    template <class Change>
+    void each(const Change& change) const {
+      for (std::size_t row = first; row < end; ++row) change(out[row * stride], row);
+    }
+  };
+  Acting acting(Index species, const Part& part) const;
+  void write(const Term& term, const Part& part) const;
+  void write_shape(const Term& term, const Part& part) const;
+  void multiply_by_activity(Index source, const Part& part) const;
   void describe_doses(Index input);
   void measure(Pushes& pushes) const;
   double reading_variance_of(const Term& term) const;
@@ -70,15 +84,17 @@ class Terms {
   const Courses& courses_;
   const Regulators& regulators_;
   std::vector<Index> private_species_;
-  std::vector<std::vector<double>> private_levels_;
+  std::vector<PrivateActing> private_acting_;
   /// Each fitted row's share in a mean over intervals.
   std::vector<double> row_shares_;
   struct Dose {
     double mean = 0;
+    /// The largest in size. Terms are in this unit, so that single precision holds them.
+    double unit = 1;
     std::array<double, shape_count> half{};
-    std::array<double, shape_count> slope{1};
+    std::array<double, shape_count> slope{};
 
-    double shape(Index which, double dose) const { return which == 0 ? dose : dose / (dose + half[which]); }
+    double shape(Index which, double dose) const { return dose / (which == 0 ? unit : dose + half[which]); }
   };
   std::vector<Dose> doses_;
   std::vector<Term> input_terms_;

@@ -93,7 +93,7 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
   const bool done = workers.run("Smoothing", species, [&](std::size_t task, std::size_t worker) {
     const auto target = static_cast<Index>(task);
     const Scale& scale = courses.scaling().scales[target];
-    const std::vector<MixedRow> mixed = mix_draws(fit, target, fit.sampler(worker));
+    const std::vector<MixedRow> mixed = mix_draws(fit, target, fit.searcher().sampler(worker));
     const auto estimate = [&](std::size_t row) {
       const Cell& cell = history.cells(rows[row].id)[target];
       double mean = scale.known ? scale.amount(mixed[row].level.mean()) : no_value;

@@ -3,60 +3,77 @@
 #include "lib/kernels/dense.hpp"
 
 namespace kinetrace {
+namespace {
 
-void Whitened::fill(const TargetNoise& noise, const Pushes* shapes, const Pushes& others) {
-  const std::size_t first_other = shapes == nullptr ? 0 : shapes->width;
-  const std::size_t width = first_other + others.width + 1;
+/// Padded rows that start on vector boundaries, with the target in the last column and zeros beyond it.
+/// `write` fills the columns before it, and their padding.
+template <class T, class Write>
+MatrixSpan<T> lay_out_whitened(std::vector<T>& storage, const TargetNoise& noise, std::size_t width,
+                               Write write) {
   const std::span<const double> innovations = noise.innovations();
-  // Rows that start on cache lines are read faster.
-  constexpr std::size_t line = Arena::alignment / sizeof(double);
-  const std::size_t stride = (width + line - 1) / line * line;
-  values_.resize(std::max(values_.size(), (innovations.size() + 2) * stride));
-  void* aligned = values_.data();
-  std::size_t room = values_.size() * sizeof(double);
-  rows_ = {static_cast<double*>(std::align(Arena::alignment, 0, aligned, room)), innovations.size(), width,
-           stride};
-  summed_ = false;
-
-  if (shapes != nullptr) kernels::whiten(shapes->view(), noise.steps().data(), rows_.data, stride);
-  kernels::whiten(others.view(), noise.steps().data(), rows_.data + first_other, stride);
-  for (std::size_t row = 0; row < innovations.size(); ++row) rows_(row, width - 1) = innovations[row];
-
-  gram_.assign(shapes == nullptr ? width * width : 0, 0);
-  if (shapes == nullptr) kernels::add_transposed_product({gram_.data(), width, width}, rows_, rows_);
-}
-
-void Whitened::replace(const TargetNoise& noise, const Pushes& pushes, std::span<const Index> places) {
-  replacements_.resize(rows_.rows * pushes.width);
-  kernels::whiten(pushes.view(), noise.steps().data(), replacements_.data(), pushes.width);
-  for (std::size_t row = 0; row < rows_.rows; ++row) {
-    for (std::size_t column = 0; column < pushes.width; ++column) {
-      if (places[column] != no_index) rows_(row, places[column]) = replacements_[row * pushes.width + column];
-    }
+  storage.resize(std::max(storage.size(), innovations.size() * padded(width) + Arena::alignment));
+  void* aligned = storage.data();
+  std::size_t room = storage.size() * sizeof(T);
+  const MatrixSpan<T> rows{static_cast<T*>(std::align(Arena::alignment, 0, aligned, room)),
+                           innovations.size(), padded(width)};
+  write(rows);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    if (padded(width - 1) < width) std::fill_n(&rows(row, width - 1), padding_step, T{0});
+    rows(row, width - 1) = static_cast<T>(innovations[row]);
   }
+  return rows;
 }
 
-void Whitened::sum_moments(const TargetNoise& noise) {
-  const std::span<const Courses::Row> rows = noise.course_rows();
+}  // namespace
+
+template <class T>
+void Whitened::sum_moments(const TargetNoise& noise, MatrixSpan<const T> rows) {
+  const std::span<const Courses::Row> course_rows = noise.course_rows();
   moment_counts_.assign(noise.moments(), 0);
   moment_weights_.assign(noise.moments(), 0);
-  moment_sums_.assign(noise.moments() * rows_.columns, 0);
-  row_moments_.clear();
-  for (std::size_t row = 0; row < rows.size(); ++row) {
+  moment_sums_.assign(noise.moments() * rows.columns, 0);
+  row_moments_.resize(rows.rows);
+  for (std::size_t row = 0, used = 0; row < course_rows.size(); ++row) {
     if (noise.steps()[row].scale == 0) continue;
-    const Index moment = row_moments_.emplace_back(rows[row].moment);
+    const Index moment = row_moments_[used++] = course_rows[row].moment;
     if (moment == no_index) continue;
     ++moment_counts_[moment];
-    moment_weights_[moment] = rows[row].weight;
+    moment_weights_[moment] = course_rows[row].weight;
   }
-  kernels::add_rows_by_group(rows_, row_moments_.data(),
-                             {moment_sums_.data(), noise.moments(), rows_.columns});
-  summed_ = true;
+  kernels::add_rows_by_group(rows, row_moments_.data(), {moment_sums_.data(), noise.moments(), rows.columns});
+}
+
+void Whitened::fill_few(const TargetNoise& noise, const Pushes& terms) {
+  width_ = terms.width + 1;
+  const ConstMatrixView rows = lay_out_whitened(few_, noise, width_, [&](MatrixView out) {
+    kernels::whiten(terms.view(), noise.steps().data(), out.data, out.stride);
+  });
+  gram_.assign(width_ * rows.columns, 0);
+  kernels::add_transposed_product({gram_.data(), width_, rows.columns}, rows, rows);
+  sum_moments(noise, rows);
+}
+
+void Whitened::fill_many(const TargetNoise& noise, const Pushes& shapes, const Replacements& replacements,
+                         const Pushes& others) {
+  width_ = shapes.width + others.width + 1;
+  gram_.clear();
+  rows_ = lay_out_whitened(many_, noise, width_, [&](FloatView out) {
+    kernels::whiten(shapes.view(), noise.steps().data(), out.data, out.stride);
+    kernels::whiten(others.view(), noise.steps().data(), out.data + shapes.width, out.stride);
+    const std::size_t stride = replacements.pushes.stride();
+    replacements_.resize(out.rows * stride);
+    kernels::whiten(replacements.pushes.view(), noise.steps().data(), replacements_.data(), stride);
+    for (std::size_t column = 0; column < replacements.places.size(); ++column) {
+      const Index place = replacements.places[column];
+      for (std::size_t row = 0; place != no_index && row < out.rows; ++row)
+        out(row, place) = replacements_[row * stride + column];
+    }
+  });
+  sum_moments(noise, rows_);
 }
 
 // For n rows that share an effect, the inverse covariance is I - 1 1' variance / (1 + n variance).
-double Whitened::share_moments(const TargetNoise& noise, double variance) {
-  if (!summed_) sum_moments(noise);
+double Whitened::share_moments(double variance) {
   moment_factors_.resize(moment_counts_.size());
   double log_determinant = 0;
   double last_count = 0;
@@ -71,28 +88,29 @@ double Whitened::share_moments(const TargetNoise& noise, double variance) {
 }
 
 void Whitened::add_column(Index column, std::span<double> out) const {
-  const std::size_t width = rows_.columns;
   if (gram_.empty()) {
-    kernels::add_rows(rows_, rows_.data + column, rows_.stride, out.data());
+    coefficients_.resize(rows_.rows);
+    for (std::size_t row = 0; row < rows_.rows; ++row) coefficients_[row] = rows_(row, column);
+    kernels::add_float_rows(rows_.column_range(0, width_), coefficients_.data(), 1, out.data());
   } else {
-    for (std::size_t other = 0; other < width; ++other) out[other] += gram_[column * width + other];
+    for (std::size_t other = 0; other < width_; ++other) out[other] += gram_[column * padded(width_) + other];
   }
-  coefficients_ = moment_factors_;
-  for (std::size_t moment = 0; moment < coefficients_.size(); ++moment)
-    coefficients_[moment] *= moment_sums_[moment * width + column];
-  kernels::add_rows({moment_sums_.data(), coefficients_.size(), width}, coefficients_.data(), 1, out.data());
+  const ConstMatrixView sums = moment_sums();
+  coefficients_.resize(std::max(coefficients_.size(), sums.rows));
+  for (std::size_t moment = 0; moment < sums.rows; ++moment)
+    coefficients_[moment] = moment_factors_[moment] * sums(moment, column);
+  kernels::add_rows(sums, coefficients_.data(), 1, out.data());
 }
 
 void Whitened::add_squares(std::span<double> out) const {
-  const std::size_t width = rows_.columns;
   if (gram_.empty()) {
     const double one = 1;
-    kernels::add_squared_rows(rows_, &one, 0, out.data());
+    kernels::add_squared_float_rows(rows_.column_range(0, width_), &one, 0, out.data());
   } else {
-    for (std::size_t column = 0; column < width; ++column) out[column] += gram_[column * width + column];
+    for (std::size_t column = 0; column < width_; ++column)
+      out[column] += gram_[column * (padded(width_) + 1)];
   }
-  kernels::add_squared_rows({moment_sums_.data(), moment_factors_.size(), width}, moment_factors_.data(), 1,
-                            out.data());
+  kernels::add_squared_rows(moment_sums(), moment_factors_.data(), 1, out.data());
 }
 
 }  // namespace kinetrace

@@ -178,6 +178,21 @@ TEST_CASE("gross errors and a mislabelled sample are set aside") {
   CHECK(precision_of(results) > clean - 0.05);
 }
 
+TEST_CASE("in a run too long to fit whole, the earliest rows are smoothed and judged like the latest") {
+  CourseTable table = CourseTable::of({.species = 4, .process_noise = 0.05}, {.series = 4, .points = 4400});
+  const CourseTable clean = table;
+  for (const std::size_t row : {std::size_t{202}, table.rows.size() - 202}) table.rows[row].values[1] *= 6;
+  const Results results = table.results(Tempo::refine, {});
+  REQUIRE(std::ranges::any_of(results.caveats, [](const std::string& caveat) {
+    return caveat.starts_with("The refined network was fitted to about");
+  }));
+  for (const std::size_t row : {std::size_t{202}, table.rows.size() - 202}) {
+    CHECK(std::ranges::count(results.outliers, table.rows[row].time, &Estimate::time) == 1);
+    CHECK(results.states[row * 4 + 1].mean == Approx(clean.rows[row].values[1]).epsilon(0.25));
+    CHECK(results.states[row * 4 + 2].sd < 0.1 * clean.rows[row].values[2]);
+  }
+}
+
 TEST_CASE("two gross errors in a row are found wherever they are in a series") {
   const Index first = GENERATE(1, 2, 5, 9, 10);
   Random random(first);

@@ -154,10 +154,10 @@ TEST_CASE("with a half-life, a rewired edge vanishes and its successor appears")
     std::ranges::copy(engine->edge_events(), std::back_inserter(events));
   }
   const auto time_of = [&](EdgeEvent::Kind kind, Index source) {
-    const auto found = std::ranges::find_if(events, [&](const EdgeEvent& event) {
-      return event.kind == kind && event.edge.source == source && event.edge.target == 3;
+    const auto last = std::find_if(events.rbegin(), events.rend(), [&](const EdgeEvent& event) {
+      return event.edge.source == source && event.edge.target == 3 && event.kind == kind;
     });
-    return found == events.end() ? no_value : found->time;
+    return last == events.rend() ? no_value : last->time;
   };
   CHECK(time_of(EdgeEvent::Kind::appeared, 0) < 100);
   CHECK(time_of(EdgeEvent::Kind::appeared, 1) == Approx(660).margin(60));

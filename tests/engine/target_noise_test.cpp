@@ -49,6 +49,7 @@ TEST_CASE("whitening and smoothing a target equal the dense Gaussian calculation
   const PlainModel model = plain_model(rows, dynamics);
   const Dense prior = times(model.from_noise, transposed(model.from_noise));
   Dense pushes = random_matrix(random, count, 1);
+  for (Index r = 0; r < count; ++r) pushes(r, 0) = std::round(256 * pushes(r, 0)) / 256;
   const Dense mean = times(model.from_pushes, pushes);
 
   // A missing reading is one with boundless noise.
@@ -65,8 +66,10 @@ TEST_CASE("whitening and smoothing a target equal the dense Gaussian calculation
   TargetNoise noise;
   noise.factorise({rows, 0, levels, replicates, {}, {}}, dynamics);
   Whitened whitened;
-  whitened.fill(noise, nullptr, {1, {pushes.data(), pushes.data() + count}, {}});
-  whitened.share_moments(noise, 1);
+  Pushes term{1, std::vector<float>(count * padded(1)), {}};
+  for (Index r = 0; r < count; ++r) term.values[r * term.stride()] = pushes(r, 0);
+  whitened.fill_few(noise, term);
+  whitened.share_moments(1);
   const Dense products = times(transposed(columns), solved(covariance, columns));
   for (Index column = 0; column < 2; ++column) {
     std::vector<double> found(2);
@@ -92,6 +95,79 @@ TEST_CASE("whitening and smoothing a target equal the dense Gaussian calculation
                                        solved(covariance, Dense::Identity(count, count))(r, r)));
     CHECK(smoothed[r].pull == Approx(pulls(r, 0)).margin(1e-9));
   }
+}
+
+/// Alike series of 9 rows that share their moments, with a few readings missing, doubled or set aside.
+struct AlikeSeries {
+  static constexpr Index length = 9;
+  std::vector<Courses::Row> rows;
+  std::vector<double> levels, push_variances;
+  std::vector<std::uint8_t> replicates;
+  std::vector<Index> outliers;
+
+  explicit AlikeSeries(Random& random) {
+    for (Index r = 0; r < 12 * length; ++r) {
+      rows.push_back({.interval = 0.4 * (r % length),
+                      .moment = r % length == 0 ? no_index : r % length - 1,
+                      .twin = r < length ? no_index : r - length});
+      levels.push_back(random.normal());
+      replicates.push_back(random.chance(0.04) ? 2 * random.below(2) : 1);
+      push_variances.push_back(random.chance(0.02) ? 0.5 : 0);
+      if (random.chance(0.02)) outliers.push_back(r);
+    }
+  }
+  TargetNoise factorised() const {
+    TargetNoise noise;
+    noise.factorise({rows, length - 1, levels, replicates, outliers, push_variances},
+                    {{-0.7, 0.3, -0.5, -1, 0.4, 0, 0}});
+    return noise;
+  }
+};
+
+TEST_CASE("copying gains from a series that was read alike changes no bit") {
+  Random random(GENERATE(range(0, 20)));
+  AlikeSeries series(random);
+  const TargetNoise copied = series.factorised();
+  for (Courses::Row& row : series.rows) row.twin = no_index;
+  const TargetNoise computed = series.factorised();
+  CHECK(std::ranges::equal(copied.innovations(), computed.innovations()));
+  CHECK(copied.log_determinant() == computed.log_determinant());
+}
+
+TEST_CASE("many terms in single precision have the products that a few have in double") {
+  Random random(3);
+  const AlikeSeries series(random);
+  const TargetNoise noise = series.factorised();
+  const std::size_t shape_width = GENERATE(0, 4, 80, 520);
+  const std::size_t width = shape_width + GENERATE(2, 3, 4, 5);
+  const std::size_t rows = series.rows.size();
+  Pushes all{width, std::vector<float>(rows * padded(width)), {}};
+  for (std::size_t row = 0; row < rows; ++row)
+    std::generate_n(&all.values[row * all.stride()], width, [&] { return random.normal(); });
+  const auto columns = [&](std::size_t first, std::size_t count) {
+    Pushes part{count, std::vector<float>(rows * padded(count)), {}};
+    for (std::size_t row = 0; row < rows; ++row)
+      std::copy_n(all.view().row(row) + first, count, part.values.data() + row * part.stride());
+    return part;
+  };
+  Pushes shapes = columns(0, shape_width);
+  for (std::size_t row = 0; shape_width > 0 && row < rows; ++row)
+    shapes.values[row * shapes.stride() + 1] = 7;
+  const std::array<Index, 2> places{no_index, shape_width > 0 ? 1 : no_index};
+
+  Whitened few;
+  Whitened many;
+  few.fill_few(noise, all);
+  many.fill_many(noise, shapes, {columns(0, 2), places}, columns(shape_width, width - shape_width));
+  CHECK(many.share_moments(0.3) == few.share_moments(0.3));
+  const auto products = [&](const Whitened& whitened, Index column) {
+    std::vector<double> found(2 * (width + 1));
+    whitened.add_column(column, std::span(found).first(width + 1));
+    whitened.add_squares(std::span(found).last(width + 1));
+    return found;
+  };
+  for (const Index column : {Index{1}, static_cast<Index>(width)})
+    CHECK_THAT(products(many, column), Catch::Approx(products(few, column)).margin(1e-4));
 }
 
 }  // namespace

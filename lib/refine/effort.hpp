@@ -1,0 +1,19 @@
+#pragma once
+#include "lib/refine/courses.hpp"
+
+namespace kinetrace {
+
+/// How long the chains run.
+struct Effort {
+  /// Independent starts, and the rounds of each that are discarded and averaged.
+  Index starts = 0;
+  Index burn_in = 0;
+  Index rounds = 0;
+  /// Over all starts, for states and forecasts.
+  Index kept_draws = 0;
+};
+
+/// A `share` below 1 cuts each start short, though not below 4 rounds of burn-in and 5 of averaging.
+Effort effort_for(const Courses& courses, double share);
+
+}  // namespace kinetrace
