@@ -102,6 +102,8 @@ void Desk::accept(const wire::Message& message, std::string_view bytes) {
   refiner_->touch();
   if (message.as<Frame>() != nullptr) {
     frame_s_ = steady_s();
+  } else if (message.as<EndOfRun>() != nullptr) {
+    refiner_->try_again();
   } else if (message.as<Amendment>() != nullptr || message.as<Perturbation>() != nullptr) {
     publisher_.describe(message.header.run, run_->session().description());
   }
@@ -111,7 +113,10 @@ void Desk::accept(const wire::Message& message, std::string_view bytes) {
 bool Desk::write(const std::function<void()>& work) {
   try {
     work();
-    if (!std::exchange(disk_problem_, {}).empty()) options_.say("The recording can be written again.");
+    if (!std::exchange(disk_problem_, {}).empty()) {
+      options_.say("The recording can be written again.");
+      refiner_->try_again();
+    }
   } catch (const std::system_error& error) {
     ++counters_["failed_writes"];
     retry_s_ = steady_s() + 0.25;
@@ -122,8 +127,15 @@ bool Desk::write(const std::function<void()>& work) {
   return disk_problem_.empty();
 }
 
+/// An ended run is closed after its last results, so a restart can tell whether they were written.
+bool Desk::is_due_to_close() {
+  return run_->receipts().ended && !run_->recording().closed() && refiner_->current() &&
+         !run_->session().needs_rebuild();
+}
+
 bool Desk::commit() {
-  if (run_->recording().pending_bytes() == 0 && disk_problem_.empty()) return true;
+  // An empty commit says nothing of whether there is room for the summary.
+  if (run_->recording().pending_bytes() == 0 && (disk_problem_.empty() || is_due_to_close())) return true;
   if (steady_s() < retry_s_ || !write([&] { run_->recording().commit(); })) return false;
   publisher_.release(run_->session());
   return true;
@@ -149,9 +161,7 @@ void Desk::tend() {
   const bool last = receipts.ended || stopping_;
   if (!run_->rebuilding() && (session.frames() > 0 || last))
     refiner_->tend(session, receipts.provenance, last);
-  // An ended run is closed after its last results, so a restart can tell whether they were written.
-  if (receipts.ended && !run_->recording().closed() && refiner_->current() && !session.needs_rebuild() &&
-      write([&] { run_->recording().close(); })) {
+  if (is_due_to_close() && steady_s() >= retry_s_ && write([&] { run_->recording().close(); })) {
     options_.say(fmt::format("Run {} has ended after {} frames. Results are in {}", receipts.run,
                              session.frames(), archive_.folder(number_).string()));
   }

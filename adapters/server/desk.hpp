@@ -48,6 +48,7 @@ class Desk {
  private:
   void open(unsigned number, std::unique_ptr<LiveRun> run);
   void announce_resumed();
+  bool is_due_to_close();
   /// Runs a write to the recording, and notes how it went.
   bool write(const std::function<void()>& work);
 

@@ -90,10 +90,25 @@ def test_a_full_disk_holds_the_sender_back_until_there_is_room(kinetrace, tmp_pa
             assert message["type"] != "results" or message["frames"] <= on_disk
         resource.prlimit(engine.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert sender.wait(60) == 0
+        assert engine.wait_for_end()["problem"] == ""
         engine.stop()
         assert "Taking no events until there is room" in engine.log
     assert verified_frames(kinetrace) == 300
     assert_undisturbed(tmp_path)
+
+
+def test_a_recording_without_room_for_its_summary_is_closed_later_and_says_so_once(kinetrace, tmp_path):
+    kinetrace("sim", "--table", "table.csv", "--species", 2, "--series", 1, "--points", 6000)
+    with Engine(tmp_path, *RECORD) as engine:
+        engine.run("send", "table.csv", "--keep-open")
+        room = (tmp_path / "run.mcap").stat().st_size + 3000
+        resource.prlimit(engine.process.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+        engine.run("mark", "--end")
+        engine.status(lambda status: status["counters"].get("failed_writes", 0) > 2)
+        resource.prlimit(engine.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        eventually(lambda: "has ended" in engine.log)
+        assert engine.log.count("Taking no events") == 1
+    assert (tmp_path / "run.mcap").read_bytes().endswith(b"\x89MCAP0\r\n")
 
 
 @pytest.mark.parametrize("ending", [[], ["--keep-open"]])
