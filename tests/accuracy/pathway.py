@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from tests.measure import BIN, KINETRACE, SHARED, Run, print_table, require_shared, run
+from tests.measure import BIN, KINETRACE, SHARED, print_table, require_shared, run
 
 HEPG2 = SHARED / "data/hepg2"
 SIMILARITY = SHARED / "data/go/hepg2_simgic.csv"
@@ -20,8 +20,8 @@ INHIBITORS = ["TR:ikki", "TR:mek12i", "TR:pi3ki", "TR:p38i"]
 METHODS = ["graded", "published"]
 
 
-def pathway(folder: Path, data: Path, prior: Path, *flags: object) -> Run:
-    return run(KINETRACE, "pathway", data, "--prior", prior, "--out", folder / "out", *flags)
+def pathway(folder: Path, data: Path, prior: Path, *flags: object) -> None:
+    run(KINETRACE, "pathway", data, "--prior", prior, "--out", folder / "out", *flags)
 
 
 def challenge_error(measured: pd.Series, predicted: pd.Series) -> pd.Series:
@@ -34,12 +34,12 @@ def fit(folder: Path) -> None:
 
     def rows() -> Iterator[list[object]]:
         for method in METHODS:
-            done = pathway(folder, HEPG2 / "train.midas.csv", HEPG2 / "prior.sif", "--method", method)
+            pathway(folder, HEPG2 / "train.midas.csv", HEPG2 / "prior.sif", "--method", method)
             found = json.loads((folder / "out/summary.json").read_text())["groups"][0]["figures"]
             yield [method, found["r_squared"], *(found[f"r_squared:{name}"] for name in species),
-                   int(found["edges"]), int(found["collapsed_edges"]), done.cpu_s]
+                   int(found["edges"]), int(found["collapsed_edges"])]
 
-    print_table(["HepG2 training", "R²", *species, "edges", "collapsed", "CPU s"], rows())
+    print_table(["HepG2 training", "R²", *species, "edges", "collapsed"], rows())
 
 
 def left_out_predictions(folder: Path, method: str) -> pd.DataFrame:

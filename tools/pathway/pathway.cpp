@@ -80,7 +80,7 @@ class PathwayCommand : public Command {
     while (lower.effort >= least_effort && hours() > most_hours) lower.effort /= 2;
     throw InputError("{}: the fit would take about {:.1f} hours of CPU, and the limit is {}. Use {}.", data_,
                      asked, most_hours,
-                     lower.effort >= least_effort ? fmt::format("--effort {:.2g}", lower.effort)
+                     lower.effort >= least_effort ? fmt::format("--effort {:.3g}", lower.effort)
                                                   : "a smaller prior or fewer conditions");
   }
 
