@@ -1,7 +1,6 @@
 #include "adapters/common/thread_workers.hpp"
 
 #include <algorithm>
-#include <future>
 #include <thread>
 #include <vector>
 
@@ -27,14 +26,27 @@ bool ThreadWorkers::run(std::string_view stage, std::size_t tasks, const Task& t
       task(index, worker);
     }
   };
+  const bool lent = aside_.valid() && aside_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
   std::vector<std::future<void>> others;
-  for (std::size_t worker = 1; worker < std::min(threads_, tasks); ++worker) {
+  for (std::size_t worker = 1; worker < std::min(threads_ - (lent ? 1 : 0), tasks); ++worker) {
     others.push_back(std::async(std::launch::async, work, worker));
   }
   work(0);
   for (auto& other : others) other.get();
   if (progress_) progress_(stage, tasks, tasks);
   return !cancelled();
+}
+
+void ThreadWorkers::run_beside(const std::function<void()>& aside, const std::function<void()>& main) {
+  if (threads_ == 1) return Workers::run_beside(aside, main);
+  aside_ = std::async(std::launch::async, aside);
+  try {
+    main();
+  } catch (...) {
+    aside_.wait();
+    throw;
+  }
+  aside_.get();
 }
 
 }  // namespace kinetrace

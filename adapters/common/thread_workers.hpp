@@ -1,5 +1,6 @@
 #pragma once
 #include <atomic>
+#include <future>
 
 #include "lib/core/workers.hpp"
 
@@ -18,11 +19,14 @@ class ThreadWorkers : public Workers {
   std::size_t count() const override { return threads_; }
   bool cancelled() const override { return cancel_ != nullptr && cancel_->load(); }
   bool run(std::string_view stage, std::size_t tasks, const Task& task) override;
+  void run_beside(const std::function<void()>& aside, const std::function<void()>& main) override;
 
  private:
   std::size_t threads_;
   const std::atomic<bool>* cancel_;
   Progress progress_;
+  /// The job that has taken a thread from run().
+  std::shared_future<void> aside_;
 };
 
 }  // namespace kinetrace

@@ -3,66 +3,82 @@
 #include <algorithm>
 
 #include "lib/core/random.hpp"
-#include "lib/design/describe.hpp"
 
 namespace kinetrace {
 namespace {
 
 constexpr std::size_t edge_event_capacity = 20'000;
 
-bool is_plate(const Blueprint& blueprint) {
-  return blueprint.plan.instrument == RunDescription::Instrument::plate_reader;
-}
-
-bool has_too_few_species(const Blueprint& blueprint) {
-  return blueprint.species.size() < 3 + blueprint.repeated_species;
-}
-
-/// What the way of reading rules out; empty if nothing.
-std::string caveat_of(const Blueprint& blueprint) {
-  if (has_too_few_species(blueprint)) {
-    return fmt::format(
-        "With {} {}species the data cannot support a network: that takes at least three. The curves and "
-        "forecasts stand.",
-        blueprint.species.size() - blueprint.repeated_species,
-        blueprint.repeated_species > 0 ? "distinct " : "");
-  }
-  if (std::ranges::count_if(blueprint.plan.signals, [](const Signal& signal) { return signal.floor > 0; }) <
-      2)
-    return {};
-  return "The reporters of a well share its growth, its density and its background, which can link them "
-         "without one acting "
-         "on the other. Trust an edge between them only if an input moved one of them alone.";
-}
+/// A longer run is stepped as it comes, so that a recording of any length can be read.
+constexpr std::size_t most_deferred_bytes = std::size_t{96} << 20U;
 
 }  // namespace
 
-Engines::Engines(std::shared_ptr<const Blueprint> blueprint)
-    : blueprint_(std::move(blueprint)), groups_(blueprint_->groups.size()) {
-  for (std::size_t index = 0; index < groups_.size(); ++index) {
-    groups_[index].engine = std::make_unique<OnHeap<Engine>>(
-        blueprint_->experiment(blueprint_->groups[index]), blueprint_->options);
-  }
+Engines::Engines(std::shared_ptr<const Blueprint> blueprint, bool defer)
+    : blueprint_(std::move(blueprint)),
+      groups_(blueprint_->groups.size()),
+      defers_(defer && blueprint_->measurement_matrix.empty()) {
+  if (!defers_) step_deferred(Workers());
 }
 
 void Engines::begin_frame() {
   for (Group& group : groups_) group.fresh_events = 0;
 }
 
+void Engines::step(Group& group, std::span<const Observation> observations) {
+  Engine& stepped = **group.engine;
+  stepped.step(observations);
+  for (const EdgeEvent& event : stepped.edge_events()) {
+    group.events.push_back(event);
+    ++group.fresh_events;
+    if (group.events.size() <= edge_event_capacity) continue;
+    group.events.pop_front();
+    ++forgotten_;
+  }
+}
+
+void Engines::defer(Group& group, std::span<const Observation> observations) {
+  for (const Observation& observation : observations) group.deferred.push_back(store_.keep(observation));
+  group.deferred_sizes.push_back(observations.size());
+  deferred_count_ += observations.size();
+}
+
 void Engines::step(const Preparer& preparer) {
   for (Index index = 0; index < groups_.size(); ++index) {
     const std::span<const Observation> observations = preparer.observations(index);
     if (observations.empty()) continue;
-    Group& group = groups_[index];
-    Engine& stepped = **group.engine;
-    stepped.step(observations);
-    for (const EdgeEvent& event : stepped.edge_events()) {
-      group.events.push_back(event);
-      ++group.fresh_events;
-      if (group.events.size() <= edge_event_capacity) continue;
-      group.events.pop_front();
-      ++forgotten_;
+    if (defers_) {
+      defer(groups_[index], observations);
+    } else {
+      step(groups_[index], observations);
     }
+  }
+  if (store_.bytes() + deferred_count_ * sizeof(Observation) <= most_deferred_bytes) return;
+  step_deferred(Workers());
+  stop_deferring();
+}
+
+void Engines::step_deferred(const Workers& workers) {
+  for (std::size_t index = 0; index < groups_.size(); ++index) {
+    Group& group = groups_[index];
+    group.engine = std::make_unique<OnHeap<Engine>>(blueprint_->experiment(blueprint_->groups[index]),
+                                                    blueprint_->options);
+    std::span<const Observation> rest = group.deferred;
+    for (const std::size_t size : group.deferred_sizes) {
+      if (workers.cancelled()) return;
+      step(group, rest.first(size));
+      rest = rest.subspan(size);
+    }
+  }
+}
+
+void Engines::stop_deferring() {
+  defers_ = false;
+  store_ = {};
+  deferred_count_ = 0;
+  for (Group& group : groups_) {
+    group.deferred = std::vector<Observation>();
+    group.deferred_sizes = std::vector<std::size_t>();
   }
 }
 
@@ -84,28 +100,6 @@ std::vector<GroupResults> Engines::outline(bool whole_history) const {
     outlines[index].edge_events.assign(events.end() - static_cast<std::ptrdiff_t>(count), events.end());
   }
   return outlines;
-}
-
-void fill_in(GroupResults& group, Results results, const Blueprint& blueprint) {
-  const std::size_t species = blueprint.species.size();
-  const bool lacks_network = has_too_few_species(blueprint) && is_plate(blueprint);
-  const auto is_artefact = [&](Index source, Index target) {
-    return source < species && (lacks_network || blueprint.unlinkable.contains(std::minmax(source, target)));
-  };
-  std::erase_if(results.edges, [&](const Edge& edge) { return is_artefact(edge.source, edge.target); });
-  std::erase_if(results.couplings, [&](const Coupling& pair) {
-    return blueprint.unlinkable.contains(std::minmax(pair.a, pair.b));
-  });
-  std::erase_if(group.edge_events,
-                [&](const EdgeEvent& event) { return is_artefact(event.edge.source, event.edge.target); });
-  std::erase_if(results.suggestions, [&](const Suggestion& idea) {
-    return lacks_network || is_artefact(idea.source, idea.target);
-  });
-  if (const std::string caveat = caveat_of(blueprint); !caveat.empty())
-    results.caveats.insert(results.caveats.begin(), caveat);
-  for (const Suggestion& suggestion : results.suggestions)
-    group.suggestion_texts.push_back(describe(suggestion, group.names));
-  group.results = std::move(results);
 }
 
 }  // namespace kinetrace

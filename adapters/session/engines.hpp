@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "adapters/session/observation_store.hpp"
 #include "adapters/session/preparation.hpp"
 #include "lib/engine/snapshot.hpp"
 
@@ -11,12 +12,21 @@ namespace kinetrace {
 /// One engine for each group, and the edge events that they have given.
 class Engines {
  public:
-  explicit Engines(std::shared_ptr<const Blueprint> blueprint);
+  /// With `defer`, there are no engines yet and moments are only kept: until there are too many, or
+  /// stop_deferring(). Combined measurements are never deferred, since only their steps give readings.
+  Engines(std::shared_ptr<const Blueprint> blueprint, bool defer);
 
   /// The edge events so far are no longer those of the last frame.
   void begin_frame();
   /// Takes the preparer's last moment.
   void step(const Preparer& preparer);
+
+  bool defers() const { return defers_; }
+  std::span<const Observation> deferred(std::size_t group) const { return groups_[group].deferred; }
+  /// Leaves deferred() as it is, so another thread may read that. `workers` is only asked whether to stop.
+  void step_deferred(const Workers& workers);
+  /// After step_deferred().
+  void stop_deferring();
 
   std::uint64_t digest() const;
   std::uint64_t edge_events_forgotten() const { return forgotten_; }
@@ -29,14 +39,19 @@ class Engines {
     std::unique_ptr<OnHeap<Engine>> engine;
     std::deque<EdgeEvent> events;
     std::size_t fresh_events = 0;
+    /// With the size of each moment.
+    std::vector<Observation> deferred;
+    std::vector<std::size_t> deferred_sizes;
   };
+  void step(Group& group, std::span<const Observation> observations);
+  void defer(Group& group, std::span<const Observation> observations);
 
   std::shared_ptr<const Blueprint> blueprint_;
   std::vector<Group> groups_;
   std::uint64_t forgotten_ = 0;
+  bool defers_;
+  ObservationStore store_;
+  std::size_t deferred_count_ = 0;
 };
-
-/// Puts an engine's results into its outline, with its suggestions in words.
-void fill_in(GroupResults& group, Results results, const Blueprint& blueprint);
 
 }  // namespace kinetrace

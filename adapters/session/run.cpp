@@ -32,36 +32,6 @@ EventReplay ended_and_cancellable(const EventReplay& replay, const Workers& work
   throw InputError("The run has no reading that can be used.{}", why);
 }
 
-void keep(PreparedGroup& group, const Observation& observation) {
-  const auto append = [](auto& storage, auto values) {
-    storage.insert(storage.end(), values.begin(), values.end());
-  };
-  append(group.numbers, observation.values);
-  append(group.numbers, observation.inputs);
-  append(group.numbers, observation.inputs_since_last);
-  append(group.flags, observation.flags);
-  append(group.replicates, observation.replicates);
-  group.observations.push_back(observation);
-}
-
-/// Points the kept observations at the group's own storage, once that has stopped growing.
-void point_at_storage(PreparedGroup& group) {
-  std::span<const double> numbers = group.numbers;
-  std::span<const Flag> flags = group.flags;
-  std::span<const std::uint8_t> replicates = group.replicates;
-  const auto cut = [](auto& piece, auto& rest) {
-    piece = rest.first(piece.size());
-    rest = rest.subspan(piece.size());
-  };
-  for (Observation& observation : group.observations) {
-    cut(observation.values, numbers);
-    cut(observation.inputs, numbers);
-    cut(observation.inputs_since_last, numbers);
-    cut(observation.flags, flags);
-    cut(observation.replicates, replicates);
-  }
-}
-
 }  // namespace
 
 Run as_run(Dataset dataset, std::string_view settings) {
@@ -95,14 +65,14 @@ Run with_settings(Run run, std::string settings) {
   return run;
 }
 
-std::optional<Session> run_steps(const EventReplay& replay, const Workers& workers) {
+std::optional<Session> run_steps(const EventReplay& replay, const Workers& workers, Stepping stepping) {
   const EventReplay whole = ended_and_cancellable(replay, workers);
   std::optional<Session> session;
   try {
     // Most runs are in order, and one pass does. Any other is left as soon as that shows.
     whole([&](const Event& event) {
       if (!session) {
-        session.emplace(first_description(event));
+        session.emplace(first_description(event), stepping);
         return;
       }
       session->check(event);
@@ -128,9 +98,10 @@ Extent InferOptions::extent() const {
 }
 
 std::optional<Inference> infer(const EventReplay& replay, Workers& workers, const InferOptions& options) {
-  const std::optional<Session> session = run_steps(replay, workers);
+  std::optional<Session> session =
+      run_steps(replay, workers, options.refine ? Stepping::deferred : Stepping::at_once);
   if (!session) return std::nullopt;
-  std::optional<RunResults> results = options.refine ? refine(*session->snapshot(), workers, options.extent())
+  std::optional<RunResults> results = options.refine ? session->refine_now(workers, options.extent())
                                                      : session->live_results(options.extent());
   if (!results) return std::nullopt;
   if (std::ranges::all_of(results->groups,
@@ -149,12 +120,11 @@ PreparedRun prepare_run(const EventReplay& replay) {
     preparation.preparer.prepare(moment);
     for (Index group = 0; group < groups.size(); ++group) {
       for (const Observation& observation : preparation.preparer.observations(group))
-        keep(groups[group], observation);
+        groups[group].observations.push_back(groups[group].store.keep(observation));
     }
   });
   for (std::size_t index = 0; index < groups.size(); ++index) {
     PreparedGroup& group = groups[index];
-    point_at_storage(group);
     group.group = blueprint.groups[index].name;
     group.names = {blueprint.value_names, blueprint.input_names, blueprint.groups[index].series};
     group.inputs = blueprint.inputs;

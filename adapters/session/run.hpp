@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "adapters/common/dataset.hpp"
+#include "adapters/session/observation_store.hpp"
 #include "adapters/session/session.hpp"
 
 namespace kinetrace {
@@ -24,7 +25,8 @@ Run with_settings(Run run, std::string settings);
 
 /// The session after all the events, rebuilt if need be. A run that was cut short is ended.
 /// `workers` is only asked whether to stop: nothing if cancelled.
-std::optional<Session> run_steps(const EventReplay& replay, const Workers& workers);
+std::optional<Session> run_steps(const EventReplay& replay, const Workers& workers,
+                                 Stepping stepping = Stepping::at_once);
 
 struct InferOptions {
   bool refine = true;
@@ -45,20 +47,13 @@ std::optional<Inference> infer(const EventReplay& replay, Workers& workers, cons
 
 /// What one group's engine would be given.
 struct PreparedGroup {
-  PreparedGroup() = default;
-  PreparedGroup(PreparedGroup&&) = default;
-  PreparedGroup& operator=(PreparedGroup&&) = default;
-
   std::string group;
   /// With a measurement matrix, `species` names the channels.
   Names names;
   std::vector<Input> inputs;
-  /// By time, then series. Flags and replicates are never empty. They refer to the storage below.
+  /// By time, then series. Flags and replicates are never empty. They refer to the store.
   std::vector<Observation> observations;
-
-  std::vector<double> numbers;
-  std::vector<Flag> flags;
-  std::vector<std::uint8_t> replicates;
+  ObservationStore store;
 };
 
 struct PreparedRun {

@@ -6,16 +6,10 @@
 
 #include "adapters/session/engines.hpp"
 #include "adapters/session/going_back.hpp"
+#include "adapters/session/group_results.hpp"
+#include "lib/engine/fitted_network.hpp"
 
 namespace kinetrace {
-namespace {
-
-const std::shared_ptr<const Blueprint>& within_memory(const Preparation& preparation, const Ledger& ledger) {
-  check_memory(*preparation.blueprint, ledger);
-  return preparation.blueprint;
-}
-
-}  // namespace
 
 struct RunSnapshot {
   RunResults outline;
@@ -23,12 +17,34 @@ struct RunSnapshot {
   std::vector<std::shared_ptr<const Snapshot>> groups;
 };
 
+namespace {
+
+const std::shared_ptr<const Blueprint>& within_memory(const Preparation& preparation, const Ledger& ledger) {
+  check_memory(*preparation.blueprint, ledger);
+  return preparation.blueprint;
+}
+
+template <class Refine>
+std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, const Refine& refine_group) {
+  RunResults results = snapshot.outline;
+  results.tempo = Tempo::refine;
+  for (std::size_t group = 0; group < results.groups.size(); ++group) {
+    std::optional<Results> refined = refine_group(group, *snapshot.groups[group]);
+    if (!refined) return std::nullopt;
+    fill_in(results.groups[group], std::move(*refined), *snapshot.blueprint);
+  }
+  return results;
+}
+
+}  // namespace
+
 struct Session::State {
-  State(Ledger events, ChannelSurvey channels)
+  State(Ledger events, ChannelSurvey channels, Stepping when)
       : ledger(std::move(events)),
         survey(std::move(channels)),
         preparation(ledger, survey),
-        engines(within_memory(preparation, ledger)) {}
+        stepping(when),
+        engines(within_memory(preparation, ledger), when == Stepping::deferred) {}
 
   const Blueprint& blueprint() const { return *preparation.blueprint; }
   bool changes_the_past(const std::vector<InputChange>& changes) const;
@@ -39,6 +55,7 @@ struct Session::State {
   Ledger ledger;
   ChannelSurvey survey;
   Preparation preparation;
+  Stepping stepping;
   Engines engines;
   double latest_moment = no_value;
   std::uint64_t late_frames = 0;
@@ -111,10 +128,10 @@ RunResults Session::State::outline(bool whole_history) const {
   return results;
 }
 
-Session::Session(const RunDescription& description) {
+Session::Session(const RunDescription& description, Stepping stepping) {
   Ledger ledger(description);
   ChannelSurvey survey = empty_survey(ledger);
-  state_ = std::make_unique<State>(std::move(ledger), std::move(survey));
+  state_ = std::make_unique<State>(std::move(ledger), std::move(survey), stepping);
 }
 
 Session::~Session() = default;
@@ -160,7 +177,7 @@ bool Session::will_rebuild() const {
 void Session::rebuild(const EventReplay& replay) {
   const Ledger ledger = read_ledger(replay);
   const CanonicalOrder order(ledger, replay);
-  auto fresh = std::make_unique<State>(ledger, order.survey());
+  auto fresh = std::make_unique<State>(ledger, order.survey(), state_->stepping);
   order.walk(fresh->preparation, [&](const Moment& moment) {
     fresh->latest_moment = moment.time;
     fresh->preparation.preparer.prepare(moment);
@@ -192,15 +209,30 @@ std::shared_ptr<const RunSnapshot> Session::snapshot() const {
   return std::make_shared<const RunSnapshot>(std::move(snapshot));
 }
 
+std::optional<RunResults> Session::refine_now(Workers& workers, Extent extent) {
+  extent.whole_history = true;
+  Engines& engines = state_->engines;
+  if (!engines.defers()) return refine(*snapshot(), workers, extent);
+
+  const Blueprint& blueprint = state_->blueprint();
+  std::vector<std::optional<FittedNetwork>> fits;
+  const auto fit_groups = [&] {
+    for (std::size_t group = 0; group < blueprint.groups.size(); ++group) {
+      fits.push_back(fit_network(engines.deferred(group), blueprint.experiment(blueprint.groups[group]),
+                                 blueprint.options, workers, extent.effort));
+    }
+  };
+  workers.run_beside([&] { engines.step_deferred(workers); }, fit_groups);
+  engines.stop_deferring();
+  if (workers.cancelled()) return std::nullopt;
+  return refine_groups(*snapshot(), [&](std::size_t group, const Snapshot& taken) {
+    return complete_refinement(taken, std::move(*fits[group]), workers, extent);
+  });
+}
+
 std::optional<RunResults> refine(const RunSnapshot& snapshot, Workers& workers, const Extent& extent) {
-  RunResults results = snapshot.outline;
-  results.tempo = Tempo::refine;
-  for (std::size_t group = 0; group < results.groups.size(); ++group) {
-    std::optional<Results> refined = refine(*snapshot.groups[group], workers, extent);
-    if (!refined) return std::nullopt;
-    fill_in(results.groups[group], std::move(*refined), *snapshot.blueprint);
-  }
-  return results;
+  return refine_groups(snapshot,
+                       [&](std::size_t, const Snapshot& taken) { return refine(taken, workers, extent); });
 }
 
 }  // namespace kinetrace

@@ -16,12 +16,16 @@ using EventReplay = std::function<void(const std::function<void(const Event&)>&)
 /// All that refining a run needs; any thread may read it.
 struct RunSnapshot;
 
+/// With `deferred`, a session keeps the steps back for refine_now(), which makes them beside the refinement.
+/// Until then it has no digest, results or snapshot.
+enum class Stepping : std::uint8_t { at_once, deferred };
+
 /// One run: prepares its frames and steps one engine for each group. `serve`, `replay`, `infer` and Python
 /// all go through it. It keeps no frames. One thread at a time may use it.
 class Session {
  public:
   /// Throws InputError if the description or its settings are wrong, or need more memory than the limit.
-  explicit Session(const RunDescription& description);
+  explicit Session(const RunDescription& description, Stepping stepping = Stepping::at_once);
   ~Session();
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;
@@ -49,6 +53,9 @@ class Session {
 
   RunResults live_results(const Extent& extent = {}) const;
   std::shared_ptr<const RunSnapshot> snapshot() const;
+  /// What refining a snapshot gives, with the states of the whole history. Nothing if cancelled, when the
+  /// session is of no further use.
+  std::optional<RunResults> refine_now(Workers& workers, Extent extent);
 
  private:
   struct State;

@@ -22,6 +22,12 @@ class Workers {
     for (std::size_t index = 0; index < tasks && !cancelled(); ++index) task(index, 0);
     return !cancelled();
   }
+
+  /// Does both jobs. Only `main` may call run(), which has one worker fewer for as long as `aside` lasts.
+  virtual void run_beside(const std::function<void()>& aside, const std::function<void()>& main) {
+    aside();
+    main();
+  }
 };
 
 }  // namespace kinetrace

@@ -35,9 +35,7 @@ struct EngineParts {
   std::uint64_t state_digest = 0;
 
  private:
-  bool accepts(const Observation& observation) const noexcept;
-  void record(const Observation& observation) noexcept;
-  void record_species(const Observation& observation, std::span<Cell> cells) const noexcept;
+  bool record(const Observation& observation) noexcept;
 
   std::span<double> readings_;
 };

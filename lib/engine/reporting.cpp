@@ -134,8 +134,7 @@ void add_recovery_findings(const Recovery& recovery, Results& results) {
 }
 
 void add_scaling_figures(const Scaling& scaling, Results& results) {
-  constexpr std::array<double, transforms.size()> powers{1, 0.5, 0};
-  results.figures["transform_power"] = powers[static_cast<std::size_t>(scaling.pace.transform)];
+  results.figures["transform_power"] = power_of(scaling.pace.transform);
   results.figures["median_time_step"] = scaling.pace.step;
 }
 

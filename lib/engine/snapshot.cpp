@@ -1,10 +1,10 @@
 #include "lib/engine/snapshot.hpp"
 
 #include "lib/design/suggest.hpp"
+#include "lib/engine/fitted_network.hpp"
 #include "lib/engine/parts.hpp"
 #include "lib/engine/reporting.hpp"
 #include "lib/refine/linear_network.hpp"
-#include "lib/refine/trajectories.hpp"
 
 namespace kinetrace {
 
@@ -36,49 +36,42 @@ struct Snapshot {
 
 namespace {
 
-void add_network(const Snapshot& snapshot, const Knowledge& knowledge, const Workers& workers,
-                 const Extent& extent, Results& results) {
-  results.edges = likeliest_edges(knowledge.edges, snapshot.experiment->species, extent);
-  results.suggestions = suggest(knowledge, *snapshot.menu, extent.suggestions, workers);
-  add_indistinguishable(knowledge.history, knowledge.inputs, results);
+Results refined_outline(const Snapshot& snapshot) {
+  Results results = snapshot.stepped;
+  results.tempo = Tempo::refine;
+  return results;
 }
 
-bool refine_species(const Snapshot& snapshot, Workers& workers, const Extent& extent, Results& results) {
-  const Experiment& experiment = *snapshot.experiment;
-  const Courses courses(*snapshot.history, experiment.inputs, snapshot.options.half_life);
-  NetworkFit fit(courses, experiment.prior, snapshot.options.seed, effort_for(courses, extent.effort),
-                 workers);
-  if (!fit.run() || !add_trajectories(fit, extent.whole_history ? 0 : snapshot.frame_start, workers, results))
-    return false;
-  const double decay = fit.searcher().dynamics_prior().mean()[Dynamics::decay];
-  add_network(snapshot, {*snapshot.history, experiment.inputs, *snapshot.levels, fit.edges(), decay}, workers,
-              extent, results);
-  results.counters["outlying_readings"] = results.outliers.size();
-  std::ranges::copy(fit.credibility().caveats(), std::back_inserter(results.caveats));
-  add_scaling_figures(courses.scaling(), results);
-  results.figures["regulator_lead"] = fit.searcher().regulators().lead();
-  if (courses.fitted_rows() < courses.rows().size()) {
-    results.caveats.push_back("The refined network was fitted to about " +
-                              std::to_string(courses.fitted_rows()) +
-                              " observations: the latest of series chosen evenly from all conditions.");
-  }
-  return true;
+History::Id first_state(const Snapshot& snapshot, const Extent& extent) {
+  return extent.whole_history ? 0 : snapshot.frame_start;
 }
 
-bool refine_combined(const Snapshot& snapshot, Workers& workers, const Extent& extent, Results& results) {
+/// Each task writes other members of the results. False if cancelled.
+bool add_findings(const Snapshot& snapshot, const Knowledge& knowledge, Workers& workers,
+                  const Extent& extent, Results& results) {
+  const std::array<std::function<void()>, 4> tasks{
+      [&] { results.couplings = strongest_couplings(snapshot.window); },
+      [&] { results.suggestions = suggest(knowledge, *snapshot.menu, extent.suggestions, workers); },
+      [&] { add_indistinguishable(knowledge.history, knowledge.inputs, results); },
+      [&] { results.edges = likeliest_edges(knowledge.edges, snapshot.experiment->species, extent); }};
+  return workers.run("Summing up", tasks.size(), [&](std::size_t index, std::size_t) { tasks[index](); });
+}
+
+std::optional<Results> refine_combined(const Snapshot& snapshot, Workers& workers, const Extent& extent) {
   const Experiment& experiment = *snapshot.experiment;
   OnHeap<History> history(*snapshot.history);
   OnHeap<CombinedReadings> combined(experiment, **snapshot.combined, *history);
   combined->learn_from_all(*history);
   LinearNetwork network(*history, experiment, combined->recovery(), snapshot.options, workers);
-  if (!network.run()) return false;
-  add_history_states(*history, extent.whole_history ? 0 : snapshot.frame_start, results);
-  add_network(snapshot, {*history, experiment.inputs, *snapshot.levels, network.edges(), network.decay()},
-              workers, extent, results);
+  if (!network.run()) return std::nullopt;
+  Results results = refined_outline(snapshot);
+  add_history_states(*history, first_state(snapshot, extent), results);
+  const Knowledge knowledge{*history, experiment.inputs, *snapshot.levels, network.edges(), network.decay()};
+  if (!add_findings(snapshot, knowledge, workers, extent, results)) return std::nullopt;
   add_recovery_findings(combined->recovery(), results);
   results.figures["active_species"] = static_cast<double>(network.active().size());
   results.figures["mean_posterior_variance"] = network.mean_posterior_variance();
-  return true;
+  return results;
 }
 
 }  // namespace
@@ -87,14 +80,30 @@ std::shared_ptr<const Snapshot> take_snapshot(const Engine& engine) {
   return std::make_shared<Snapshot>(engine);
 }
 
-std::optional<Results> refine(const Snapshot& snapshot, Workers& workers, const Extent& extent) {
-  Results results = snapshot.stepped;
-  results.tempo = Tempo::refine;
-  if (snapshot.history->size() == 0) return results;
-  const auto pass = snapshot.combined ? refine_combined : refine_species;
-  if (!pass(snapshot, workers, extent, results) || workers.cancelled()) return std::nullopt;
-  results.couplings = strongest_couplings(snapshot.window);
+std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwork fitted, Workers& workers,
+                                           const Extent& extent) {
+  Results results = refined_outline(snapshot);
+  if (!fitted.edges) return results;
+  const Knowledge knowledge{*snapshot.history, snapshot.experiment->inputs, *snapshot.levels, **fitted.edges,
+                            fitted.decay};
+  if (!add_findings(snapshot, knowledge, workers, extent, results)) return std::nullopt;
+  results.states = std::move(fitted.results.states);
+  results.forecasts = std::move(fitted.results.forecasts);
+  results.hidden_influences = std::move(fitted.results.hidden_influences);
+  results.outliers = std::move(fitted.results.outliers);
+  results.counters["outlying_readings"] = results.outliers.size();
+  std::ranges::move(fitted.results.caveats, std::back_inserter(results.caveats));
+  results.figures.merge(fitted.results.figures);
   return results;
+}
+
+std::optional<Results> refine(const Snapshot& snapshot, Workers& workers, const Extent& extent) {
+  if (snapshot.combined && snapshot.history->size() > 0) return refine_combined(snapshot, workers, extent);
+  std::optional<FittedNetwork> fitted =
+      fit_network(*snapshot.history, first_state(snapshot, extent), *snapshot.experiment, snapshot.options,
+                  workers, extent.effort);
+  if (!fitted) return std::nullopt;
+  return complete_refinement(snapshot, std::move(*fitted), workers, extent);
 }
 
 }  // namespace kinetrace

@@ -24,6 +24,15 @@ bool is_amount(std::span<const double> sorted) {
   return !sorted.empty() && quantile(sorted, 0.02) > -0.1 * quantile(sorted, 0.98);
 }
 
+template <class Value>
+ByTransform each_transform(const Value& value) {
+  return {value(0), value(1), value(2)};
+}
+
+ByTransform transformed_each(double knees) {
+  return each_transform([&](std::size_t choice) { return transformed(transforms[choice], knees); });
+}
+
 // Mean squared changes V(k) over k steps, extrapolated to k = 0 by a parabola, leave twice the reading noise.
 double noise_share_of(double second_lag, double third_lag) {
   return std::clamp(3 - 3 * second_lag + third_lag, 0.0, 0.9);
@@ -34,7 +43,7 @@ double noise_share_of(double second_lag, double third_lag) {
 Calibration::Calibration(Arena& arena, Index sample_capacity)
     : chain_storage_(arena.take<Chain>(sample_capacity)),
       values_(arena.take<double>(sample_capacity)),
-      levels_(arena.take<std::array<double, lags + 1>>(sample_capacity)) {}
+      changes_(arena.take<Change>(sample_capacity)) {}
 
 void Calibration::start(const History& history, Scaling& result, bool keep_linear) {
   history_ = &history;
@@ -58,23 +67,26 @@ void Calibration::start(const History& history, Scaling& result, bool keep_linea
     if (history.holds(chain[1]))
       values_[intervals++] = history.entry(chain[0]).time - history.entry(chain[1]).time;
   }
-  std::ranges::sort(values_.first(intervals));
+  const std::span<double> steps = values_.first(intervals);
   result.pace.known = intervals > 0;
-  if (result.pace.known) result.pace.step = values_[intervals / 2];
+  if (result.pace.known) result.pace.step = select_rank(steps, intervals / 2);
 }
 
 bool Calibration::advance(std::uint64_t cells) {
   const Index species = history_->species();
-  for (std::uint64_t read = 0; done_ < 2 * species && read <= cells; read += chains_.size() * (lags + 1)) {
+  const Index passes = 3 * species;
+  // A pass costs about as much as reading three cells of each chain.
+  for (std::uint64_t read = 0; done_ < passes && read <= cells; read += 3 * chains_.size()) {
     if (done_ < species) {
       judge_transforms(done_);
-    } else {
+    } else if (done_ < 2 * species) {
       standardise(done_ - species);
-      measure_steps(done_ - species);
+    } else {
+      measure_steps(done_ - 2 * species);
     }
-    if (++done_ == 2 * species) conclude();
+    if (++done_ == passes) conclude();
   }
-  return done_ == 2 * species;
+  return done_ == passes;
 }
 
 std::span<double> Calibration::gather_sorted(Index species) {
@@ -87,15 +99,10 @@ std::span<double> Calibration::gather_sorted(Index species) {
   return values_.first(count);
 }
 
-std::span<std::array<double, Calibration::lags + 1>> Calibration::gather_levels(Index species,
-                                                                                const Scale& scale) {
-  for (std::size_t i = 0; i < chains_.size(); ++i) {
-    for (Index lag = 0; lag <= lags; ++lag) {
-      const Cell cell = history_->holds(chains_[i][lag]) ? history_->cells(chains_[i][lag])[species] : Cell{};
-      levels_[i][lag] = cell.trusted() ? scale.level(cell.reading) : no_value;
-    }
-  }
-  return levels_.first(chains_.size());
+double Calibration::trusted_reading(History::Id id, Index species) const {
+  if (!history_->holds(id)) return no_value;
+  const Cell& cell = history_->cells(id)[species];
+  return cell.trusted() ? cell.reading : no_value;
 }
 
 // The likelihood of each transform, Jacobian included, if a level is its predecessor plus Laplace noise.
@@ -103,46 +110,37 @@ std::span<std::array<double, Calibration::lags + 1>> Calibration::gather_levels(
 void Calibration::judge_transforms(Index species) {
   const std::span<const double> sorted = gather_sorted(species);
   if (!is_amount(sorted) || sorted.front() == sorted.back()) return;
-  Scale scale{.known = true, .knee = knee_of(sorted)};
-  const auto amounts = gather_levels(species, scale);
-  scale.knee = 1;
-  using ByTransform = std::array<double, transforms.size()>;
-  const auto by_transform = [&](const auto& value) {
-    ByTransform values{};
-    for (std::size_t choice = 0; choice < values.size(); ++choice) {
-      scale.transform = transforms[choice];
-      values[choice] = value(choice);
-    }
-    return values;
-  };
+  const double knee = knee_of(sorted);
+  const std::span<Change> changes = changes_.first(chains_.size());
+  std::ranges::transform(chains_, changes.begin(), [&](const Chain& chain) {
+    const ByTransform now = transformed_each(trusted_reading(chain[0], species) / knee);
+    const ByTransform before = transformed_each(trusted_reading(chain[1], species) / knee);
+    return Change{each_transform([&](std::size_t choice) { return std::abs(now[choice] - before[choice]); }),
+                  (std::max(now.back(), 0.0) + std::max(before.back(), 0.0)) / 2};
+  });
   // The second pass leaves out steps that are gross under every transform.
-  ByTransform mean_change = by_transform([](std::size_t) { return HUGE_VAL; });
-  ByTransform log_jacobian{};
+  ByTransform mean_change = each_transform([](std::size_t) { return HUGE_VAL; });
+  double log_amounts = 0;
   double count = 0;
-  for (const bool last_pass : {false, true}) {
+  for (Index pass = 0; pass < 2; ++pass) {
     ByTransform total{};
-    count = 0;
-    for (const auto& amount : amounts) {
-      const ByTransform change = by_transform(
-          [&](std::size_t) { return std::abs(scale.transformed(amount[0]) - scale.transformed(amount[1])); });
-      if (std::ranges::equal(change, mean_change, [](double one, double mean) { return !(one <= 6 * mean); }))
+    log_amounts = count = 0;
+    for (const Change& change : changes) {
+      if (std::ranges::equal(change.sizes, mean_change,
+                             [](double one, double mean) { return !(one <= 6 * mean); }))
         continue;
-      total = by_transform([&](std::size_t choice) { return total[choice] + change[choice]; });
+      total = each_transform([&](std::size_t choice) { return total[choice] + change.sizes[choice]; });
+      log_amounts += change.log_amount;
       ++count;
-      if (!last_pass) continue;
-      log_jacobian = by_transform([&](std::size_t choice) {
-        return log_jacobian[choice] -
-               std::log(scale.amount_per_level(amount[0]) * scale.amount_per_level(amount[1])) / 2;
-      });
     }
     if (!(total[0] > 0)) return;
-    mean_change = by_transform([&](std::size_t choice) { return total[choice] / count; });
+    mean_change = each_transform([&](std::size_t choice) { return total[choice] / count; });
   }
-  pooled_.log_likelihood = by_transform([&](std::size_t choice) {
+  pooled_.log_likelihood = each_transform([&](std::size_t choice) {
+    const double log_jacobian = (power_of(transforms[choice]) - 1) * log_amounts;
     // A transform bends linear dynamics, so it must earn its place.
     const double price = transforms[choice] == Transform::identity ? 0 : 0.015;
-    return pooled_.log_likelihood[choice] + log_jacobian[choice] -
-           count * (std::log(mean_change[choice]) + price);
+    return pooled_.log_likelihood[choice] + log_jacobian - count * (std::log(mean_change[choice]) + price);
   });
   const auto best = std::ranges::max_element(pooled_.log_likelihood) - pooled_.log_likelihood.begin();
   result_->pace.transform = transforms[static_cast<std::size_t>(best)];
@@ -188,7 +186,9 @@ void Calibration::measure_steps(Index species) {
   std::array<double, lags + 1> squares{};
   Moments steps;
   std::size_t count = 0;
-  for (const auto& level : gather_levels(species, scale)) {
+  for (const Chain& chain : chains_) {
+    std::array<double, lags + 1> level{};
+    for (Index lag = 0; lag <= lags; ++lag) level[lag] = scale.level(trusted_reading(chain[lag], species));
     if (std::isnan(level[0] + level[1])) continue;
     values_[count] = std::abs(level[0] - level[1]);
     steps.add(values_[count] * values_[count]);

@@ -29,8 +29,15 @@ class Calibration {
   /// An observation and the same series' three before it.
   using Chain = std::array<History::Id, lags + 1>;
 
+  /// One step of a species: its size under each transform, and the mean of log(1 + amount / knee).
+  struct Change {
+    ByTransform sizes{};
+    double log_amount = 0;
+  };
+
   std::span<double> gather_sorted(Index species);
-  std::span<std::array<double, lags + 1>> gather_levels(Index species, const Scale& scale);
+  /// no_value if there is none.
+  double trusted_reading(History::Id id, Index species) const;
   void judge_transforms(Index species);
   void standardise(Index species);
   void measure_steps(Index species);
@@ -40,11 +47,11 @@ class Calibration {
   Scaling* result_ = nullptr;
   std::span<Chain> chain_storage_, chains_;
   std::span<double> values_;
-  std::span<std::array<double, lags + 1>> levels_;
+  std::span<Change> changes_;
   Index done_ = 0;
 
   struct Pooled {
-    std::array<double, transforms.size()> log_likelihood{};
+    ByTransform log_likelihood{};
     /// Sums over species of the mean squared change after 2 and 3 steps, relative to that after 1.
     double second_lag = 0;
     double third_lag = 0;

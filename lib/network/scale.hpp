@@ -11,6 +11,14 @@ namespace kinetrace {
 
 enum class Transform : std::uint8_t { identity, square_root, logarithm };
 inline constexpr std::array transforms{Transform::identity, Transform::square_root, Transform::logarithm};
+using ByTransform = std::array<double, transforms.size()>;
+
+/// Each is a Box-Cox transform of 1 + x with this power, and a straight line below zero.
+constexpr double power_of(Transform transform) { return 1 - 0.5 * static_cast<int>(transform); }
+inline double transformed(Transform transform, double x) {
+  if (transform == Transform::identity || x <= 0) return x;
+  return transform == Transform::square_root ? 2 * (std::sqrt(1 + x) - 1) : std::log(1 + x);
+}
 
 /// A regulator enters the dictionary as its level and as Hill functions of its amount.
 inline constexpr Index hill_shapes = 3;
@@ -22,7 +30,7 @@ struct Scale {
   /// Without a reading to go by, every level is 0.
   bool known = false;
   Transform transform = Transform::identity;
-  /// The transform acts on 1 + amount / knee, and is a straight line below zero.
+  /// The transform acts on amount / knee.
   double knee = 1;
   double centre = 0;
   double spread = 1;
@@ -44,11 +52,7 @@ struct Scale {
 
   double reading_variance() const { return std::max(noise_share, 0.02) * step_variance / 2; }
 
-  double transformed(double amount) const {
-    const double x = amount / knee;
-    if (transform == Transform::identity || x <= 0) return x;
-    return transform == Transform::square_root ? 2 * (std::sqrt(1 + x) - 1) : std::log(1 + x);
-  }
+  double transformed(double amount) const { return kinetrace::transformed(transform, amount / knee); }
   double level(double amount) const { return known ? (transformed(amount) - centre) / spread : 0 * amount; }
   double level_or_typical(double amount) const { return std::isnan(amount) ? 0 : level(amount); }
 

@@ -66,6 +66,9 @@ Courses::Courses(const History& history, std::span<const Input> inputs, double h
 
 // Spikes distort the scales by which they are found, so the two take turns.
 void Courses::calibrate(History& judged) {
+  for (History::Id id = judged.begin(); id < judged.end(); ++id) {
+    for (Cell& cell : judged.cells(id)) cell.spike = false;
+  }
   constexpr Index calibration_sample = 4096;
   OnHeap<Calibration> calibration(calibration_sample);
   for (Index turn = 0; turn < 3; ++turn) {

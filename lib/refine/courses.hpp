@@ -63,7 +63,7 @@ class Courses {
   std::span<const std::uint8_t> replicates(Index species) const {
     return {&replicates_[species * rows_.size()], rows_.size()};
   }
-  /// Judged on the whole history, so not always as the steps did.
+  /// Judged afresh on the whole history.
   bool is_spike(Index species, std::size_t row) const { return spikes_[species * rows_.size() + row]; }
 
  private:

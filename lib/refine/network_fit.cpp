@@ -9,7 +9,7 @@ NetworkFit::NetworkFit(const Courses& courses, std::span<const PriorEdge> prior,
                        const Effort& effort, Workers& workers)
     : effort_(effort),
       searcher_(courses, prior, workers),
-      edges_(searcher_.species(), courses.dictionary().inputs, prior),
+      edges_(std::make_unique<OnHeap<EdgeTable>>(searcher_.species(), courses.dictionary().inputs, prior)),
       misplaced_rows_(misplaced_rows(courses)) {
   for (Index target = 0; target < searcher_.species(); ++target) {
     chains_.push_back({.target = target,
@@ -23,7 +23,7 @@ bool NetworkFit::run() {
   for (Index start = 0; start < effort_.starts; ++start) {
     if (!run_start(start)) return false;
   }
-  if (!run_control(searcher_, chains_, *edges_, credibility_)) return false;
+  if (!run_control(searcher_, chains_, edges(), credibility_)) return false;
   conclude();
   return true;
 }
@@ -50,7 +50,7 @@ bool NetworkFit::run_start(Index start) {
     for (Chain& chain : chains_) chain.kept.resize(draws_due, chain.draw);
   }
   for (const Chain& chain : chains_)
-    edges_->blend(chain.target, searcher_.edges().into(chain.target), 1.0 / (start + 1));
+    edges().blend(chain.target, searcher_.edges().into(chain.target), 1.0 / (start + 1));
   return true;
 }
 
@@ -134,14 +134,14 @@ void NetworkFit::conclude() {
   assess_movement(courses(), searcher_.regulators(), reading_variances, credibility_);
   const double factor = credibility_.factor();
   for (Chain& chain : chains_) {
-    const std::vector<float> odds = searcher_.odds_into(chain.target, *edges_);
-    chain.found.assign(edges_->into(chain.target).begin(), edges_->into(chain.target).end());
+    const std::vector<float> odds = searcher_.odds_into(chain.target, edges());
+    chain.found.assign(edges().into(chain.target).begin(), edges().into(chain.target).end());
     for (Edge& edge : chain.found) {
       if (edge.source < searcher_.species())
         edge.probability = factor * credibility_.probability(edge, odds[edge.source]);
     }
   }
-  for (const Chain& chain : chains_) edges_->blend(chain.target, chain.found, 1);
+  for (const Chain& chain : chains_) edges().blend(chain.target, chain.found, 1);
 }
 
 }  // namespace kinetrace

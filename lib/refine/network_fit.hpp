@@ -18,13 +18,14 @@ class NetworkFit {
 
   const Courses& courses() const { return searcher_.courses(); }
   const Searcher& searcher() const { return searcher_; }
-  const EdgeTable& edges() const { return *edges_; }
+  std::unique_ptr<OnHeap<EdgeTable>> take_edges() && { return std::move(edges_); }
   /// Why the probabilities of edges between species were lowered, if they were.
   const Credibility& credibility() const { return credibility_; }
   /// A few draws of one target, spread over its chain.
   std::span<const TargetDraw> draws(Index target) const { return chains_[target].kept; }
 
  private:
+  EdgeTable& edges() { return **edges_; }
   bool fit_without_network(Index rounds);
   bool smooth_regulators(bool gaps_only);
   bool run_start(Index start);
@@ -36,7 +37,7 @@ class NetworkFit {
   Searcher searcher_;
   LeadChoice lead_;
   /// Averaged over all starts; the searcher's are over the present one.
-  OnHeap<EdgeTable> edges_;
+  std::unique_ptr<OnHeap<EdgeTable>> edges_;
   std::vector<Index> misplaced_rows_;
   Credibility credibility_;
   std::vector<Chain> chains_;

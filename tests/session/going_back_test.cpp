@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adapters/common/thread_workers.hpp"
 #include "adapters/export/tables.hpp"
 #include "firmware_sim/instrument.hpp"
 #include "tests/session/runs.hpp"
@@ -265,6 +266,23 @@ TEST_CASE("each group has the network that it would have alone") {
   both.groups[0].group.clear();
   CHECK((edges_csv(std::span(both.groups).first(1)) ==
          edges_csv(infer(replay_of(alone), workers)->results.groups)));
+}
+
+TEST_CASE("refining beside the steps gives what refining after them does") {
+  std::vector<Event> events = simulated(GENERATE(Kind::table, Kind::plate_reader));
+  // A short history wraps round, and a late frame makes the session go back.
+  described(events).settings += GENERATE("", "\n[engine]\nhistory_capacity = 32\n");
+  if (GENERATE(false, true)) std::swap(events[3], events[6]);
+  frame_in(events, 8).readings[1].flag = Flag::missing;
+  frame_in(events, 12).readings[2].value *= 30;
+  const auto files = [](const RunResults& results) {
+    return edges_csv(results.groups) + states_csv(results.groups) + edge_history_csv(results.groups) +
+           suggestions_csv(results.groups) + couplings_csv(results.groups);
+  };
+  Workers one;
+  ThreadWorkers three(3);
+  const RunResults after = *refine(*run_steps(replay_of(events), one)->snapshot(), one);
+  CHECK((files(infer(replay_of(events), three)->results) == files(after)));
 }
 
 TEST_CASE("an event that does not fit the run is refused by name") {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "adapters/common/files.hpp"
+#include "adapters/export/one_line.hpp"
 #include "adapters/layout/layout.hpp"
 #include "adapters/open/open_run.hpp"
 #include "adapters/session/name_index.hpp"
@@ -14,11 +15,7 @@ namespace {
 /// experiment.toml. Remarks start with "# ", and keys that are not in force with "#" alone.
 class SettingsDraft {
  public:
-  void remark(std::string text) {
-    std::ranges::replace_if(
-        text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-    text_ += "# " + text + '\n';
-  }
+  void remark(std::string text) { text_ += "# " + on_one_line(std::move(text)) + '\n'; }
 
   void section(std::string_view name) { text_ += fmt::format("\n[{}]\n", name); }
   void offer(std::string_view line) { text_ += fmt::format("#{}\n", line); }

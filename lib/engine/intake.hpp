@@ -1,0 +1,27 @@
+#pragma once
+// How an observation enters a history. Nothing here allocates.
+#include "lib/core/experiment.hpp"
+#include "lib/network/history.hpp"
+
+namespace kinetrace {
+
+/// The options with every capacity chosen.
+Options with_capacities(const Experiment& experiment, Options options);
+
+/// The last observation of a series; History::none and no_value before the first.
+struct SeriesEnd {
+  History::Id id = History::none;
+  double time = no_value;
+  std::span<const double> inputs;
+};
+
+/// Whether it is of a known series, has the right lengths, and a usable time and inputs.
+bool is_well_formed(const Observation& observation, const Experiment& experiment) noexcept;
+
+/// Appends a well-formed observation's time and inputs. False if it does not come after its series' end.
+bool append_observation(const Observation& observation, const SeriesEnd& end, History& history) noexcept;
+
+/// For an observation with one value for each species.
+void write_readings(const Observation& observation, std::span<Cell> cells) noexcept;
+
+}  // namespace kinetrace
