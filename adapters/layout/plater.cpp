@@ -43,6 +43,18 @@ std::string property_name(const Grid& grid, std::size_t row, std::size_t corner)
   return "condition";
 }
 
+bool is_remark_inside(const Grid& grid, std::size_t row, const PlaterHeader& header, unsigned last_letter) {
+  return parse_well_row(grid.cell(row + 1, header.corner)) == last_letter + 1 && !plater_header(grid, row) &&
+         grid.width(row) <= header.corner + 2;
+}
+
+/// A row letter with several values after it.
+bool is_grid_row(const Grid& grid, std::size_t row) {
+  const auto cells = grid.row(row);
+  const auto first = std::ranges::find_if_not(cells, &std::string_view::empty);
+  return cells.end() - first > 2 && parse_well_row(*first);
+}
+
 /// Reads the rows of one grid as the last of `properties`, and returns the row after it.
 std::size_t read_plater_grid(const Grid& grid, std::size_t row, const PlaterHeader& header,
                              std::size_t properties, std::map<Well, Layout::Row>& wells) {
@@ -52,6 +64,7 @@ std::size_t read_plater_grid(const Grid& grid, std::size_t row, const PlaterHead
     const auto letter = parse_well_row(grid.cell(row, header.corner));
     // A property may be called "T" or "AB", like a row.
     const bool follows = letter && (letters.empty() || *letter == *letters.rbegin() + 1);
+    if (!letter && !letters.empty() && is_remark_inside(grid, row, header, *letters.rbegin())) continue;
     if (!letter || (!follows && plater_header(grid, row))) break;
     if (!letters.insert(*letter).second) {
       throw InputError("{}: row {} is given twice in this grid.", grid.place(row),
@@ -82,9 +95,11 @@ std::optional<Layout> read_plater(const Grid& grid, bool strict) {
   Layout layout{grid.file_name()};
   std::map<Well, Layout::Row> wells;
   std::size_t other_rows = 0;
+  std::optional<std::size_t> stray_row;
   for (std::size_t row = 0; row < grid.rows();) {
     const auto header = grid.row_is_empty(row) ? std::nullopt : plater_header(grid, row);
     if (!header) {
+      if (!stray_row && is_grid_row(grid, row)) stray_row = row;
       other_rows += grid.row_is_empty(row++) ? 0 : 1;
       if (other_rows > most_title_rows + layout.columns.size() && (strict || wells.empty()))
         return std::nullopt;
@@ -102,6 +117,11 @@ std::optional<Layout> read_plater(const Grid& grid, bool strict) {
     row = read_plater_grid(grid, row + 1, *header, layout.columns.size(), wells);
   }
   if (wells.empty()) return std::nullopt;
+  if (stray_row) {
+    throw InputError(
+        "{}: this row belongs to no grid. Head each grid with its name and column numbers, and nothing else.",
+        grid.place(*stray_row));
+  }
   for (auto& [well, entry] : wells) {
     entry.values.resize(layout.columns.size());
     layout.rows.push_back(std::move(entry));

@@ -7,6 +7,7 @@
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "lib/core/quantile.hpp"
 
 namespace kinetrace {
 namespace {
@@ -26,6 +27,8 @@ class WellCollector {
     table_.wells.push_back({position, well, seen++});
     return true;
   }
+
+  bool has(Well well) const { return seen_[well_number(well)] > 0; }
 
  private:
   WellTable& table_;
@@ -124,22 +127,47 @@ bool is_garbled_well(const Grid& grid, std::size_t row, std::size_t well_row) {
          grid.width(row) >= 4 && grid.try_number(row, grid.width(row) - 1);
 }
 
-WellTable wells_down(const Grid& grid, std::size_t first_row, std::size_t head, std::size_t floor,
-                     std::size_t ceiling) {
-  WellTable table{.head = head};
+/// The width of the middle one of the rows that have readings.
+std::size_t usual_width(const Grid& grid, const WellTable& table) {
+  std::vector<std::size_t> widths;
+  for (const auto& entry : table.wells) {
+    if (grid.width(entry.position) > table.head + 1) widths.push_back(grid.width(entry.position));
+  }
+  return widths.empty() ? 0 : select_rank(widths, widths.size() / 2);
+}
+
+/// The lines above the wells. A remark may stand below any of them that the table needs: its times, or MARS's
+/// first line.
+void find_label_rows(const Grid& grid, std::size_t floor, WellTable& table) {
+  const std::size_t first_row = table.wells[0].position;
+  const std::size_t width = usual_width(grid, table);
+  const auto is_remark = [&](std::size_t row) {
+    const auto cells = filled_cells(grid, row);
+    return grid.width(row) <= table.head + 1 ||
+           (cells.size() < 3 && grid.width(row) < width && std::ranges::none_of(cells, is_reading) &&
+            !parse_elapsed_s(cells.back()));
+  };
+  const auto is_needed = [&](std::size_t row) {
+    const auto cells = filled_cells(grid, row);
+    if (cells.size() < 3 || grid.width(row) < width) return false;
+    return starts_ignoring_case(cells[0], "well") || time_label_unit(cells[0]) || is_cycle_label(cells[0]) ||
+           is_temperature_label(cells[0]) || parse_elapsed_s(cells[2]);
+  };
   for (auto row = filled_row_before(grid, first_row, floor); row && table.labels.size() < label_rows;
        row = filled_row_before(grid, *row, floor)) {
-    if (grid.width(*row) <= head + 1) {
-      // A remark may stand between two lines of labels.
+    if (is_remark(*row)) {
       const auto above = filled_row_before(grid, *row, floor);
-      if (table.labels.empty() || !above || grid.width(*above) != grid.width(table.labels[0]) ||
-          !starts_ignoring_case(grid.cell(*above, first_filled_column(grid, *above)), "well"))
-        break;
-      continue;
+      if (above && is_needed(*above)) continue;
+      if (grid.width(*row) <= table.head + 1) break;
     }
     if (table.labels.empty() && is_garbled_well(grid, *row, first_row)) table.garbled_row = row;
     table.labels.insert(table.labels.begin(), *row);
   }
+}
+
+WellTable wells_down(const Grid& grid, std::size_t first_row, std::size_t head, std::size_t floor,
+                     std::size_t ceiling) {
+  WellTable table{.head = head};
   WellCollector collector(table);
   for (std::size_t row = first_row; row < ceiling; row = filled_row_after(grid, row)) {
     const auto well = leading_well(grid, row);
@@ -147,9 +175,10 @@ WellTable wells_down(const Grid& grid, std::size_t first_row, std::size_t head, 
     if (is_garbled_well(grid, row, first_row)) table.garbled_row = row;
     // One stray line between two wells, such as a remark or a well's own times, does not end the table.
     const auto next = leading_well(grid, filled_row_after(grid, row));
-    if (well || !next || next->second != head || next->first <= table.wells.back().well) break;
+    if (well || !next || next->second != head || collector.has(next->first)) break;
   }
   table.end_record = longest_row(grid, table);
+  find_label_rows(grid, floor, table);
   return table;
 }
 

@@ -17,6 +17,8 @@ struct BlockRules {
   bool minutes_first = false;
   /// The instrument prints nothing but a title between a run's start time and its table.
   bool strict_titles = false;
+  /// Tells the instrument's own titles by their form, if they have one.
+  bool (*is_own_title)(std::string_view) = [](std::string_view /*text*/) { return false; };
   /// Read the blocks that have no times, instead of those that have.
   bool endpoint = false;
   const LoadOptions* options = nullptr;

@@ -28,6 +28,14 @@ void read_gen5_line(const std::vector<std::string_view>& cells, RunHeader& heade
   if (time && header.time_of_day.empty()) header.time_of_day = *time;
 }
 
+/// "600", "GFP:485,528" or "Read 2:Lum".
+bool is_gen5_title(std::string_view text) {
+  std::string_view optics = text.substr(text.rfind(':') + 1);
+  if (optics == "Lum") return true;
+  return take_digits(optics).size() == 3 &&
+         optics.find_first_not_of("0123456789,/[]") == std::string_view::npos;
+}
+
 /// A protocol that reads, dispenses and reads on has two loops, "Read 1:485,528" and "Read 2:485,528".
 void join_kinetic_loops(PlateExport& plates) {
   std::map<std::string, std::pair<double, double>> spans;
@@ -59,7 +67,8 @@ bool is_calculated_from(std::string_view channel, std::string_view source) {
 }
 
 PlateExport read_gen5(const SourceFile& file, const LoadOptions& options) {
-  PlateExport plates = scan_blocks(file, options, {.day_fractions = true}, read_gen5_line);
+  PlateExport plates =
+      scan_blocks(file, options, {.day_fractions = true, .is_own_title = is_gen5_title}, read_gen5_line);
   const auto channels = plates.channels();
   for (const std::string& channel : channels) {
     const auto is_its_source = [&](const std::string& other) { return is_calculated_from(channel, other); };

@@ -1,6 +1,7 @@
 // Tecan Magellan. Channels are stacked without titles; their names are listed after "Well positions".
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
+#include "adapters/plate/titles.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -32,11 +33,14 @@ PlateExport read_magellan(const SourceFile& file, const LoadOptions& options) {
     const bool starts_names = is_well_positions(cells[0]);
     if (starts_names) header.stacked.clear();
     if (is_measurement_date(cells[0])) read_measurement_date(cells[0], header);
-    names_follow = starts_names || (names_follow && cells.size() == 1 && !is_measurement_date(cells[0]));
-    for (std::size_t i = starts_names ? 1 : 0; names_follow && i < cells.size(); ++i) {
+    const bool has_remark = !starts_names && cells.size() == 2 && is_letter(cells[1][0]);
+    names_follow =
+        starts_names || (names_follow && (cells.size() == 1 || has_remark) && !is_measurement_date(cells[0]));
+    for (std::size_t i = starts_names ? 1 : 0; names_follow && i < (has_remark ? 1 : cells.size()); ++i) {
       if (parse_elapsed_s(cells[i]) || is_one_of(cells[i], {"Layout", "Replicate Info", "Dilution factors"}))
         continue;
-      header.stacked.emplace_back(cells[i]);
+      const bool is_doubtful = has_remark || is_prose(cells[i]);
+      header.stacked.push_back({std::string(cells[i]), is_doubtful});
     }
   };
   return scan_blocks(file, options, {.stacked = true}, read_line);

@@ -23,6 +23,8 @@ void read_mars_line(const std::vector<std::string_view>& cells, RunHeader& heade
   if (time && std::ranges::count(cells, "Time") == 0) header.time_of_day = *time;
 }
 
+bool is_mars_title(std::string_view text) { return contains_ignoring_case(text, "Raw Data ("); }
+
 /// Microplate views number their grids: "1. Raw Data (600)".
 std::string_view without_number(std::string_view channel) {
   std::string_view rest = channel;
@@ -30,7 +32,7 @@ std::string_view without_number(std::string_view channel) {
 }
 
 PlateExport read_mars(const SourceFile& file, const LoadOptions& options) {
-  PlateExport plates = scan_blocks(file, options, {}, read_mars_line);
+  PlateExport plates = scan_blocks(file, options, {.is_own_title = is_mars_title}, read_mars_line);
   // Each test run is a plate. In a workbook it goes by the name of its first sheet.
   std::map<std::string, std::string> sheet_of_test;
   std::set<std::string> sheets;

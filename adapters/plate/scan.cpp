@@ -88,7 +88,7 @@ class Scanner {
   }
 
   std::string channel_of(const BlockRead& read) const {
-    if (read.channel.empty() && read.stack < header_.stacked.size()) return header_.stacked[read.stack];
+    if (read.channel.empty() && read.stack < header_.stacked.size()) return header_.stacked[read.stack].text;
     std::string name = read.channel.empty() ? titles_.channel() : read.channel;
     if (name.empty()) name = "signal";
     return read.stack == 0 ? name : fmt::format("{} [{}]", name, read.stack + 1);
@@ -106,13 +106,24 @@ class Scanner {
                      grid.place(block.first_row), namesake_limit, title);
   }
 
+  void drop_surplus_names(const Grid& grid, const Block& block) {
+    auto& names = header_.stacked;
+    const std::size_t stacks = std::ranges::max_element(block.reads, {}, &BlockRead::stack)->stack + 1;
+    if (names.size() > stacks) std::erase_if(names, [](const auto& name) { return name.may_be_remark; });
+    if (names.size() <= stacks || stacks == 1) return;
+    // A remark among the names would give each channel its neighbour's.
+    throw UnfinishedInput(
+        "{}: the table has {} channels, but {} names are listed, from \"{:.40}\" to \"{:.40}\". Delete any "
+        "that is a remark, or export the file again.",
+        grid.place(block.first_row), stacks, names.size(), names.front().text, names.back().text);
+  }
+
   void add(const Grid& grid, Block block) {
     kinetic = kinetic || block.has_times;
     if (!block.has_times) ++blocks_without_times;
     std::erase_if(block.reads, [](const BlockRead& read) { return read.readings.empty(); });
     if (block.reads.empty()) return;
-    const std::size_t stacks = std::ranges::max_element(block.reads, {}, &BlockRead::stack)->stack + 1;
-    if (header_.stacked.size() > stacks) std::erase_if(header_.stacked, is_prose);
+    drop_surplus_names(grid, block);
     PlateSegment& into = segment(grid);
     if (4 * block.reads.size() > into.reads.size())
       into.reads.reserve(into.reads.size() + block.reads.size());

@@ -15,8 +15,12 @@ struct RunHeader {
   std::vector<std::string> names;
   /// The instrument prints no title above the tables that it has named so.
   bool names_replace_titles = false;
+  struct StackedName {
+    std::string text;
+    bool may_be_remark = false;
+  };
   /// The names of stacked channels.
-  std::vector<std::string> stacked;
+  std::vector<StackedName> stacked;
   /// The detector's gain, or nothing, for each of the channels to come.
   std::vector<std::string> gains;
   /// The procedure is kinetic, so blocks without times are only results.

@@ -24,17 +24,24 @@ bool may_be_title(std::string_view cell) {
 }
 
 /// Nearest first.
-std::vector<TitleLine> title_lines(const Grid& grid, const Block& block, std::size_t floor, bool strict) {
+std::vector<TitleLine> title_lines(const Grid& grid, const Block& block, std::size_t floor,
+                                   const BlockRules& rules) {
+  const bool strict = rules.strict_titles;
   std::vector<std::size_t> rows = block.caption_titles;
   for (std::size_t row = block.first_row; row > floor && rows.size() < most_lines_above;) {
     if (!line_cells(grid, --row).empty()) rows.push_back(row);
   }
   std::vector<TitleLine> lines;
+  bool is_in_header = false;
   for (const std::size_t row : rows) {
     const auto cells = line_cells(grid, row);
     // Tecan puts "Cycles / Well" between the title and a block for one well.
     if (cells.empty() || contains_ignoring_case(cells[0], " / well")) continue;
-    if (cells.size() == 1 && may_be_title(cells[0])) {
+    if (cells.size() <= 2 && rules.is_own_title(cells[0])) {
+      lines.push_back({row, cells[0], true});
+    } else if (is_in_header) {
+      continue;
+    } else if (cells.size() == 1 && may_be_title(cells[0])) {
       const bool is_indented =
           strict && first_filled_column(grid, row) > first_filled_column(grid, block.first_row);
       lines.push_back({row, cells[0], !is_prose(cells[0]) && !is_indented});
@@ -44,8 +51,8 @@ std::vector<TitleLine> title_lines(const Grid& grid, const Block& block, std::si
       if (is_start_time) break;
       if (cells.size() == 2 && may_be_title(cells[0]) && !is_reading(cells[1]))
         lines.push_back({row, cells[0]});
-    } else if (!cells[0].starts_with('#') && !is_prose(cells[0])) {
-      break;
+    } else {
+      is_in_header = !cells[0].starts_with('#') && !is_prose(cells[0]);
     }
   }
   return lines;
@@ -120,10 +127,11 @@ void BlockTitles::read(const Grid& grid, const Block& block, std::size_t floor, 
     if (!names.empty()) names.erase(names.begin());
     return;
   }
-  const auto lines = title_lines(grid, block, floor, rules.strict_titles);
+  const auto lines = title_lines(grid, block, floor, rules);
   const auto confirmed = std::ranges::find_if(lines, [&](const TitleLine& line) {
     if (!block.hinted_channel.empty()) return line.is_likely && line.text.ends_with(block.hinted_channel);
-    return std::ranges::count(names, line.text) > 0 || earlier_channels_.contains(line.text);
+    return rules.is_own_title(line.text) || std::ranges::count(names, line.text) > 0 ||
+           earlier_channels_.contains(line.text);
   });
   const bool may_be_named =
       std::ranges::any_of(lines, &TitleLine::is_likely) || !block.hinted_channel.empty() || !names.empty();

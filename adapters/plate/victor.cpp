@@ -50,11 +50,14 @@ class VictorList {
   }
 
   void read_into(PlateExport& plates) {
-    // The same readings follow as grids, under a header of their own.
     for (std::size_t row = filled_row_after(grid_, head_); row < grid_.rows();
          row = filled_row_after(grid_, row)) {
       if (std::ranges::equal(grid_.row(row), grid_.row(head_))) continue;
-      if (!grid_.try_number(row, plate_)) break;
+      if (!grid_.try_number(row, plate_)) {
+        // The list goes on after remarks, but not after the header under which its readings follow as grids.
+        while (row < grid_.rows() && !grid_.try_number(row, plate_)) ++row;
+        if (!parse_well(grid_.cell(row, well_))) break;
+      }
       if (grid_.row_is_cut(row)) refuse_cut_row(grid_);
       read_row(row);
     }

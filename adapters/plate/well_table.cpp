@@ -33,6 +33,10 @@ class WellTableReader {
       read_timed();
     } else if (rules_.endpoint) {
       read_endpoint();
+    } else if (is_parted_from_times()) {
+      throw InputError(
+          "{}: these readings have no times above them. Delete any lines that were typed into the table.",
+          grid_.place(table_.wells[0].position));
     }
     return std::move(block_);
   }
@@ -66,6 +70,16 @@ class WellTableReader {
   bool has_words(std::size_t record) const {
     return std::ranges::none_of(
         table_.wells, [&](const WellTable::Entry& entry) { return text(record, entry.position).empty(); });
+  }
+
+  /// A well's row of many numbers, with no heading above it, is no result that could be left out.
+  bool is_parted_from_times() const {
+    constexpr std::size_t many = 8;
+    const auto is_heading = [&](std::size_t row) { return filled_cells(grid_, row).size() > 2; };
+    if (table_.wells_across || std::ranges::any_of(table_.labels, is_heading)) return false;
+    return std::ranges::any_of(table_.wells, [&](const WellTable::Entry& entry) {
+      return number(table_.head + many - 1, entry.position) && number(table_.head + many, entry.position);
+    });
   }
 
   void include_label_rows() {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "adapters/common/error.hpp"
 #include "adapters/common/files.hpp"
@@ -34,14 +33,10 @@ std::vector<std::string_view> sif_fields(std::string_view line) {
   return fields;
 }
 
-std::vector<NamedEdge> parse_sif(std::string text, const std::string& file_name) {
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  std::istringstream lines(text);
+std::vector<NamedEdge> parse_sif(std::string_view text, const std::string& file_name) {
   std::vector<NamedEdge> edges;
-  std::size_t number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    const auto fields = sif_fields(line);
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const auto fields = sif_fields(take_line(text));
     if (fields.size() < 2 || fields[0].starts_with('#')) continue;
     if (folded(fields[0]) == "source" && folded(fields.back()) == "target") continue;
     const bool ends_in_weight = parse_number(fields.back()) && !parse_number(fields[0]);

@@ -12,8 +12,6 @@
 namespace kinetrace {
 namespace {
 
-bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-
 /// Parts text into rows. libcsv splits those that have a quoted field. The others only need cutting at their
 /// separators, which Grid does when it must: libcsv copies every byte, and is several times as slow.
 class RowSplitter {
@@ -34,7 +32,7 @@ class RowSplitter {
 
   /// Returns the number of fields, with any empty ones at the end.
   std::size_t split_row() {
-    const std::string_view line = take_line();
+    const std::string_view line = next_line();
     const char separator = storage_.separator;
     const std::size_t fields = 1 + count_bytes(line, [separator](char c) { return c == separator; });
     check_width(fields);
@@ -56,7 +54,7 @@ class RowSplitter {
                      storage_.rows.size() + 1, grid_column_limit);
   }
 
-  std::string_view take_line() {
+  std::string_view next_line() {
     if (next_return_ < at_) next_return_ = text_.find('\r', at_);
     if (next_feed_ < at_) next_feed_ = text_.find('\n', at_);
     const std::string_view line = text_.substr(at_, std::min(next_return_, next_feed_) - at_);
@@ -82,7 +80,7 @@ class RowSplitter {
         self.cells_.push_back(keep_text(*self.storage_.texts, cell));
     };
     const auto on_row = [](int, void* self) { static_cast<RowSplitter*>(self)->row_ended_ = true; };
-    for (row_ended_ = false;; line = take_line()) {
+    for (row_ended_ = false;; line = next_line()) {
       csv_parse(&parser_, line.data(), line.size(), on_field, on_row, this);
       csv_parse(&parser_, "\n", 1, on_field, on_row, this);
       check_width(cells_.size());

@@ -97,6 +97,14 @@ bool folds_to(std::string_view text, std::initializer_list<std::string_view> wor
   return std::ranges::find(words, folded(text)) != words.end();
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line(text.begin(), std::ranges::find_if(text, is_line_end));
+  text.remove_prefix(line.size());
+  take_prefix(text, "\r");
+  take_prefix(text, "\n");
+  return line;
+}
+
 std::vector<std::string_view> words_of(std::string_view text) {
   const auto is_in_word = [](char c) {
     return is_letter(c) || is_digit(c) || static_cast<signed char>(c) < 0;

@@ -9,6 +9,7 @@
 namespace kinetrace {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 constexpr bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
 
@@ -23,6 +24,9 @@ std::string folded(std::string_view name);
 
 /// Whether the folded text is one of these.
 bool folds_to(std::string_view text, std::initializer_list<std::string_view> words);
+
+/// Cuts the first line off the text, at LF, CR or both, and returns it without them.
+std::string_view take_line(std::string_view& text);
 
 /// Its runs of letters and digits.
 std::vector<std::string_view> words_of(std::string_view text);

@@ -268,6 +268,39 @@ def test_a_stray_title_yields_to_the_names_in_the_header(kinetrace, tmp_path, na
         assert readings(kinetrace("convert", path)) == expected, changed
 
 
+MARS_DOWN = transposed(mars_split_table())
+BY_COLUMNS = MARS_DOWN[:2] + sorted(MARS_DOWN[2:], key=lambda row: row[1])
+OPTICS = ("OD:600", "GFP:485,528")
+TYPED_INTO = {
+    "tecan wells down": NAMED_IN_THE_HEADER["spark"],
+    "mars by columns": (MARS + BY_COLUMNS, planted(RAW)),
+    "gen5 without temperatures": (
+        GEN5_KINETIC + joined([[name], []] + [[row[0], *row[2:]] for row in gen5_table(c)]
+                              for name, c in zip(OPTICS, CHANNELS)), planted(OPTICS)),
+    "victor": EXPORTS["victor"]}
+
+
+@pytest.mark.parametrize("remark", [["Values"], ["Checked by", "Anna"]])
+@pytest.mark.parametrize("name", TYPED_INTO)
+def test_a_line_typed_into_a_table_loses_no_readings(kinetrace, tmp_path, name, remark):
+    rows, expected = TYPED_INTO[name]
+    for at in range(max(1, len(rows) - 14), len(rows)):
+        path = write_text(tmp_path / "plate.txt", rows[:at] + [remark] + rows[at:])
+        assert readings(kinetrace("convert", path)) == expected, at
+
+
+def test_wells_parted_from_their_times_are_refused(kinetrace, tmp_path):
+    table = transposed(gen5_table("OD", times=range(0, 6000, 600)))
+    path = write_text(tmp_path / "plate.txt", GEN5 + table[:5] + [["one"], ["two"]] + table[5:])
+    assert "line 17: these readings have no times" in kinetrace("convert", path, status=2).stderr
+
+
+def test_more_names_than_stacked_channels_are_refused(kinetrace, tmp_path):
+    path = write_text(tmp_path / "plate.txt", [["Well positions"], ["Values"], ["OD"], ["GFP"]]
+                      + magellan_table())
+    assert "2 channels, but 3 names" in kinetrace("convert", path, status=2).stderr
+
+
 @pytest.mark.parametrize("rows", [
     SPARK + joined(tecan_table(c) for c in CHANNELS),
     spark_header(["Label 1", "Label 2"]) + joined([[c]] + tecan_table(c) for c in CHANNELS),

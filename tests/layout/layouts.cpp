@@ -57,6 +57,14 @@ TEST_CASE("a grid, a table and wellmap that say the same give the same run") {
   CHECK(table.planned_inputs == std::vector<InputChange>{{1, 0, 0, 0.5}, {2, 0, 0, 10}});
 }
 
+TEST_CASE("a remark in a grid loses no row of it") {
+  CHECK(value_in(layout_from("x,1,2\nA,1,2\nfrom here on diluted\nB,3,4\n"), "B2", "x") == "4");
+  const auto text =
+      GENERATE("drug,1,2\nA,1,2\n\ndose,1,2,,check\nA,3,4\n", "dose,1,2,check\nA,3,4\n\ndrug,1,2\nA,1,2\n",
+               "drug,1,2\nA,1,2\none\ntwo\nB,3,4\n");
+  CHECK_THROWS_WITH(layout_from(text), Catch::Contains("belongs to no grid"));
+}
+
 TEST_CASE("wellmap groups follow their precedence, whatever their order") {
   const Layout layout = layout_from(R"(
 [well.A1]

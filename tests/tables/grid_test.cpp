@@ -130,6 +130,12 @@ TEST_CASE("written text is no formula, and reads back as it was") {
   CHECK(grid_of(csv.str()).number(1, 1) == 0.1 + 0.2);
 }
 
+TEST_CASE("lines end at LF, CR or both") {
+  std::string_view text = "a\r\n\nb\rc\nd";
+  for (const char* line : {"a", "", "b", "c", "d"}) CHECK(take_line(text) == line);
+  CHECK(text.empty());
+}
+
 TEST_CASE("durations are read as people write them") {
   for (const char* text : {"5400s", "90 min", "1.5h", "1,5 Std.", "1 h 30 min", "1h30", "1:30:00",
                            "0.01:30:00", "0 days 01:30:00", "0:01:30:00", "90 Minutes"}) {
