@@ -28,6 +28,8 @@ struct Blueprint {
   std::vector<std::string> species;
   /// Pairs of species, the lower first, whose edges and couplings would come from how they are read.
   std::set<std::pair<Index, Index>> unlinkable;
+  /// The species that are read in the same wells and divided by their density.
+  std::set<Index> reporters_of_one_well;
   /// How many species only repeat another.
   std::size_t repeated_species = 0;
   std::vector<std::string> input_names;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "adapters/session/shared_growth.hpp"
 #include "lib/design/describe.hpp"
 
 namespace kinetrace {
@@ -28,8 +29,8 @@ std::string caveat_of(const Blueprint& blueprint) {
       2)
     return {};
   return "The reporters of a well share its growth, its density and its background, which can link them "
-         "without one acting "
-         "on the other. Trust an edge between them only if an input moved one of them alone.";
+         "without one acting on the other. An edge between them can be likely only if an input moved its "
+         "source.";
 }
 
 }  // namespace
@@ -54,6 +55,7 @@ void fill_in(GroupResults& group, Results results, const Blueprint& blueprint) {
   for (const Suggestion& suggestion : results.suggestions)
     group.suggestion_texts.push_back(describe(suggestion, group.names));
   group.results = std::move(results);
+  discount_shared_growth(blueprint.reporters_of_one_well, static_cast<Index>(species), group);
 }
 
 }  // namespace kinetrace
