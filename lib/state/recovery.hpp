@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <span>
 
-#include "lib/core/compressive_sensing.hpp"
+#include "lib/state/compressive_sensing.hpp"
 
 namespace kinetrace {
 

@@ -21,6 +21,7 @@ from tests.measure import least_cpu_s
 Array = NDArray[np.float64]
 
 SAMPLED_ROWS = 20_000
+BUDGET_S = 0.7
 
 
 def species_of(table: pd.DataFrame) -> list[str]:
@@ -34,7 +35,7 @@ def transitions(table: pd.DataFrame) -> tuple[Array, Array]:
     return levels[following.notna()], levels[following.dropna().astype(int)]
 
 
-def each_s(count: int, seconds: Callable[[int], float], budget_s: float = 0.7) -> float:
+def each_s(count: int, seconds: Callable[[int], float], budget_s: float) -> float:
     """The sum of seconds(0), seconds(1), ..., from as many random ones as the budget allows."""
     sampled: list[float] = []
     start_s = time.process_time()
@@ -46,10 +47,11 @@ def each_s(count: int, seconds: Callable[[int], float], budget_s: float = 0.7) -
     return count * sum(sampled) / len(sampled)
 
 
-def regressions_s(sources: Array, targets: Array, seconds: Callable[[Array, Array], float]) -> float:
+def regressions_s(sources: Array, targets: Array, seconds: Callable[[Array, Array], float],
+                  budget_s: float = BUDGET_S) -> float:
     rows = np.random.default_rng(0).permutation(len(sources))[:SAMPLED_ROWS]
     sample = sources[rows]
-    sample_s = each_s(targets.shape[1], lambda target: seconds(sample, targets[rows, target]))
+    sample_s = each_s(targets.shape[1], lambda target: seconds(sample, targets[rows, target]), budget_s)
     return sample_s * len(sources) / len(rows)
 
 
@@ -63,7 +65,7 @@ def ard_refit_s(table: pd.DataFrame) -> float:
     return regressions_s(*transitions(table), seconds)
 
 
-def forests_s(sources: Array, targets: Array) -> float:
+def forests_s(sources: Array, targets: Array, budget_s: float = BUDGET_S) -> float:
     """As in dynGENIE3: for each target, 1,000 trees that try the square root of the sources at a split."""
     def seconds(sample: Array, target: Array) -> float:
         def grow_s(trees: int) -> float:
@@ -72,7 +74,7 @@ def forests_s(sources: Array, targets: Array) -> float:
         trees = min(1000, SAMPLED_ROWS * 5 // len(sample))
         return grow_s(trees) * 1000 / trees
 
-    return regressions_s(sources, targets, seconds)
+    return regressions_s(sources, targets, seconds, budget_s)
 
 
 def smoothing_s(series: Sequence[Array], hidden: int) -> float:

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "firmware_sim/score.hpp"
-#include "lib/core/compressive_sensing.hpp"
 #include "lib/engine/snapshot.hpp"
+#include "lib/state/compressive_sensing.hpp"
 #include "tests/sim/pooled_cell.hpp"
 #include "tests/support/allocations.hpp"
 #include "tests/support/catch.hpp"

@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <span>
 
-#include "lib/core/sensing_matrix.hpp"
 #include "lib/kernels/matrix.hpp"
+#include "lib/state/sensing_matrix.hpp"
 
 namespace kinetrace {
 

@@ -1,4 +1,4 @@
-#include "lib/core/sensing_matrix.hpp"
+#include "lib/state/sensing_matrix.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "lib/core/compressive_sensing.hpp"
+#include "lib/state/compressive_sensing.hpp"
 
 #include <algorithm>
 #include <cmath>
