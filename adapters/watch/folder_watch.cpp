@@ -6,6 +6,7 @@
 
 #include "adapters/common/files.hpp"
 #include "adapters/watch/folder_scan.hpp"
+#include "adapters/watch/growing_table.hpp"
 #include "adapters/watch/run_files.hpp"
 #include "adapters/watch/sent_run.hpp"
 #include "adapters/wire/clock.hpp"
@@ -69,7 +70,7 @@ struct FolderWatch::State {
       if (files.empty() && !entry->is_new && entry->stamp.modified_s < since_s) {
         entry->is_read = true;
         older.push_back(entry);
-      } else if (auto file = read(*entry, now_s)) {
+      } else if (auto file = read(*entry, now_s, events)) {
         if (files.empty()) read_leading_up_to(*entry, events);
         take(*std::move(file), entry->stamp.modified_s, events);
       }
@@ -87,12 +88,14 @@ struct FolderWatch::State {
       if (next->stamp.modified_s - first[-1]->stamp.modified_s > longest_pause_s) break;
     }
     for (auto each = first; each != older.end(); ++each) {
-      if (auto file = read(**each, HUGE_VAL)) take(*std::move(file), (*each)->stamp.modified_s, events);
+      if (auto file = read(**each, HUGE_VAL, events))
+        take(*std::move(file), (*each)->stamp.modified_s, events);
     }
     older.erase(first, older.end());
   }
 
-  std::optional<ExportedFile> read(Entry& entry, double now_s) {
+  /// Nothing if there is nothing more to take from the file.
+  std::optional<ExportedFile> read(Entry& entry, double now_s, std::vector<Event>& events) {
     // A last line without its end is most often still being written.
     constexpr double settling_times_inside_line = 4;
     const std::string name = entry.path.string();
@@ -102,7 +105,10 @@ struct FolderWatch::State {
                           now_s - entry.unread_since_s < settling_times_inside_line * options.settle_s;
       if (is_cut || stamp_of(entry.path) != entry.stamp) return std::nullopt;
       entry.is_read = true;
-      auto file = read_exported_file(SourceFile(bytes, name), options.load);
+      if (take_added_rows(entry, bytes, events)) return std::nullopt;
+      const SourceFile source(bytes, name);
+      auto file = read_exported_file(source, options.load);
+      if (file && (files.empty() || files.is_only(entry.path))) growing = GrowingTable::of(source, *file);
       say_once(name, file || files.has(entry.path)
                          ? ""
                          : fmt::format("Skipping {}: it is not an export.", entry.path.filename().string()));
@@ -115,6 +121,26 @@ struct FolderWatch::State {
                                  error.what()));
     }
     return std::nullopt;
+  }
+
+  /// False unless the run's only file is a table that has grown at its end.
+  bool take_added_rows(const Entry& entry, std::string_view bytes, std::vector<Event>& events) {
+    if (!growing || !files.is_only(entry.path)) return false;
+    const auto added = growing->read_added(bytes, files.first().file, options.load);
+    if (!added) return false;
+    files.extend(*added, entry.stamp.modified_s);
+    say_once(entry.path.string(), "");
+    const bool was_all_given = has_given && !is_changed && !release_s && problem.empty();
+    std::optional<Dataset> dataset = was_all_given ? merged({&*added}) : std::nullopt;
+    is_changed = true;
+    if (!dataset) return true;
+    provenance = dataset->provenance;
+    dataset->description.settings = options.settings;
+    if (auto frames = sent.append(*std::move(dataset))) {
+      std::ranges::move(*frames, std::back_inserter(events));
+      is_changed = false;
+    }
+    return true;
   }
 
   /// A stray file of another format does not end a run in progress.
@@ -161,7 +187,7 @@ struct FolderWatch::State {
 
   void close_run(const std::filesystem::path& successor, std::vector<Event>& events) {
     const std::string name = files.last().file.path.filename().string();
-    std::optional<Dataset> last = sent.is_described() ? merged() : std::nullopt;
+    std::optional<Dataset> last = sent.is_described() ? merged(files.files()) : std::nullopt;
     if (last && (has_given || sent.matches(*last))) give(*std::move(last), false, events);
     if (has_given) {
       for (const ExportedFile* file : files.files()) ended_files[file->path] = steady_s();
@@ -191,11 +217,11 @@ struct FolderWatch::State {
     for (const std::string& note : dataset.provenance.notes) say(note);
   }
 
-  std::optional<Dataset> merged() {
+  std::optional<Dataset> merged(const std::vector<const ExportedFile*>& parts) {
     std::optional<Dataset> dataset;
     problem.clear();
     try {
-      if (!files.empty()) dataset = merge_exported_files(files.files(), options.load);
+      if (!parts.empty()) dataset = merge_exported_files(parts, options.load);
     } catch (const InputError& error) {
       problem = error.what();
     }
@@ -205,7 +231,7 @@ struct FolderWatch::State {
 
   void give_what_is_new(bool hold_incomplete, std::vector<Event>& events) {
     is_changed = false;
-    std::optional<Dataset> dataset = merged();
+    std::optional<Dataset> dataset = merged(files.files());
     if (!dataset) return release_s.reset();
     if (!has_given && !sent.matches(*dataset)) {
       // The files of the resumed run may yet come to rest.
@@ -237,6 +263,7 @@ struct FolderWatch::State {
   FolderScan scan;
   std::vector<Entry*> older;
   RunFiles files;
+  std::optional<GrowingTable> growing;
   std::vector<std::filesystem::path> unannounced;
   /// When each file of an ended run was last seen to change.
   std::map<std::filesystem::path, double> ended_files;

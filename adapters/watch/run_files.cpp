@@ -85,6 +85,14 @@ void RunFiles::add(Member next) {
   members_.push_back(std::move(next));
 }
 
+void RunFiles::extend(const ExportedFile& added, double modified_s) {
+  Member& only = members_.front();
+  only.modified_s = modified_s;
+  only.file.checksum = added.checksum;
+  std::ranges::copy(added.dataset()->frames,
+                    std::back_inserter(std::get<Dataset>(only.file.contents).frames));
+}
+
 bool RunFiles::has(const std::filesystem::path& path) const {
   return std::ranges::any_of(members_, [&](const Member& each) { return each.file.path == path; });
 }

@@ -24,8 +24,11 @@ class RunFiles {
   Relation relation(const Member& next) const;
   /// It takes the place of any earlier state or copy of itself.
   void add(Member next);
+  /// The only file has gained these frames at its end.
+  void extend(const ExportedFile& added, double modified_s);
 
   bool empty() const { return members_.empty(); }
+  bool is_only(const std::filesystem::path& path) const { return members_.size() == 1 && has(path); }
   const Member& first() const { return members_.front(); }
   const Member& last() const { return members_.back(); }
   bool has(const std::filesystem::path& path) const;

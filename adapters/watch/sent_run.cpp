@@ -55,9 +55,14 @@ void SentRun::record(const Event& event) {
   if (!description_) return;
   readings_.resize(description_->samples.size());
   if (const auto* frame = std::get_if<Frame>(&event)) {
-    for (const Reading& reading : frame->readings) readings_.at(reading.sample).push_back(reading);
-    for (const InputChange& change : frame->inputs)
+    for (const Reading& reading : frame->readings) {
+      readings_.at(reading.sample).push_back(reading);
+      latest_time_ = std::max(latest_time_, reading.time);
+    }
+    for (const InputChange& change : frame->inputs) {
       levels_[{change.sample, change.input, change.time}] = change.value;
+      latest_time_ = std::max(latest_time_, change.time);
+    }
     if (first_frames_.size() < Opening::frames) first_frames_.push_back(*frame);
     if (!frame->readings.empty()) last_frame_size_ = frame->readings.size();
   } else if (const auto* correction = std::get_if<Correction>(&event)) {
@@ -187,6 +192,20 @@ std::vector<InputChange> SentRun::take_changed_inputs(Dataset& dataset, const Co
     if (level != sent) changed.push_back({sample, input, time, level});
   }
   return changed;
+}
+
+std::optional<std::vector<Event>> SentRun::append(Dataset added) {
+  align(added);
+  const bool is_plate = added.description.instrument == Instrument::plate_reader;
+  const auto is_whole_and_new = [&](const Frame& frame) {
+    return frame.readings.size() >= (is_plate ? last_frame_size_ : 1) &&
+           std::ranges::all_of(frame.readings, [&](const Reading& each) { return each.time > latest_time_; });
+  };
+  if (added.description != description_ || !std::ranges::all_of(added.frames, is_whole_and_new))
+    return std::nullopt;
+  std::vector<Event> events;
+  for (Frame& frame : added.frames) record(events.emplace_back(std::move(frame)));
+  return events;
 }
 
 SentRun::Update SentRun::update(Dataset dataset, bool hold_incomplete) {

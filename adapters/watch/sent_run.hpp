@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -27,6 +28,9 @@ class SentRun {
   };
   /// The events that bring the run to this state. They are recorded.
   Update update(Dataset dataset, bool hold_incomplete);
+  /// The same for frames that were added to the last state, without a look at the earlier ones. Nothing if
+  /// they need that look, or might have to be kept back.
+  std::optional<std::vector<Event>> append(Dataset added);
 
  private:
   struct Comparison;
@@ -43,6 +47,8 @@ class SentRun {
   std::optional<RunDescription> description_;
   std::vector<Frame> first_frames_;
   std::size_t last_frame_size_ = 0;
+  /// Of any reading or input that was sent.
+  double latest_time_ = -HUGE_VAL;
   /// By sample.
   std::vector<std::vector<Reading>> readings_;
   /// By sample, input and time.

@@ -1,0 +1,158 @@
+#include "adapters/watch/growing_table.hpp"
+
+#include <fmt/format.h>
+
+#include <functional>
+
+#include "adapters/watch/folder_watch.hpp"
+#include "adapters/watch/sent_run.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+
+namespace kinetrace {
+namespace {
+
+struct Table {
+  std::string header;
+  std::function<std::string(int)> rows_at;
+
+  std::string text(int times) const {
+    std::string all = header;
+    for (int time = 0; time < times; ++time) all += rows_at(time);
+    return all;
+  }
+};
+
+Table wide_table() {
+  return {"series,time,a,b,stim:x\n", [](int time) {
+            return fmt::format("s,{0},1.{0},NA,{1}\nt,{0},2.{0},OVRFLW,{2}\n", time, time / 3, time % 2);
+          }};
+}
+
+std::vector<Table> plain_tables() {
+  return {wide_table(),
+          {"time (min);a\r\n", [](int time) { return fmt::format("{0};1,{0}\r\n", time); }},
+          {"series,time,a,stim:x\n",
+           [](int time) { return fmt::format("s{},{},{},{}\n", time % 2, time, time, time < 6 ? 1 : 0); }},
+          {"well,time (s),channel,value\n", [](int time) {
+             return fmt::format("A1,{0}0,OD,{0}\nA2,{0}1,OD,2\nA1,{0}2,GFP,3\nA2,{0}3,GFP,4\n", time + 1);
+           }}};
+}
+
+/// Tables whose last rows alone would be read otherwise.
+std::vector<Table> awkward_tables() {
+  return {{"time,a\n", [](int time) { return fmt::format("2024-03-14 09:{0:02}:00,{0}\n", time); }},
+          {"time,a\n", [](int time) { return fmt::format("{}:00:00,{}\n", (18 + time) % 24, time); }},
+          {"time,a,stim:x\n",
+           [](int time) {
+             return fmt::format("{0},{0},{1}\n", time, time == 0 ? "5" : time == 7 ? "0" : "");
+           }},
+          {"time\ta\n",
+           [](int time) {
+             return fmt::format("{}\t{}\n", time, time < 2 ? "1,5" : time < 7 ? "2" : "1.234");
+           }},
+          {"time,dose,a\n", [](int time) { return fmt::format("{0},1,{0}\n{0},2,7.{0}\n", time); }},
+          {"My run\ntime,a\n", [](int time) { return fmt::format("{0},{0}\n\n", time); }}};
+}
+
+std::string printed(const std::vector<Event>& events) {
+  std::string text;
+  const auto print = [&](const std::vector<Reading>& readings) {
+    for (const Reading& each : readings) {
+      text += fmt::format(" ({} {} {} {} {})", each.sample, each.channel, each.time, each.value,
+                          static_cast<int>(each.flag));
+    }
+  };
+  for (const Event& event : events) {
+    text += fmt::format("\n{}", event.index());
+    if (const auto* correction = std::get_if<Correction>(&event)) print(correction->readings);
+    if (const auto* frame = std::get_if<Frame>(&event)) {
+      print(frame->readings);
+      for (const InputChange& each : frame->inputs)
+        text += fmt::format(" [{} {} {} {}]", each.sample, each.input, each.time, each.value);
+    }
+  }
+  return text;
+}
+
+/// Each state of the file must give what reading all of it gives.
+void check_states(const std::vector<std::string>& states, std::string_view layout = "") {
+  const testing::ScratchFolder folder;
+  WatchOptions options{.folder = folder.path(), .settle_s = 0};
+  if (!layout.empty()) options.load.layout = folder.write("layout.csv", layout);
+  FolderWatch watch(options);
+  SentRun afresh;
+  for (const std::string& text : states) {
+    CAPTURE(text);
+    const auto path = folder.write("run.csv", text);
+    const ExportedFile file = read_exported_file(SourceFile(text, path), options.load).value();
+    const Dataset whole = merge_exported_files(std::vector{&file}, options.load);
+    CHECK(printed(watch.poll()) == printed(afresh.update(whole, true).events));
+    CHECK(watch.provenance().checksums == whole.provenance.checksums);
+    CHECK(watch.provenance().notes == whole.provenance.notes);
+  }
+}
+
+std::vector<std::string> growth_of(const Table& table) {
+  return {table.text(4), table.text(5), table.text(6), table.text(7), table.text(8), table.text(11)};
+}
+
+TEST_CASE("only the added rows of a plain table are read") {
+  for (const Table& table : plain_tables()) {
+    const std::string before = table.text(6);
+    CAPTURE(before);
+    const SourceFile source(before, "run.csv");
+    const ExportedFile known = read_exported_file(source, {}).value();
+    const auto added = GrowingTable::of(source, known).value().read_added(table.text(8), known, {});
+    REQUIRE(added);
+    CHECK(added->dataset()->frames.size() == 2);
+  }
+}
+
+TEST_CASE("a table that grows gives the events of the whole file") {
+  for (const Table& table : plain_tables()) check_states(growth_of(table));
+  for (const Table& table : awkward_tables()) check_states(growth_of(table));
+  check_states(growth_of(plain_tables().back()), "well,stim:EGF\nA1,1\nA2,0\n");
+}
+
+TEST_CASE("a table that grows row by row gives the events of the whole file") {
+  for (const Table& table : plain_tables()) {
+    const std::string text = table.text(9);
+    std::vector<std::string> states;
+    for (std::size_t size = table.text(4).size(); size <= text.size(); ++size) {
+      if (text[size - 1] == '\n') states.push_back(text.substr(0, size));
+    }
+    check_states(states);
+  }
+}
+
+TEST_CASE("rows of earlier times or new series are not taken for growth") {
+  const Table table = wide_table();
+  const std::string odd = GENERATE("s,2.5,9,9,0\n", "s,1,9,9,0\n", "s,5,9,9,1\n", "u,6,9,9,0\n", "\n");
+  const std::string grown = table.text(6) + odd + table.rows_at(6);
+  check_states({table.text(5), table.text(6), grown, grown + table.rows_at(7)});
+}
+
+TEST_CASE("a table that grows is still corrected, and one that shrinks and grows sends nothing twice") {
+  const Table table = wide_table();
+  std::string edited = table.text(8);
+  edited.replace(edited.find("1.2"), 3, "7.2");
+  check_states({table.text(6), table.text(7), edited, edited + table.rows_at(8)});
+  check_states({table.text(8), table.text(5), table.text(6), table.text(9), table.text(10)});
+}
+
+TEST_CASE("a bad row at the end of a growing table is reported with its line") {
+  const testing::ScratchFolder folder;
+  std::string said;
+  FolderWatch watch({.folder = folder.path(), .settle_s = 0, .say = [&](const auto& text) { said += text; }});
+  folder.write("run.csv", wide_table().text(6));
+  watch.poll();
+  folder.write("run.csv", wide_table().text(6) + "s,6,lots,1,0\n");
+  CHECK(watch.poll().empty());
+  CHECK_THAT(said, mentions("line 14"));
+  folder.write("run.csv", wide_table().text(7));
+  CHECK(watch.poll().size() == 1);
+}
+
+}  // namespace
+}  // namespace kinetrace
