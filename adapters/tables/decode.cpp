@@ -35,6 +35,8 @@ std::string detect_encoding(std::string_view sample) {
 
 }  // namespace
 
+bool is_plain_ascii(std::string_view bytes) { return ascii_blocks(bytes) == bytes.size(); }
+
 // ICU is slow, and columns of digits need neither detecting nor converting, so it gets only the lines with
 // other bytes. The first of them decides the encoding, which then stays the same while a file grows.
 std::string decode_text(std::string_view bytes, const std::string& file_name) {

@@ -174,10 +174,13 @@ bool ends_inside_number(const Grid& grid, std::size_t column) {
 
 }  // namespace
 
-Grid parse_delimited(std::string_view bytes, const std::string& file_name) {
+Grid parse_delimited(std::string_view bytes, const std::string& file_name, bool bytes_stay) {
   const auto storage = std::make_shared<Grid::Storage>();
   storage->file_name = file_name;
-  const std::string_view text = storage->texts->emplace_back(decode_text(bytes, file_name));
+  const std::string_view text =
+      bytes_stay && is_plain_ascii(bytes)
+          ? bytes
+          : std::string_view(storage->texts->emplace_back(decode_text(bytes, file_name)));
   if (text.find('\0') != std::string_view::npos) {
     // A file that is being copied to a share has its full size from the start, and zeros at its end.
     if (text.ends_with(std::string_view("\0\0\0\0", 4))) {

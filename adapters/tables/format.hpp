@@ -47,7 +47,7 @@ class SourceFile {
   const std::string& name() const { return name_; }
   /// Split at the first call, so formats that are not tables must be tried first. Never empty.
   const std::vector<Grid>& grids() const {
-    if (grids_.empty()) grids_ = parse_grids(bytes_, name_);
+    if (grids_.empty()) grids_ = parse_grids(bytes_, name_, /*bytes_stay=*/true);
     return grids_;
   }
 

@@ -183,14 +183,14 @@ std::string Grid::place(std::size_t row, std::size_t column) const {
 const std::string& Grid::file_name() const { return storage_->file_name; }
 const std::string& Grid::sheet_name() const { return storage_->sheet_name; }
 
-std::vector<Grid> parse_grids(std::string_view bytes, const std::string& file_name) {
+std::vector<Grid> parse_grids(std::string_view bytes, const std::string& file_name, bool bytes_stay) {
   if (bytes.starts_with("PK\3\4")) return parse_workbook(bytes, file_name);
   if (bytes.starts_with("\xd0\xcf\x11\xe0")) {
     throw InputError("{}: an old or password-protected Excel file. Save it as plain xlsx or CSV.", file_name);
   }
   if (bytes.starts_with("\x1f\x8b"))
     throw InputError("{}: compressed with gzip. Unpack it first.", file_name);
-  return {parse_delimited(bytes, file_name)};
+  return {parse_delimited(bytes, file_name, bytes_stay)};
 }
 
 std::vector<Grid> read_grids(const std::filesystem::path& path) {

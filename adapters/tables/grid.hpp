@@ -57,8 +57,8 @@ class Grid {
 };
 
 /// Finds the encoding, separator and decimal mark. Text gives one grid, a workbook one for each sheet.
-/// Throws InputError.
-std::vector<Grid> parse_grids(std::string_view bytes, const std::string& file_name);
+/// Throws InputError. If `bytes_stay` for as long as the grids, they need not be copied.
+std::vector<Grid> parse_grids(std::string_view bytes, const std::string& file_name, bool bytes_stay = false);
 std::vector<Grid> read_grids(const std::filesystem::path& path);
 
 /// Bytes in any encoding as UTF-8, without a byte order mark.

@@ -64,8 +64,7 @@ inline std::string_view clean_cell(std::string_view cell) {
 
 /// Cuts the first cell off a line without quoted fields.
 inline std::string_view take_cell(std::string_view& line, char separator) {
-  std::size_t size = 0;
-  while (size < line.size() && line[size] != separator) ++size;
+  const std::size_t size = std::min(line.size(), line.find(separator));
   const std::string_view cell(line.data(), size);
   line.remove_prefix(std::min(line.size(), size + 1));
   return clean_cell(cell);
@@ -88,7 +87,10 @@ std::size_t count_bytes(std::string_view text, const Test& test) {
 /// `if_points`.
 char find_decimal_mark(const Grid::Storage& storage, char if_points);
 
-Grid parse_delimited(std::string_view bytes, const std::string& file_name);
+/// Such bytes need no decode_text.
+bool is_plain_ascii(std::string_view bytes);
+
+Grid parse_delimited(std::string_view bytes, const std::string& file_name, bool bytes_stay);
 std::vector<Grid> parse_workbook(std::string_view bytes, const std::string& file_name);
 
 }  // namespace kinetrace
