@@ -55,4 +55,4 @@ def measure(folder: Path) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(["72 injections", "sites", *COLUMNS], measure(Path(scratch)))
+        print_table(["file", "sites", *COLUMNS], measure(Path(scratch)))
