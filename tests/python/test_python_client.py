@@ -263,6 +263,32 @@ def test_keys_from_either_program_admit_a_client_and_no_other(tmp_path):
         assert final_results(engine, **keys).frames == 3
 
 
+def test_names_of_any_length_come_back_as_they_were():
+    names = ["", "α", *("x" * length for length in range(1, 10)), "y" * 5000]
+    message = _codec.Message("RunDescription", {"channels": names, "inputs": []})
+    body = _codec.decode(_codec.encode(message)).body
+    assert (body["channels"], body["inputs"]) == (names, [])
+
+
+@pytest.mark.parametrize("series, channels", [(1, 1), (2, 7), (7, 2)])
+def test_rows_of_any_shape_order_and_type_give_their_own_readings(engine, series, channels):
+    chance = random.Random(series)
+    expected = {(f"s{s}", f"c{c}", time): 1 + chance.random()
+                for s in range(series) for c in range(channels) for time in range(4)}
+    rows = []
+    for time in range(4):
+        for s in range(series):
+            cells = [("Series", f"s{s}"), (" TIME", time), ("stim: x", [1, None, "0", "NA"][time])]
+            cells += [(f"c{c}", expected[f"s{s}", f"c{c}", time]) for c in range(channels)]
+            if time >= 2:
+                chance.shuffle(cells)
+            row = {key: str(cell) if time == 3 else cell for key, cell in cells}
+            rows.append(pd.Series(row) if time == 2 else row)
+    with Sender(engine.address) as sender:
+        sender.send_rows(rows)
+    assert readings(final_results(engine)) == pytest.approx(expected)
+
+
 def test_messages_come_back_as_they_were_and_damaged_ones_are_refused():
     body = {"input": "stim:α", "value": 1.5, "time": 0.0, "samples": [3, 1]}
     message = _codec.Message("Perturbation", body, "source", "run", 2**40, 7)

@@ -4,9 +4,13 @@ A table is a dictionary, a struct a flat tuple, an enum its member's name, and a
 name and its table. Reading the schema keeps one definition of the wire, and moves whole vectors in one call
 where generated code makes an object for each element.
 """
+import functools
+import itertools
 import re
 import struct
+import sys
 import zlib
+from array import array
 from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import Any, NamedTuple
@@ -59,6 +63,7 @@ class _Schema:
                 self.tables[name] = fields
             else:
                 self.formats[name] = self._aligned([self.formats[field.type] for field in fields])
+        self.slots = {table: list(self._slots(table)) for table in self.tables}
 
     @staticmethod
     def _aligned(parts: list[str]) -> str:
@@ -67,7 +72,7 @@ class _Schema:
             result += "x" * (-struct.calcsize("<" + result) % _alignment(part)) + part
         return result + "x" * (-struct.calcsize("<" + result) % _alignment(result))
 
-    def slots(self, table: str) -> Iterator[tuple[int, _Field]]:
+    def _slots(self, table: str) -> Iterator[tuple[int, _Field]]:
         """A union takes two slots: its kind stands in the one before."""
         slot = -1
         for field in self.tables[table]:
@@ -75,6 +80,7 @@ class _Schema:
             yield slot, field
 
 
+@functools.cache
 def _alignment(codes: str) -> int:
     return max(struct.calcsize("<" + code) for code in codes)
 
@@ -82,7 +88,27 @@ def _alignment(codes: str) -> int:
 _schema = _Schema(resources.files("kinetrace_client").joinpath("kinetrace.fbs").read_text(encoding="utf-8"))
 
 
+def _place_vector(builder: Any, length: int, data: bytes, alignment: int) -> int:
+    """The builder takes a call for each element, so this copies them in at once."""
+    builder.Prep(max(alignment, 4), len(data))
+    builder.Prep(4, len(data) + 4)
+    builder.head -= len(data) + 4
+    builder.Bytes[builder.head:builder.head + len(data) + 4] = struct.pack("<I", length) + data
+    return int(builder.Offset())
+
+
+def _write_strings(builder: Any, items: Sequence[str]) -> int:
+    """Each offset counts from its own place. The strings follow, with a length before and zeros behind."""
+    texts = [struct.pack("<I", len(text)) + text + bytes(4 - len(text) % 4)
+             for text in map(str.encode, items)]
+    offsets = itertools.accumulate((len(text) - 4 for text in texts), initial=4 * len(texts))
+    data = struct.pack(f"<{len(texts)}I", *itertools.islice(offsets, len(texts))) + b"".join(texts)
+    return _place_vector(builder, len(texts), data, 4)
+
+
 def _write_vector(builder: Any, type: str, items: Sequence[Any]) -> int:
+    if type == "string":
+        return _write_strings(builder, items)
     codes = _schema.formats.get(type)
     if codes is None:
         offsets = [_write(builder, type, item) for item in items]
@@ -92,21 +118,20 @@ def _write_vector(builder: Any, type: str, items: Sequence[Any]) -> int:
         return int(builder.EndVector())
     if type in _schema.members:
         items = list(map(_schema.members[type].index, items))
-    if len(codes) == 1:
+    if isinstance(items, array) and items.typecode == codes and sys.byteorder == "little":
+        data = items.tobytes()
+    elif len(codes) == 1:
         data = struct.pack(f"<{len(items)}{codes}", *items)
     else:
-        data = b"".join(struct.pack("<" + codes, *item) for item in items)
-    builder.StartVector(struct.calcsize("<" + codes), len(items), _alignment(codes))
-    builder.head -= len(data)
-    builder.Bytes[builder.head:builder.head + len(data)] = data
-    return int(builder.EndVector())
+        data = b"".join(itertools.starmap(struct.Struct("<" + codes).pack, items))
+    return _place_vector(builder, len(items), data, _alignment(codes))
 
 
 def _write(builder: Any, type: str, value: Any) -> int:
     if type == "string":
         return int(builder.CreateString(value))
     entries: list[tuple[int, Any, Any]] = []
-    for slot, field in _schema.slots(type):
+    for slot, field in _schema.slots[type]:
         if field.name not in value:
             continue
         item = value[field.name]
@@ -164,7 +189,7 @@ def _read(data: bytes, at: int, type: str) -> Any:
     slots = struct.unpack_from("<H", data, vtable)[0] // 2 - 2
     offsets = dict(enumerate(struct.unpack_from(f"<{slots}H", data, vtable + 4)))
     table: Table = {}
-    for slot, field in _schema.slots(type):
+    for slot, field in _schema.slots[type]:
         offset = offsets.get(slot)
         value: Any
         if field.is_vector:

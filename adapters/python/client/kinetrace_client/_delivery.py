@@ -22,6 +22,8 @@ WINDOW = 256
 RETRY_S = 0.25
 IDLE_HEARTBEAT_S = 2.0
 AWAY_AFTER_S = 3.0
+#: As a plain number, which is many times quicker to test than the flag.
+_READABLE = int(zmq.POLLIN)
 
 
 class EngineError(RuntimeError):
@@ -171,7 +173,7 @@ class Delivery:
             raise EngineError(f"{self._failure} {self.pending} events were not delivered.")
 
     def _replies(self) -> Iterator[Message]:
-        while self._socket.poll(0):
+        while self._socket.get(zmq.EVENTS) & _READABLE:
             try:
                 reply = decode(self._socket.recv())
             except ValueError:
@@ -209,10 +211,13 @@ class Delivery:
                 return
 
     def _work(self) -> None:
+        poller = zmq.Poller()
+        poller.register(self._socket, zmq.POLLIN)
         try:
             while self._take_turn():
                 self._settle_description()
-                self._socket.poll(10 if self._kept else 0)
+                if self._kept:
+                    poller.poll(10)
         except Exception as error:
             log.error("%s", error)
             with self._changed:

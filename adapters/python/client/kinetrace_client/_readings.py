@@ -1,18 +1,34 @@
 """Rows and plate reads as readings by name."""
+import functools
+import itertools
 import math
-from collections.abc import Iterator, Mapping
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Optional
 
 INPUT_PREFIXES = ("stim:", "inhibit:")
 _MISSING_TEXT = ("", "na", "n/a", "nan", "<na>")
 
 
-class Line(NamedTuple):
-    """One sample at one time. NaN is a missing reading, and infinity a saturated one."""
-    sample: str
+class Block(NamedTuple):
+    """Samples that were read in the same channels at one time."""
     time: float
-    values: dict[str, float]
-    inputs: dict[str, float]
+    samples: list[str]
+    channels: tuple[str, ...]
+    #: Sample after sample. NaN is a missing reading, and infinity a saturated one.
+    values: "array[float]"
+    #: By input, a level for each sample. NaN keeps the level.
+    levels: dict[str, "array[float]"]
+
+
+class _Header(NamedTuple):
+    """Where a row has what."""
+    time: int
+    series: Optional[int]
+    inputs: list[tuple[str, int]]
+    channels: tuple[str, ...]
+    #: The columns that are no channels, last first.
+    others: list[int]
 
 
 class PlateRead(NamedTuple):
@@ -38,26 +54,75 @@ def finite(value: Any, place: str) -> float:
     return result
 
 
-def row_line(row: Mapping[str, Any]) -> Line:
-    """A row of a wide table. An input without a value keeps its level."""
-    series, time = "1", None
-    values: dict[str, float] = {}
-    inputs: dict[str, float] = {}
-    for key, value in row.items():
+def _numbers(cells: list[Any], places: Iterable[str]) -> "array[float]":
+    try:
+        return array("d", cells)
+    except (TypeError, ValueError):
+        return array("d", map(number, cells, itertools.cycle(places)))
+
+
+@functools.lru_cache(maxsize=32)
+def _header(keys: tuple[Any, ...]) -> _Header:
+    series = time = None
+    channels: dict[str, int] = {}
+    inputs: dict[str, int] = {}
+    for column, key in enumerate(keys):
         name = str(key).strip()
         folded = name.lower()
         if folded == "time":
-            time = finite(value, "time")
+            time = column
         elif folded == "series":
-            series = str(value)
-        elif not folded.startswith(INPUT_PREFIXES):
-            values[name] = number(value, name)
-        elif not math.isnan(number(value, name)):
+            series = column
+        elif folded.startswith(INPUT_PREFIXES):
             kind, _, subject = name.partition(":")
-            inputs[f"{kind.lower()}:{subject.strip()}"] = finite(value, name)
+            inputs[f"{kind.lower()}:{subject.strip()}"] = column
+        else:
+            channels.pop(name, None)
+            channels[name] = column
     if time is None:
-        raise ValueError(f"A row needs a key \"time\"; this one has {', '.join(map(str, list(row)[:8]))}.")
-    return Line(series, time, values, inputs)
+        raise ValueError(f"A row needs a key \"time\"; this one has {', '.join(map(str, keys[:8]))}.")
+    others = sorted(set(range(len(keys))).difference(channels.values()), reverse=True)
+    return _Header(time, series, list(inputs.items()), tuple(channels), others)
+
+
+def _table_blocks(header: _Header, cells: list[Any]) -> Iterator[Block]:
+    """`cells` holds row after row, so a slice takes a whole column at once."""
+    count = len(header.channels)
+    width = count + len(header.others)
+    times = _numbers(cells[header.time::width], ["time"])
+    if not math.isfinite(sum(times)):
+        for cell in cells[header.time::width]:
+            finite(cell, "time")
+    samples = ["1"] * len(times) if header.series is None else list(map(str, cells[header.series::width]))
+    inputs = [(name, _numbers(cells[column::width], [name])) for name, column in header.inputs]
+    for name, levels in inputs:
+        if not math.isfinite(sum(levels)):
+            for level in filter(math.isinf, levels):
+                finite(level, name)
+    for removed, column in enumerate(header.others):
+        del cells[column::width - removed]
+    values = _numbers(cells, header.channels)
+    end = 0
+    for time, alike in itertools.groupby(times):
+        start, end = end, end + len(list(alike))
+        given = {name: levels[start:end] for name, levels in inputs
+                 if not all(map(math.isnan, levels[start:end]))}
+        yield Block(time, samples[start:end], header.channels, values[start * count:end * count], given)
+
+
+def row_blocks(rows: Any) -> list[Block]:
+    """A row of a wide table, several, or a data frame. An input without a value keeps its level."""
+    if hasattr(rows, "columns"):
+        rows = rows.to_dict("records")
+    blocks: list[Block] = []
+    rows = [rows] if isinstance(rows, Mapping) else rows
+    dictionaries = (row if isinstance(row, dict) else dict(row.items()) for row in rows)
+    for keys, alike in itertools.groupby(dictionaries, tuple):
+        cells: list[Any] = []
+        for row in alike:
+            cells += row.values()
+        blocks += _table_blocks(_header(keys), cells)
+    return blocks
 
 
 def _well_name(row: int, column: int) -> str:

@@ -3,14 +3,16 @@ import math
 import re
 import secrets
 import time as clock
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, compress, filterfalse, repeat
 from typing import Any, Optional, Union
 
 from ._catalogue import description_in
 from ._codec import Message, Table
 from ._connection import Connection, File
 from ._delivery import Delivery, EngineError
-from ._readings import Line, finite, plate_reads, row_line
+from ._readings import Block, finite, plate_reads, row_blocks
 
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 _ORIGIN_NOTE = "Time 0 is {} s after the start of 1970, UTC."
@@ -43,7 +45,9 @@ class Sender:
         self._described = self._closed = self._ended = False
         self._origin_s: Optional[float] = None
         #: The level last sent, by sample and input, of inputs that are not in the description.
-        self._late_levels: dict[tuple[str, str], float] = {}
+        self._late_levels: dict[tuple[int, str], float] = {}
+        #: The channels of the last block, and their indices: the next one mostly has the same.
+        self._latest_channels: tuple[tuple[str, ...], array[int]] = (), array("I")
         self._delivery = Delivery(Connection(address, key, engine_key), source, self.run, connect_timeout_s)
         for message in self._delivery.past:
             self._recall(message)
@@ -75,24 +79,24 @@ class Sender:
         origin_s = min(clocks_s) if self._origin_s is None else self._origin_s
         times = [(at_s - origin_s) / _SECONDS[unit] if time is None else finite(time, "time")
                  for at_s in clocks_s]
-        lines = [Line(well, at, {plate.channel: value}, {})
-                 for plate, at in zip(plates, times) for well, value in plate.wells.items()]
-        self._describe(lines, {"instrument": "plate_reader", "time_unit": unit})
+        blocks = [Block(at, list(plate.wells), (plate.channel,), array("d", plate.wells.values()), {})
+                  for plate, at in zip(plates, times) if plate.wells]
+        self._describe(blocks, {"instrument": "plate_reader", "time_unit": unit})
         if time is None and self._origin_s is None:
             self._origin_s = origin_s
             self._send("Provenance", {"format": "plate reads", "notes": [_ORIGIN_NOTE.format(origin_s)]})
-        self._send_last("Frame", {"readings": self._readings(lines)})
+        self._send_last("Frame", {"readings": self._readings(blocks)})
 
     def send_rows(self, rows: Union[Row, Iterable[Row]]) -> None:
         """Sends rows of a wide table: `time`, perhaps `series`, the channels and inputs such as `stim:EGF`.
 
         The rows of each time make one frame, earliest first. A data frame will do.
         """
-        frames: dict[float, list[Line]] = {}
-        lines = _lines(rows)
-        for line in lines:
-            frames.setdefault(line.time, []).append(line)
-        self._describe(lines, {})
+        frames: dict[float, list[Block]] = {}
+        blocks = row_blocks(rows)
+        for block in blocks:
+            frames.setdefault(block.time, []).append(block)
+        self._describe(blocks, {})
         for time in sorted(frames):
             changes = self._input_changes(frames[time])
             self._send("Frame", {"readings": self._readings(frames[time]), "inputs": changes})
@@ -100,7 +104,7 @@ class Sender:
 
     def correct(self, rows: Union[Row, Iterable[Row]]) -> None:
         """Replaces the earlier readings with the same series, channel and time."""
-        self._send_last("Correction", {"readings": self._readings(_lines(rows))})
+        self._send_last("Correction", {"readings": self._readings(row_blocks(rows))})
 
     def perturb(self, input: str, value: float, *, time: Optional[float] = None,
                 samples: Sequence[str] = ()) -> None:
@@ -176,11 +180,10 @@ class Sender:
         self._send(kind, body)
         self._delivery.raise_rejection()
 
-    def _describe(self, lines: list[Line], if_first: Table) -> None:
+    def _describe(self, blocks: list[Block], if_first: Table) -> None:
         """Describes the run, or amends it with the samples and channels that are new."""
-        samples = [name for name in dict.fromkeys(line.sample for line in lines) if name not in self._samples]
-        channels = [name for name in {name: None for line in lines for name in line.values}
-                    if name not in self._channels]
+        samples = _unknown(self._samples, (block.samples for block in blocks))
+        channels = _unknown(self._channels, {block.channels: None for block in blocks})
         if not samples and not channels:
             return
         description = {**self._description, "channels": [*self._description["channels"], *channels],
@@ -188,51 +191,70 @@ class Sender:
         if self._described:
             self._send("Amendment", {"description": description})
         else:
-            description.update(if_first, inputs=list({name: None for line in lines for name in line.inputs}))
+            inputs = {name: None for block in blocks for name in block.levels}
+            description.update(if_first, inputs=list(inputs))
             self._send("RunDescription", description)
         self._description, self._described = description, True
         self._samples.update({name: i for i, name in enumerate(samples, len(self._samples))})
         self._channels.update({name: i for i, name in enumerate(channels, len(self._channels))})
 
-    def _input_changes(self, lines: list[Line]) -> list[tuple[int, int, float, float]]:
+    def _input_changes(self, blocks: list[Block]) -> list[tuple[int, int, float, float]]:
         """An input that is not in the description goes by name: a layout may have taken the next index."""
         positions = {name: i for i, name in enumerate(self._description["inputs"])}
-        changes = []
-        for line in lines:
-            sample = self._samples[line.sample]
-            for name, value in line.inputs.items():
+        changes: list[tuple[int, int, float, float]] = []
+        for block in blocks:
+            samples = list(map(self._samples.__getitem__, block.samples))
+            for name, levels in block.levels.items():
                 if name in positions:
-                    changes.append((sample, positions[name], line.time, value))
-                elif self._late_levels.get((line.sample, name)) != value:
-                    self._late_levels[line.sample, name] = value
-                    self._send("Perturbation",
-                               {"input": name, "value": value, "time": line.time, "samples": [sample]})
+                    every = zip(samples, repeat(positions[name]), repeat(block.time), levels)
+                    changes += compress(every, map(math.isfinite, levels))
+                else:
+                    self._perturb_late(name, block.time, zip(samples, levels))
         return changes
 
-    def _readings(self, lines: list[Line]) -> Table:
-        values = [value for line in lines for value in line.values.values()]
-        times = [line.time for line in lines for _ in line.values]
-        readings = {
-            "value": values,
-            "time": times[:1] if len(set(times)) == 1 else times,
-            "sample": _indices(self._samples, [line.sample for line in lines for _ in line.values], "sample"),
-            "channel": _indices(self._channels, [name for line in lines for name in line.values], "channel"),
-        }
-        if not all(map(math.isfinite, values)):
+    def _perturb_late(self, name: str, time: float, levels: Iterable[tuple[int, float]]) -> None:
+        for sample, level in levels:
+            if not math.isnan(level) and self._late_levels.get((sample, name)) != level:
+                self._late_levels[sample, name] = level
+                self._send("Perturbation", {"input": name, "value": level, "time": time, "samples": [sample]})
+
+    def _readings(self, blocks: list[Block]) -> Table:
+        blocks = [block for block in blocks if block.values]
+        values, times, samples, channels = array("d"), array("d"), array("I"), array("I")
+        is_one_time = len({block.time for block in blocks}) == 1
+        for block in blocks:
+            values += block.values
+            times += array("d", [block.time]) * (1 if is_one_time else len(block.values))
+            samples += _each_repeated(_indices(self._samples, block.samples, "sample"), len(block.channels))
+            if block.channels != self._latest_channels[0]:
+                self._latest_channels = block.channels, _indices(self._channels, block.channels, "channel")
+            channels += self._latest_channels[1] * len(block.samples)
+        readings: Table = {"value": values, "time": times[:1] if is_one_time else times,
+                           "sample": samples, "channel": channels}
+        if not math.isfinite(sum(values)):
             readings["flag"] = ["ok" if math.isfinite(value) else "saturated" if value > 0 else "missing"
                                 for value in values]
             readings["value"] = [value if math.isfinite(value) else math.nan for value in values]
         return readings
 
 
-def _lines(rows: Any) -> list[Line]:
-    if hasattr(rows, "columns"):
-        rows = rows.to_dict("records")
-    return [row_line(row) for row in ([rows] if isinstance(rows, Mapping) else rows)]
+def _unknown(known: dict[str, int], lists: Iterable[Sequence[str]]) -> list[str]:
+    names = chain.from_iterable(lists)
+    return list(dict.fromkeys(filterfalse(known.__contains__, names)))
 
 
-def _indices(known: dict[str, int], names: Sequence[str], what: str) -> list[int]:
+def _each_repeated(items: "array[int]", count: int) -> "array[int]":
+    """Loops over the items or the repeats, whichever are fewer."""
+    if len(items) < count:
+        return array("I", b"".join(array("I", [item]) * count for item in items))
+    repeated = items * count
+    for first in range(count):
+        repeated[first::count] = items
+    return repeated
+
+
+def _indices(known: dict[str, int], names: Sequence[str], what: str) -> "array[int]":
     try:
-        return [known[str(name)] for name in ([names] if isinstance(names, str) else names)]
+        return array("I", [known[str(name)] for name in ([names] if isinstance(names, str) else names)])
     except KeyError as error:
         raise ValueError(f"The run has no {what} {error}.") from None
