@@ -136,10 +136,7 @@ struct FolderWatch::State {
     if (!dataset) return true;
     provenance = dataset->provenance;
     dataset->description.settings = options.settings;
-    if (auto frames = sent.append(*std::move(dataset))) {
-      std::ranges::move(*frames, std::back_inserter(events));
-      is_changed = false;
-    }
+    is_changed = !sent.append(*std::move(dataset), events);
     return true;
   }
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "adapters/sources/load.hpp"
+#include "adapters/tables/tables.hpp"
 #include "adapters/watch/likeness.hpp"
 
 namespace kinetrace {
@@ -79,16 +80,16 @@ std::optional<ExportedFile> GrowingTable::read_added(std::string_view bytes, con
       bytes.substr(start_of_last_lines(bytes_, count_readings(round) / readings_in_row));
   const std::string text = bytes_.substr(0, bytes_.find('\n') + 1).append(rows);
   const SourceFile excerpt(text, known.path.string());
-  std::optional<ExportedFile> file;
+  Dataset part;
   try {
-    file = read_exported_file(excerpt, options);
+    part = time_column_format.load(excerpt, options);
   } catch (const InputError&) {
     // Reading the whole file gives the message with the right line.
     return std::nullopt;
   }
-  if (!file || file->format != known.format || probe_mark(excerpt) != mark_probe_) return std::nullopt;
+  if (part.provenance.format != known.format || probe_mark(excerpt) != mark_probe_) return std::nullopt;
 
-  auto& part = std::get<Dataset>(file->contents);
+  part.description.name = before.description.name;
   std::vector<Frame>& frames = part.frames;
   const bool continues = part.description == before.description && part.provenance.notes.empty() &&
                          frames.size() > round.size() &&
@@ -96,9 +97,9 @@ std::optional<ExportedFile> GrowingTable::read_added(std::string_view bytes, con
                          std::ranges::equal(round, std::span(frames).first(round.size()), has_same_readings);
   if (!continues) return std::nullopt;
   frames.erase(frames.begin(), frames.begin() + std::ssize(round));
-  file->checksum = checksum_ = checksum(bytes);
+  checksum_ = checksum(bytes);
   bytes_.append(bytes.substr(bytes_.size()));
-  return file;
+  return ExportedFile{known.path, known.format, checksum_, std::move(part)};
 }
 
 }  // namespace kinetrace

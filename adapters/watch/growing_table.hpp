@@ -15,8 +15,8 @@ class GrowingTable {
   /// Nothing unless the file, which was read from `source`, is a table that can be followed in this way.
   static std::optional<GrowingTable> of(const SourceFile& source, const ExportedFile& file);
 
-  /// If `bytes` are the old ones and then whole rows of later times: the file with only those frames, which
-  /// `known` is expected to have at the next call. Otherwise nothing, and the whole file must be read.
+  /// If `bytes` are the old ones and then whole rows of later times: the file with only those frames,
+  /// which the caller adds to `known`. Otherwise nothing, and the whole file must be read.
   std::optional<ExportedFile> read_added(std::string_view bytes, const ExportedFile& known,
                                          const LoadOptions& options);
 

@@ -194,18 +194,20 @@ std::vector<InputChange> SentRun::take_changed_inputs(Dataset& dataset, const Co
   return changed;
 }
 
-std::optional<std::vector<Event>> SentRun::append(Dataset added) {
-  align(added);
-  const bool is_plate = added.description.instrument == Instrument::plate_reader;
+bool SentRun::give_if_all_new(std::vector<Frame>& frames, std::vector<Event>& events) {
+  const bool is_plate = description_->instrument == Instrument::plate_reader;
   const auto is_whole_and_new = [&](const Frame& frame) {
     return frame.readings.size() >= (is_plate ? last_frame_size_ : 1) &&
            std::ranges::all_of(frame.readings, [&](const Reading& each) { return each.time > latest_time_; });
   };
-  if (added.description != description_ || !std::ranges::all_of(added.frames, is_whole_and_new))
-    return std::nullopt;
-  std::vector<Event> events;
-  for (Frame& frame : added.frames) record(events.emplace_back(std::move(frame)));
-  return events;
+  if (!std::ranges::all_of(frames, is_whole_and_new)) return false;
+  for (Frame& frame : frames) record(events.emplace_back(std::move(frame)));
+  return true;
+}
+
+bool SentRun::append(Dataset added, std::vector<Event>& events) {
+  align(added);
+  return added.description == description_ && give_if_all_new(added.frames, events);
 }
 
 SentRun::Update SentRun::update(Dataset dataset, bool hold_incomplete) {
@@ -215,6 +217,9 @@ SentRun::Update SentRun::update(Dataset dataset, bool hold_incomplete) {
   const Instrument instrument = dataset.description.instrument;
   if (!description_) give(dataset.description);
   if (dataset.description != description_) give(Amendment{dataset.description});
+
+  const bool is_first_table = instrument == Instrument::table && first_frames_.empty();
+  if (is_first_table && give_if_all_new(dataset.frames, update.events)) return update;
 
   Comparison found = compare(dataset);
   std::size_t end = dataset.frames.size();

@@ -28,15 +28,16 @@ class SentRun {
   };
   /// The events that bring the run to this state. They are recorded.
   Update update(Dataset dataset, bool hold_incomplete);
-  /// The same for frames that were added to the last state, without a look at the earlier ones. Nothing if
-  /// they need that look, or might have to be kept back.
-  std::optional<std::vector<Event>> append(Dataset added);
+  /// The same for frames that were added to the last state, without a look at the earlier ones. False, with
+  /// nothing given, if they need that look or might have to be kept back.
+  bool append(Dataset added, std::vector<Event>& events);
 
  private:
   struct Comparison;
 
   /// Renumbers the dataset so that what has been described keeps its place.
   void align(Dataset& dataset) const;
+  bool give_if_all_new(std::vector<Frame>& frames, std::vector<Event>& events);
   Comparison compare(const Dataset& dataset);
   std::vector<Reading>& sorted_readings(Index sample);
   void withdraw(const Correction& correction);
