@@ -4,24 +4,30 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+import zmq
 
 from tests.benchmarks._trial import RECORDING, SETTINGS, TABLE, Timing, Trial
 from tests.benchmarks.live import stream
 from tests.browser.page import GRAPH, Page, start_monitor
 from tests.cli.live import Engine, eventually
-from tests.measure import BIN, KINETRACE, main_thread_cpu_s, peak_mib, run
+from tests.measure import KINETRACE, ROOT, main_thread_cpu_s, peak_mib, run
 
+#: From scratch, as Arrange starts.
+COSE = "{name: 'cose', animate: false, randomize: true}"
 PYTHON_SEND = f"""
 import json, sys, time, zlib
-sys.path.insert(0, {str(BIN.parent / "python")!r})
-import kinetrace_client, pandas
+sys.path.insert(0, {str(ROOT / "adapters/python/client")!r})
+import kinetrace_client, pandas, zmq
 table = pandas.read_csv({TABLE!r}, nrows=int(sys.argv[2]))
 frames = [rows.to_dict("records") for _, rows in table.groupby("time")]
+peer = zmq.Context.instance().socket(zmq.REQ)
+peer.connect(sys.argv[3])
 own_s, peer_s = [], []
 with kinetrace_client.Sender(sys.argv[1]) as sender:
     for rows in frames:
@@ -30,7 +36,9 @@ with kinetrace_client.Sender(sys.argv[1]) as sender:
         sender.flush()
         own_s.append(time.process_time() - start_s)
         start_s = time.process_time()
-        zlib.crc32(json.dumps(rows).encode())
+        data = json.dumps(rows).encode()
+        peer.send(data + zlib.crc32(data).to_bytes(4, "little"))
+        peer.recv_json()
         peer_s.append(time.process_time() - start_s)
 print(json.dumps([own_s, peer_s]))
 """
@@ -57,15 +65,30 @@ def serve(trial: Trial) -> Iterator[Timing]:
     yield Timing(done.cpu_s, done.peak_mib, trial.refits_s)
 
 
+def acknowledging(count: int) -> str:
+    """The address of the peer's receiver, which answers so many messages."""
+    socket = zmq.Context.instance().socket(zmq.REP)
+    port = socket.bind_to_random_port("tcp://127.0.0.1")
+
+    def answer() -> None:
+        with socket:
+            for sequence in range(count):
+                socket.recv()
+                socket.send_json({"sequence": sequence})
+
+    threading.Thread(target=answer, daemon=True).start()
+    return f"tcp://127.0.0.1:{port}"
+
+
 def python_send(trial: Trial) -> Timing:
-    """The first twelve frames, scaled up: what the sender does for one does not depend on those before."""
+    """The first frame, which describes the run, and the next eleven scaled up: all later ones cost alike."""
     sampled = 12
     with serving("python.mcap") as engine:
         done = run(sys.executable, "-c", PYTHON_SEND, engine.address,
-                   len(trial.table) // trial.frames * sampled)
+                   len(trial.table) // trial.frames * sampled, acknowledging(sampled))
     own_s, peer_s = json.loads(done.stdout)
-    scale = trial.frames / sampled
-    return Timing(scale * sum(own_s), done.peak_mib, scale * sum(peer_s), percentile_99(own_s))
+    own_total_s, peer_total_s = (each[0] + (trial.frames - 1) * np.mean(each[1:]) for each in (own_s, peer_s))
+    return Timing(own_total_s, done.peak_mib, peer_total_s, percentile_99(own_s))
 
 
 def cpu_s_when_sent(watcher: "subprocess.Popen[str]") -> float:
@@ -73,7 +96,7 @@ def cpu_s_when_sent(watcher: "subprocess.Popen[str]") -> float:
     return main_thread_cpu_s(watcher.pid)
 
 
-def follow_export(trial: Trial, engine: Engine) -> Timing:
+def follow_export(trial: Trial, engine: Engine) -> list[Timing]:
     """The export lacks its last frames at first, and is then saved again with each of them."""
     later_frames = 3
     lines = Path(TABLE).read_bytes().splitlines(keepends=True)
@@ -85,10 +108,11 @@ def follow_export(trial: Trial, engine: Engine) -> Timing:
         Path("draft").write_bytes(b"".join(lines[:1 + frames * rows]))
         shutil.move("draft", f"exports/{TABLE}")
         spent_s.append(cpu_s_when_sent(watcher))
-    timing = Timing(spent_s[-1], peak_mib(watcher.pid), len(spent_s) * trial.read_s,
-                    percentile_99(list(np.diff(spent_s))))
+    peak = peak_mib(watcher.pid)
     engine.status(lambda status: status["frames"] == trial.frames, timeout_s=600)
-    return timing
+    return [Timing(spent_s[0], peak, trial.read_s),
+            Timing(spent_s[-1] - spent_s[0], peak, later_frames * trial.read_s,
+                   percentile_99(list(np.diff(spent_s))))]
 
 
 def page_cpu_s(page: Page, action: Callable[[], object]) -> float:
@@ -103,7 +127,7 @@ def page_cpu_s(page: Page, action: Callable[[], object]) -> float:
     return spent_s() - before_s
 
 
-def show_run(address: str, monitor_pid: int) -> Timing:
+def show_run(address: str, monitor_pid: int) -> list[Timing]:
     def reload() -> None:
         page.driver.refresh()
         eventually(lambda: page.count(".canvas canvas"))
@@ -116,12 +140,13 @@ def show_run(address: str, monitor_pid: int) -> Timing:
         opening_s = page_cpu_s(page, reload)
         redraws_s = [page_cpu_s(page, lambda: page.enter("#threshold", threshold))
                      for threshold in (0.4, 0.3, 0.2, 0.1, 0.05)]
-        shared_s = main_thread_cpu_s(monitor_pid) + opening_s + sum(redraws_s)
+        shown_s = main_thread_cpu_s(monitor_pid) + opening_s + sum(redraws_s)
         own_s = page_cpu_s(page, lambda: page.press("Arrange"))
-        cose_s = page_cpu_s(page, lambda: page.run(f"{GRAPH}.layout({{name: 'cose', animate: false}}).run()"))
+        cose_s = page_cpu_s(page, lambda: page.run(f"{GRAPH}.layout({COSE}).run()"))
     finally:
         page.driver.quit()
-    return Timing(shared_s + own_s, peak_mib(monitor_pid), shared_s + cose_s, percentile_99(redraws_s))
+    peak = peak_mib(monitor_pid)
+    return [Timing(shown_s, peak, None, percentile_99(redraws_s)), Timing(own_s, peak, cose_s)]
 
 
 def watch(trial: Trial) -> Iterator[Timing]:
@@ -132,5 +157,5 @@ def watch(trial: Trial) -> Iterator[Timing]:
         watched = follow_export(trial, engine)
         time.sleep(0.3)
         engine.kill()
-        yield watched
-        yield show_run(address, monitor_pid)
+        yield from watched
+        yield from show_run(address, monitor_pid)

@@ -27,7 +27,8 @@ class Input:
 class Timing:
     cpu_s: float
     peak_mib: float
-    peer_s: float
+    #: None where no peer does the same work.
+    peer_s: float | None
     #: The 99th percentile, where the interface shows its steps.
     step_s: float | None = None
 

@@ -18,7 +18,7 @@ JOBS: dict[str, tuple[list[str], Callable[[Trial], Iterable[Outcome]]]] = {
     "library": (["library"], lambda trial: [_files.library(trial)]),
     "infer": (["`infer`"], lambda trial: [_files.infer(trial)]),
     "serve": (["`serve`", "`replay`"], _streams.serve),
-    "watch": (["`watch`", "`monitor`"], _streams.watch),
+    "watch": (["`watch`, start", "`watch`, more frames", "`monitor`", "`monitor`, Arrange"], _streams.watch),
     "convert": (["`convert`"], lambda trial: [_files.convert(trial)]),
     "latent": (["`latent`"], lambda trial: [_files.latent(trial)]),
     "pathway": (["`pathway`"], lambda trial: [_files.pathway(trial)]),
@@ -38,7 +38,7 @@ def cells(outcome: Outcome) -> list[object]:
     if isinstance(outcome, str):
         return [outcome, "", "", ""]
     return [outcome.cpu_s, "" if outcome.step_s is None else 1000 * outcome.step_s, round(outcome.peak_mib),
-            outcome.peer_s / outcome.cpu_s]
+            "" if outcome.peer_s is None else outcome.peer_s / outcome.cpu_s]
 
 
 def rows(data: Input, jobs: list[str], with_long: bool) -> Iterator[list[object]]:
