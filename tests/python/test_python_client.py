@@ -289,6 +289,17 @@ def test_rows_of_any_shape_order_and_type_give_their_own_readings(engine, series
     assert readings(final_results(engine)) == pytest.approx(expected)
 
 
+def test_a_table_in_order_of_series_keeps_that_order(engine):
+    rows = [{"series": series, "time": time, "A": 10 * start + time}
+            for series, start in (("late", 2), ("early", 1)) for time in range(start, 5)]
+    with Sender(engine.address) as sender:
+        sender.send_rows(pd.DataFrame(rows))
+    results = final_results(engine)
+    assert results.frames == 4
+    assert [sample["name"] for sample in sender._description["samples"]] == ["late", "early"]
+    assert readings(results) == pytest.approx({(row["series"], "A", row["time"]): row["A"] for row in rows})
+
+
 def test_messages_come_back_as_they_were_and_damaged_ones_are_refused():
     body = {"input": "stim:α", "value": 1.5, "time": 0.0, "samples": [3, 1]}
     message = _codec.Message("Perturbation", body, "source", "run", 2**40, 7)

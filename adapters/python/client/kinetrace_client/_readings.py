@@ -94,6 +94,12 @@ def _table_blocks(header: _Header, cells: list[Any]) -> Iterator[Block]:
         for cell in cells[header.time::width]:
             finite(cell, "time")
     samples = ["1"] * len(times) if header.series is None else list(map(str, cells[header.series::width]))
+    if list(times) != sorted(times):
+        # A block without readings keeps the samples in the order in which the table names them.
+        yield Block(times[0], samples, (), array("d"), {})
+        order = sorted(range(len(times)), key=times.__getitem__)
+        times, samples = array("d", sorted(times)), [samples[row] for row in order]
+        cells = list(itertools.chain.from_iterable(cells[row * width:(row + 1) * width] for row in order))
     inputs = [(name, _numbers(cells[column::width], [name])) for name, column in header.inputs]
     for name, levels in inputs:
         if not math.isfinite(sum(levels)):
