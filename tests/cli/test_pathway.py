@@ -109,7 +109,7 @@ def test_results_do_not_replace_the_prior(kinetrace, tmp_path):
     assert (tmp_path / "network.sif").read_text() == PRIOR
 
 
-def test_a_fit_that_would_take_hours_is_refused_with_an_effort_that_would_not(kinetrace, tmp_path):
+def test_a_fit_that_would_take_days_is_refused_with_an_effort_that_would_not(kinetrace, tmp_path):
     (tmp_path / "prior.sif").write_text(PRIOR + "".join(f"egfr 1 n{node}\n" for node in range(900)))
     assert "Use --effort" in kinetrace(*FIT[:-1], 1000, status=2, timeout=20).stderr
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "adapters/common/error.hpp"
+#include "tools/cli/work_limit.hpp"
 
 namespace kinetrace::cli {
 namespace {
@@ -25,18 +26,17 @@ void keep_varying(std::vector<Index>& indices, std::span<const double> scales,
 }
 
 void check_time(const LatentStudy& study, const latent::AnalysisOptions& options, const std::string& place) {
-  constexpr double most_hours = 2;
   const latent::ExpectedTime time = latent::expected_time(study.data, options);
   const double hours = (time.fitting_s + options.bootstraps * time.each_bootstrap_s) / 3600;
-  if (hours <= most_hours) return;
-  const double affordable = std::floor((3600 * most_hours - time.fitting_s) / time.each_bootstrap_s);
+  if (hours <= most_cpu_hours) return;
+  const double affordable = std::floor((3600 * most_cpu_hours - time.fitting_s) / time.each_bootstrap_s);
   const std::string remedy =
       affordable < latent::samples_needed(0.95)
           ? "Use fewer series, times or species, or `kinetrace infer`."
           : fmt::format("Use --bootstraps {:.0f} or fewer, which resolve a --confidence of up to {:g}.",
                         affordable, std::floor(1e4 * (1 - 2 / (affordable + 1))) / 100);
   throw InputError("{}: the analysis could take {:.1f} hours of CPU, and the limit is {}. {}", place, hours,
-                   most_hours, remedy);
+                   most_cpu_hours, remedy);
 }
 
 void add_fit_caveats(const latent::Analysis& analysis, const latent::AnalysisOptions& options,

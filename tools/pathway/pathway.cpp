@@ -2,6 +2,7 @@
 #include "adapters/open/open_run.hpp"
 #include "tools/cli/settings_arguments.hpp"
 #include "tools/cli/terminal.hpp"
+#include "tools/cli/work_limit.hpp"
 #include "tools/pathway/conditions.hpp"
 #include "tools/pathway/results.hpp"
 #include "tools/pathway/similarity_flags.hpp"
@@ -72,14 +73,13 @@ class PathwayCommand : public Command {
   }
 
   void check_time(const Study& study) const {
-    constexpr double most_hours = 2;
     pathway::FitOptions lower = options_;
     const auto hours = [&] { return pathway::expected_seconds(study.problem, lower) / 3600; };
     const double asked = hours();
-    if (asked <= most_hours) return;
-    while (lower.effort >= least_effort && hours() > most_hours) lower.effort /= 2;
+    if (asked <= most_cpu_hours) return;
+    while (lower.effort >= least_effort && hours() > most_cpu_hours) lower.effort /= 2;
     throw InputError("{}: the fit would take about {:.1f} hours of CPU, and the limit is {}. Use {}.", data_,
-                     asked, most_hours,
+                     asked, most_cpu_hours,
                      lower.effort >= least_effort ? fmt::format("--effort {:.3g}", lower.effort)
                                                   : "a smaller prior or fewer conditions");
   }
