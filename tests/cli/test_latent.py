@@ -78,10 +78,10 @@ def test_the_logarithm_undoes_an_exponential(kinetrace, tmp_path):
 @pytest.mark.parametrize("series, flags, message", [(20, ["--bootstraps", 200], "needs at least 588"),
                                                     (20, ["--confidence", 100], "--confidence"),
                                                     (1, [], "there are 7"),
-                                                    (200, ["--bootstraps", 8_000_000], "Use --bootstraps")])
+                                                    (9999, ["--bootstraps", 8_000_000], "Use --bootstraps")])
 def test_what_cannot_be_resolved_is_refused(kinetrace, tmp_path, series, flags, message):
     replicates(series, 8).to_csv(tmp_path / "genes.csv", index=False)
-    assert message in kinetrace("latent", "genes.csv", *flags, "--out", "out", status=2).stderr
+    assert message in kinetrace("latent", "genes.csv", *flags, "--out", "out", status=2, timeout=60).stderr
 
 
 @pytest.fixture

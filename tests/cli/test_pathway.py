@@ -110,7 +110,9 @@ def test_results_do_not_replace_the_prior(kinetrace, tmp_path):
 
 
 def test_a_fit_that_would_take_days_is_refused_with_an_effort_that_would_not(kinetrace, tmp_path):
-    (tmp_path / "prior.sif").write_text(PRIOR + "".join(f"egfr 1 n{node}\n" for node in range(900)))
+    doses = [f"w{dose},{time},{100 + dose * time},{dose}\n" for dose in range(4000) for time in (0, 10, 30)]
+    (tmp_path / "run.csv").write_text("series,time,ERK,stim:EGF\n" + "".join(doses))
+    (tmp_path / "prior.sif").write_text("".join(f"egf 1 n{node}\nn{node} 1 erk\n" for node in range(900)))
     assert "Use --effort" in kinetrace(*FIT[:-1], 1000, status=2, timeout=20).stderr
 
 
