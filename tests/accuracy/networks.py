@@ -10,7 +10,6 @@ from tests.accuracy._tables import TEMPOS, infer, links, score
 from tests.measure import print_table, require_shared
 
 DATA = require_shared() / "data"
-SEEDS = (1, 2, 3)
 Case = tuple[Path, Path]
 
 
@@ -31,9 +30,11 @@ BENCHMARKS = [
 def accuracy_rows(work: Path) -> Iterator[list[object]]:
     for name, cases, species in BENCHMARKS:
         row: list[object] = [name]
+        # Scores on few species vary more with the seed.
+        seeds = range(1, 6 if species >= 100 else 31)
         for tempo, flags in TEMPOS.items():
             scores = [score(infer(table, work / f"{table.stem}-{tempo}-{seed}", "--seed", seed, *flags),
-                            gold, species) for table, gold in cases for seed in SEEDS]
+                            gold, species) for table, gold in cases for seed in seeds]
             auroc, aupr = np.mean(scores, axis=0)
             row += [f"{aupr:.3f}", f"{auroc:.3f}"]
         yield row
