@@ -230,9 +230,13 @@ std::span<const Smoothed> TargetSampler::smooth(Index target, const TargetDraw& 
     }
   }
   TargetNoise::Readings all = readings(target, draw, rows);
-  all.push_variances = push_variances_;
   noise_.factorise(all, draw.dynamics);
   shared_innovations_ = noise_.add_shared_pushes(draw.dynamics[Dynamics::shared], pushes_);
+  // Only now: a shared effect is a multiple of the innovation's sd, and must not grow with this uncertainty.
+  if (uncertain_regulators) {
+    all.push_variances = push_variances_;
+    noise_.factorise(all, draw.dynamics);
+  }
   noise_.smooth(pushes_, smoothed_);
   return smoothed_;
 }

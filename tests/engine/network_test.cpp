@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "adapters/common/thread_workers.hpp"
 #include "firmware_sim/score.hpp"
 #include "tests/engine/table.hpp"
@@ -255,6 +257,36 @@ TEST_CASE("far fewer rows than species give no confident edge") {
     CHECK(results.edges.front().probability < 0.5);
     CHECK_THAT(results.caveats.front(), mentions("cannot be identified"));
   }
+}
+
+TEST_CASE("a series that lags is forecast to jump as the others did, however unsure its regulator is") {
+  constexpr Index series = 24;
+  constexpr Index times = 12;
+  constexpr Index lagging = 6;
+  Random random(GENERATE(1, 2, 3));
+  std::vector<double> jumps(times);
+  for (double& jump : jumps) jump = 3 * random.normal();
+  jumps.back() = 6;
+  std::vector<std::array<double, 3>> now(series);
+  CourseTable table = CourseTable::of(3, series, times, [&](Index s, Index time, Index column) {
+    if (column == 0) {
+      const double driver = now[s][0];
+      now[s] = {0.9 * driver + 0.5 * random.normal(),
+                0.5 * now[s][1] + driver + jumps[time] + 0.05 * random.normal(), random.normal()};
+    }
+    return now[s][column];
+  });
+  table.rows.resize(table.rows.size() - lagging);
+  for (CourseTable::Row& row : table.rows) {
+    if (row.series >= series - lagging && row.time == times - 2) row.values[0] = no_value;
+  }
+  std::vector<double> errors;
+  for (const Forecast& forecast : table.results(Tempo::refine).forecasts) {
+    if (forecast.species == 1 && forecast.time == times - 1)
+      errors.push_back(forecast.mean - now[forecast.series][1]);
+  }
+  REQUIRE(errors.size() == lagging);
+  CHECK(std::reduce(errors.begin(), errors.end()) / lagging == Approx(0).margin(0.75));
 }
 
 TEST_CASE("90% forecast intervals cover about 90%") {
