@@ -93,15 +93,27 @@ const double& RunningSums::gram(Index row, Index column) const {
 std::uint64_t RunningSums::add_cost() const { return gram_.size() + cross_.size() + row_width(); }
 
 template <class Use>
-void RunningSums::Target::for_each_kept(const Use& use) const {
+void RunningSums::Target::for_each_stretch(const Use& use) const {
   const double sign = sums_.shape_.keeps_sums ? -1 : 1;
+  std::array<double, word_bits> weights;
   for (Index word = 0; word < sums_.words(); ++word) {
+    // Adding its lowest bit to a word clears the lowest stretch of ones.
     for (Word bits = sums_.concerns_[std::size_t{target_} * sums_.words() + word]; bits != 0;
-         bits &= bits - 1) {
-      const Index place = word * word_bits + static_cast<Index>(std::countr_zero(bits));
-      use(place, sign * sums_.row_weights_[place]);
+         bits &= bits + (bits & -bits)) {
+      const auto skipped = static_cast<Index>(std::countr_zero(bits));
+      const auto count = static_cast<Index>(std::countr_one(bits >> skipped));
+      const Index first = word * word_bits + skipped;
+      for (Index row = 0; row < count; ++row) weights[row] = sign * sums_.row_weights_[first + row];
+      use(first, std::span(weights).first(count));
     }
   }
+}
+
+template <class Use>
+void RunningSums::Target::for_each_kept(const Use& use) const {
+  for_each_stretch([&](Index place, std::span<const double> weights) {
+    for (const double weight : weights) use(place++, weight);
+  });
 }
 
 std::uint64_t RunningSums::Target::column_cost() const {
@@ -135,13 +147,14 @@ void RunningSums::Target::add_column(Index column, std::span<double> out) const 
         own_out[a] += sums_.own_[(target_ * own_count + own) * own_count + a];
     }
   }
-  for_each_kept([&](Index place, double weight) {
-    const double* row = sums_.kept_row(place);
-    const double* own = own_part(row);
-    weight *= column < shared ? row[column] : own[column - shared];
-    if (weight == 0) return;
-    kernels::add_rows({row, 1, shared}, &weight, 0, out.data());
-    for (Index a = 0; a < own_count; ++a) own_out[a] += weight * own[a];
+  for_each_stretch([&](Index first, std::span<double> weights) {
+    const ConstMatrixView rows{sums_.kept_row(first), weights.size(), shared, sums_.row_width()};
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      const double* own = own_part(rows.row(row));
+      weights[row] *= column < shared ? rows(row, column) : own[column - shared];
+      for (Index a = 0; a < own_count; ++a) own_out[a] += weights[row] * own[a];
+    }
+    kernels::add_rows(rows, weights.data(), 1, out.data());
   });
 }
 
@@ -152,10 +165,13 @@ void RunningSums::Target::add_squares(std::span<double> out) const {
     for (Index column = 0; column < shared; ++column) out[column] += sums_.gram(column, column);
     for (Index a = 0; a < own_count; ++a) own_out[a] += sums_.own_[(target_ * own_count + a) * own_count + a];
   }
-  for_each_kept([&](Index place, double weight) {
-    const double* row = sums_.kept_row(place);
-    kernels::add_squared_rows({row, 1, shared}, &weight, 0, out.data());
-    for (Index a = 0; a < own_count; ++a) own_out[a] += weight * own_part(row)[a] * own_part(row)[a];
+  for_each_stretch([&](Index first, std::span<const double> weights) {
+    const ConstMatrixView rows{sums_.kept_row(first), weights.size(), shared, sums_.row_width()};
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      const double* own = own_part(rows.row(row));
+      for (Index a = 0; a < own_count; ++a) own_out[a] += weights[row] * own[a] * own[a];
+    }
+    kernels::add_squared_rows(rows, weights.data(), 1, out.data());
   });
   // Taking rows out can leave nothing but rounding error, which must not pass for a term's variation.
   for (Index column = 0; sums_.summed_ && column < shared; ++column) {

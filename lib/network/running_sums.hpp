@@ -50,6 +50,9 @@ class RunningSums {
     /// not.
     template <class Use>
     void for_each_kept(const Use& use) const;
+    /// The same as `use(first_row, weights)` for neighbouring rows, which a kernel can add in one pass.
+    template <class Use>
+    void for_each_stretch(const Use& use) const;
     const double* own_part(const double* row) const {
       return row + sums_.shape_.shared_columns + target_ * own_columns;
     }
