@@ -14,11 +14,18 @@ constexpr std::size_t most_deferred_bytes = std::size_t{96} << 20U;
 
 }  // namespace
 
-Engines::Engines(std::shared_ptr<const Blueprint> blueprint, bool defer)
+Engines::Engines(std::shared_ptr<const Blueprint> blueprint, const Workers* deferred_for)
     : blueprint_(std::move(blueprint)),
       groups_(blueprint_->groups.size()),
-      defers_(defer && blueprint_->measurement_matrix.empty()) {
-  if (!defers_) step_deferred(Workers());
+      deferred_for_(blueprint_->measurement_matrix.empty() ? deferred_for : nullptr) {
+  if (!defers()) build_engines();
+}
+
+void Engines::build_engines() {
+  for (std::size_t index = 0; index < groups_.size(); ++index) {
+    groups_[index].engine = std::make_unique<OnHeap<Engine>>(
+        blueprint_->experiment(blueprint_->groups[index]), blueprint_->options);
+  }
 }
 
 void Engines::begin_frame() {
@@ -47,25 +54,23 @@ void Engines::step(const Preparer& preparer) {
   for (Index index = 0; index < groups_.size(); ++index) {
     const std::span<const Observation> observations = preparer.observations(index);
     if (observations.empty()) continue;
-    if (defers_) {
+    if (defers()) {
       defer(groups_[index], observations);
     } else {
       step(groups_[index], observations);
     }
   }
   if (store_.bytes() + deferred_count_ * sizeof(Observation) <= most_deferred_bytes) return;
-  step_deferred(Workers());
+  step_deferred();
   stop_deferring();
 }
 
-void Engines::step_deferred(const Workers& workers) {
-  for (std::size_t index = 0; index < groups_.size(); ++index) {
-    Group& group = groups_[index];
-    group.engine = std::make_unique<OnHeap<Engine>>(blueprint_->experiment(blueprint_->groups[index]),
-                                                    blueprint_->options);
+void Engines::step_deferred() {
+  build_engines();
+  for (Group& group : groups_) {
     std::span<const Observation> rest = group.deferred;
     for (const std::size_t size : group.deferred_sizes) {
-      if (workers.cancelled()) return;
+      if (deferred_for_->cancelled()) return;
       step(group, rest.first(size));
       rest = rest.subspan(size);
     }
@@ -73,7 +78,7 @@ void Engines::step_deferred(const Workers& workers) {
 }
 
 void Engines::stop_deferring() {
-  defers_ = false;
+  deferred_for_ = nullptr;
   store_ = {};
   deferred_count_ = 0;
   for (Group& group : groups_) {

@@ -12,19 +12,19 @@ namespace kinetrace {
 /// One engine for each group, and the edge events that they have given.
 class Engines {
  public:
-  /// With `defer`, there are no engines yet and moments are only kept: until there are too many, or
+  /// Given `deferred_for`, there are no engines yet and moments are only kept: until there are too many, or
   /// stop_deferring(). Combined measurements are never deferred, since only their steps give readings.
-  Engines(std::shared_ptr<const Blueprint> blueprint, bool defer);
+  Engines(std::shared_ptr<const Blueprint> blueprint, const Workers* deferred_for);
 
   /// The edge events so far are no longer those of the last frame.
   void begin_frame();
   /// Takes the preparer's last moment.
   void step(const Preparer& preparer);
 
-  bool defers() const { return defers_; }
+  bool defers() const { return deferred_for_ != nullptr; }
   std::span<const Observation> deferred(std::size_t group) const { return groups_[group].deferred; }
-  /// Leaves deferred() as it is, so another thread may read that. `workers` is only asked whether to stop.
-  void step_deferred(const Workers& workers);
+  /// Leaves deferred() as it is, so another thread may read that. Stops early if the workers are cancelled.
+  void step_deferred();
   /// After step_deferred().
   void stop_deferring();
 
@@ -43,13 +43,14 @@ class Engines {
     std::vector<Observation> deferred;
     std::vector<std::size_t> deferred_sizes;
   };
+  void build_engines();
   void step(Group& group, std::span<const Observation> observations);
   void defer(Group& group, std::span<const Observation> observations);
 
   std::shared_ptr<const Blueprint> blueprint_;
   std::vector<Group> groups_;
   std::uint64_t forgotten_ = 0;
-  bool defers_;
+  const Workers* deferred_for_;
   ObservationStore store_;
   std::size_t deferred_count_ = 0;
 };

@@ -72,7 +72,7 @@ std::optional<Session> run_steps(const EventReplay& replay, const Workers& worke
     // Most runs are in order, and one pass does. Any other is left as soon as that shows.
     whole([&](const Event& event) {
       if (!session) {
-        session.emplace(first_description(event), stepping);
+        session.emplace(first_description(event), stepping == Stepping::deferred ? &workers : nullptr);
         return;
       }
       session->check(event);

@@ -23,6 +23,9 @@ Run as_run(Dataset dataset, std::string_view settings = {});
 /// The same run with `settings` over its own.
 Run with_settings(Run run, std::string settings);
 
+/// With `deferred`, only Session::refine_now() gives results.
+enum class Stepping : std::uint8_t { at_once, deferred };
+
 /// The session after all the events, rebuilt if need be. A run that was cut short is ended.
 /// `workers` is only asked whether to stop: nothing if cancelled.
 std::optional<Session> run_steps(const EventReplay& replay, const Workers& workers,

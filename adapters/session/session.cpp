@@ -39,12 +39,12 @@ std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, const Refin
 }  // namespace
 
 struct Session::State {
-  State(Ledger events, ChannelSurvey channels, Stepping when)
+  State(Ledger events, ChannelSurvey channels, const Workers* workers)
       : ledger(std::move(events)),
         survey(std::move(channels)),
         preparation(ledger, survey),
-        stepping(when),
-        engines(within_memory(preparation, ledger), when == Stepping::deferred) {}
+        deferred_for(workers),
+        engines(within_memory(preparation, ledger), workers) {}
 
   const Blueprint& blueprint() const { return *preparation.blueprint; }
   bool changes_the_past(const std::vector<InputChange>& changes) const;
@@ -55,7 +55,7 @@ struct Session::State {
   Ledger ledger;
   ChannelSurvey survey;
   Preparation preparation;
-  Stepping stepping;
+  const Workers* deferred_for;
   Engines engines;
   double latest_moment = no_value;
   std::uint64_t late_frames = 0;
@@ -128,10 +128,10 @@ RunResults Session::State::outline(bool whole_history) const {
   return results;
 }
 
-Session::Session(const RunDescription& description, Stepping stepping) {
+Session::Session(const RunDescription& description, const Workers* deferred_for) {
   Ledger ledger(description);
   ChannelSurvey survey = empty_survey(ledger);
-  state_ = std::make_unique<State>(std::move(ledger), std::move(survey), stepping);
+  state_ = std::make_unique<State>(std::move(ledger), std::move(survey), deferred_for);
 }
 
 Session::~Session() = default;
@@ -177,7 +177,7 @@ bool Session::will_rebuild() const {
 void Session::rebuild(const EventReplay& replay) {
   const Ledger ledger = read_ledger(replay);
   const CanonicalOrder order(ledger, replay);
-  auto fresh = std::make_unique<State>(ledger, order.survey(), state_->stepping);
+  auto fresh = std::make_unique<State>(ledger, order.survey(), state_->deferred_for);
   order.walk(fresh->preparation, [&](const Moment& moment) {
     fresh->latest_moment = moment.time;
     fresh->preparation.preparer.prepare(moment);
@@ -222,7 +222,7 @@ std::optional<RunResults> Session::refine_now(Workers& workers, Extent extent) {
                                  blueprint.options, workers, extent.effort));
     }
   };
-  workers.run_beside([&] { engines.step_deferred(workers); }, fit_groups);
+  workers.run_beside([&] { engines.step_deferred(); }, fit_groups);
   engines.stop_deferring();
   if (workers.cancelled()) return std::nullopt;
   return refine_groups(*snapshot(), [&](std::size_t group, const Snapshot& taken) {

@@ -16,16 +16,15 @@ using EventReplay = std::function<void(const std::function<void(const Event&)>&)
 /// All that refining a run needs; any thread may read it.
 struct RunSnapshot;
 
-/// With `deferred`, a session keeps the steps back for refine_now(), which makes them beside the refinement.
-/// Until then it has no digest, results or snapshot.
-enum class Stepping : std::uint8_t { at_once, deferred };
-
 /// One run: prepares its frames and steps one engine for each group. `serve`, `replay`, `infer` and Python
 /// all go through it. It keeps no frames. One thread at a time may use it.
 class Session {
  public:
   /// Throws InputError if the description or its settings are wrong, or need more memory than the limit.
-  explicit Session(const RunDescription& description, Stepping stepping = Stepping::at_once);
+  ///
+  /// Given `deferred_for`, which must outlive it, it keeps its steps back for refine_now() to make beside the
+  /// refinement, and has no digest, results or snapshot until then. Cancelling those workers stops the steps.
+  explicit Session(const RunDescription& description, const Workers* deferred_for = nullptr);
   ~Session();
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;

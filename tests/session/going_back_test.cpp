@@ -1,27 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "adapters/common/thread_workers.hpp"
 #include "adapters/export/tables.hpp"
-#include "firmware_sim/instrument.hpp"
 #include "tests/session/runs.hpp"
 
 namespace kinetrace::testing {
 namespace {
-
-/// The description, then the frames.
-std::vector<Event> simulated(Kind kind) {
-  sim::Instrument instrument(sim::Assay(sim::Cell({.seed = 3, .species = 5}), {.series = 4, .points = 12}),
-                             kind);
-  std::vector<Event> events = {instrument.description()};
-  while (const auto event = instrument.next()) events.push_back(*event);
-  return events;
-}
-
-RunDescription& described(std::vector<Event>& events) { return std::get<RunDescription>(events[0]); }
-Frame& frame_in(std::vector<Event>& events, std::size_t position) {
-  return std::get<Frame>(events.at(position));
-}
 
 std::string fingerprint(const Session& session) {
   const RunResults results = session.live_results();
@@ -266,23 +250,6 @@ TEST_CASE("each group has the network that it would have alone") {
   both.groups[0].group.clear();
   CHECK((edges_csv(std::span(both.groups).first(1)) ==
          edges_csv(infer(replay_of(alone), workers)->results.groups)));
-}
-
-TEST_CASE("refining beside the steps gives what refining after them does") {
-  std::vector<Event> events = simulated(GENERATE(Kind::table, Kind::plate_reader));
-  // A short history wraps round, and a late frame makes the session go back.
-  described(events).settings += GENERATE("", "\n[engine]\nhistory_capacity = 32\n");
-  if (GENERATE(false, true)) std::swap(events[3], events[6]);
-  frame_in(events, 8).readings[1].flag = Flag::missing;
-  frame_in(events, 12).readings[2].value *= 30;
-  const auto files = [](const RunResults& results) {
-    return edges_csv(results.groups) + states_csv(results.groups) + edge_history_csv(results.groups) +
-           suggestions_csv(results.groups) + couplings_csv(results.groups);
-  };
-  Workers one;
-  ThreadWorkers three(3);
-  const RunResults after = *refine(*run_steps(replay_of(events), one)->snapshot(), one);
-  CHECK((files(infer(replay_of(events), three)->results) == files(after)));
 }
 
 TEST_CASE("an event that does not fit the run is refused by name") {

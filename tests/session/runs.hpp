@@ -5,6 +5,7 @@
 
 #include "adapters/common/error.hpp"
 #include "adapters/session/run.hpp"
+#include "firmware_sim/instrument.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kinetrace::testing {
@@ -26,6 +27,20 @@ inline Frame frame_at(double time, const std::vector<std::vector<double>>& rows)
       frame.readings.push_back({sample, channel, time, rows[sample][channel]});
   }
   return frame;
+}
+
+/// The description, then the frames.
+inline std::vector<Event> simulated(Kind kind) {
+  sim::Instrument instrument(sim::Assay(sim::Cell({.seed = 3, .species = 5}), {.series = 4, .points = 12}),
+                             kind);
+  std::vector<Event> events = {instrument.description()};
+  while (const auto event = instrument.next()) events.push_back(*event);
+  return events;
+}
+
+inline RunDescription& described(std::vector<Event>& events) { return std::get<RunDescription>(events[0]); }
+inline Frame& frame_in(std::vector<Event>& events, std::size_t position) {
+  return std::get<Frame>(events.at(position));
 }
 
 inline PreparedRun prepared(const std::vector<Event>& events) { return prepare_run(replay_of(events)); }
