@@ -16,10 +16,9 @@ std::string_view take_until(std::string_view& text, char separator) {
 template <class Take>
 void each_ontology_line(const SourceFile& file, const Take& take) {
   const std::string text = decode_text(file.bytes(), file.name());
-  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
   std::string_view rest = text;
   for (std::size_t number = 1; !rest.empty(); ++number) {
-    const std::string_view line = take_until(rest, line_end);
+    const std::string_view line = take_line(rest);
     const std::string_view content = trimmed(line);
     if (!content.empty() && !content.starts_with('!')) take(line, number);
   }
