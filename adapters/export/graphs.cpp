@@ -35,12 +35,14 @@ constexpr std::string_view graphml_head = R"(<?xml version="1.0" encoding="UTF-8
 <key id="probability" for="edge" attr.name="probability" attr.type="double"/>
 <key id="weight" for="edge" attr.name="weight" attr.type="double"/>
 <key id="sd" for="edge" attr.name="sd" attr.type="double"/>
+<key id="support" for="edge" attr.name="support" attr.type="string"/>
 <graph id="network" edgedefault="directed">
 )";
 
 }  // namespace
 
-std::string network_graphml(std::span<const GroupResults> groups, double least_probability) {
+std::string network_graphml(std::span<const GroupResults> groups, double least_probability,
+                            Supports supports) {
   std::string xml(graphml_head);
   const auto data = [](std::string_view key, const auto& value) {
     return fmt::format("<data key=\"{}\">{}</data>", key, value);
@@ -55,10 +57,11 @@ std::string network_graphml(std::span<const GroupResults> groups, double least_p
     }
     for (const Edge& edge : group.results.edges) {
       if (edge.probability < least_probability) continue;
-      xml += fmt::format("<edge source=\"{}\" target=\"{}\">{}{}{}{}</edge>\n",
+      xml += fmt::format("<edge source=\"{}\" target=\"{}\">{}{}{}{}{}</edge>\n",
                          as_xml(node_name(group, edge.source)), as_xml(node_name(group, edge.target)),
                          data("interaction", interaction_of(edge)), data("probability", edge.probability),
-                         data("weight", edge.weight), data("sd", edge.sd));
+                         data("weight", edge.weight), data("sd", edge.sd),
+                         supports == Supports::written ? data("support", support_word(edge.support)) : "");
     }
   }
   return xml + "</graph>\n</graphml>\n";

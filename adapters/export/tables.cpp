@@ -70,7 +70,7 @@ void write_edge(CsvWriter& table, const Names& cells, const Edge& edge) {
   table.number(edge.probability).number(edge.weight, digits).number(edge.sd, digits);
 }
 
-void write_absent_edges(ResultTable& table, const GroupResults& group) {
+void write_absent_edges(ResultTable& table, const GroupResults& group, Supports supports) {
   constexpr std::size_t pair_limit = 50'000'000;
   const Names cells = as_cells(group.names);
   const std::size_t targets = cells.species.size();
@@ -82,7 +82,9 @@ void write_absent_edges(ResultTable& table, const GroupResults& group) {
   for (Index source = 0; source < sources; ++source) {
     for (Index target = 0; target < targets; ++target) {
       if (source == target || listed[source * targets + target]) continue;
-      table.cells(cells.source(source)).cells(cells.species[target]).cells("0,0,0");
+      table.cells(cells.source(source))
+          .cells(cells.species[target])
+          .cells(supports == Supports::written ? "0,0,0," : "0,0,0");
       table.end_row_of(group);
     }
   }
@@ -106,18 +108,22 @@ std::string estimates_csv(std::span<const GroupResults> groups, std::vector<Esti
 
 }  // namespace
 
-std::string edges_csv(std::span<const GroupResults> groups, bool all_edges) {
-  ResultTable table(groups, {"source", "target", "probability", "weight", "sd"});
+std::string edges_csv(std::span<const GroupResults> groups, bool all_edges, Supports supports) {
+  ResultTable table =
+      supports == Supports::written
+          ? ResultTable(groups, {"source", "target", "probability", "weight", "sd", "support"})
+          : ResultTable(groups, {"source", "target", "probability", "weight", "sd"});
   table.reserve(expected_csv_bytes(groups, &Results::edges));
   std::vector<Names> cells;
   for (const GroupResults& group : groups) cells.push_back(as_cells(group.names));
   for (const auto& [group, edge] :
        ranked(groups, &Results::edges, [](const Edge& e) { return e.probability; })) {
     write_edge(table, cells[group - groups.data()], *edge);
+    if (supports == Supports::written) table.cells(support_word(edge->support));
     table.end_row_of(*group);
   }
   for (const GroupResults& group : groups) {
-    if (all_edges) write_absent_edges(table, group);
+    if (all_edges) write_absent_edges(table, group, supports);
   }
   return table.take();
 }

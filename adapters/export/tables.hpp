@@ -1,5 +1,6 @@
 #pragma once
 // The result tables as text. Each has a last column `group` if any group has a name.
+#include <cstdint>
 #include <span>
 #include <string>
 
@@ -7,8 +8,12 @@
 
 namespace kinetrace {
 
+/// Only the engine says what supports an edge; the other analyses omit it.
+enum class Supports : std::uint8_t { written, omitted };
+
 /// With `all_edges`, every pair follows that the results do not hold, with probability 0.
-std::string edges_csv(std::span<const GroupResults> groups, bool all_edges = false);
+std::string edges_csv(std::span<const GroupResults> groups, bool all_edges = false,
+                      Supports supports = Supports::written);
 std::string states_csv(std::span<const GroupResults> groups);
 std::string couplings_csv(std::span<const GroupResults> groups);
 std::string suggestions_csv(std::span<const GroupResults> groups);
@@ -18,7 +23,8 @@ std::string hidden_influences_csv(std::span<const GroupResults> groups);
 std::string outliers_csv(std::span<const GroupResults> groups);
 
 /// Every species, and the edges of at least this probability.
-std::string network_graphml(std::span<const GroupResults> groups, double least_probability = 0.5);
+std::string network_graphml(std::span<const GroupResults> groups, double least_probability = 0.5,
+                            Supports supports = Supports::written);
 std::string network_sif(std::span<const GroupResults> groups, double least_probability = 0.5);
 
 }  // namespace kinetrace

@@ -119,7 +119,7 @@ void append_edges(std::string& json, const GroupResults& group, const JsonExtent
     put_number(json += R"(,"probability":)", edge.probability, 0);
     put_number(json += R"(,"weight":)", edge.weight, level_digits);
     put_number(json += R"(,"sd":)", edge.sd, level_digits);
-    json += "},";
+    json.append(R"(,"support":")").append(support_word(edge.support)).append(R"("},)");
   }
   end_array(json);
 }

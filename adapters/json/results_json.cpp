@@ -56,6 +56,7 @@ Json group_object(const GroupResults& group) {
     const Edge& edge = event.edge;
     return object_of("source", names.source(edge.source), "target", names.species[edge.target],  //
                      "probability", edge.probability, "weight", edge.weight, "sd", edge.sd,      //
+                     "support", support_word(edge.support),                                      //
                      "kind", event.kind == EdgeEvent::Kind::appeared ? "appeared" : "vanished",  //
                      "time", event.time);
   };

@@ -39,7 +39,9 @@ Experiment Blueprint::experiment(const Group& group) const {
           .initial_states = group.initial_states,
           .menu_kind = menu_kind,
           .menu = menu,
-          .most_combined = most_combined};
+          .most_combined = most_combined,
+          .facts = facts,
+          .forbidden = forbidden};
 }
 
 Blueprint draw_blueprint(const Ledger& ledger, const ChannelSurvey& survey) {
@@ -83,7 +85,7 @@ void report_unknown(std::string_view key, std::string_view name, const std::vect
   if (ledger.instrument() != RunDescription::Instrument::mass_spectrometer &&
       !ledger.description().channels.empty())
     throw InputError("{}{}", problem, suggest_name(name, known));
-  if (notes.size() < 50) notes.push_back(problem);
+  if (notes.size() < most_name_notes) notes.push_back(problem);
 }
 
 }  // namespace kinetrace

@@ -1,5 +1,6 @@
 #pragma once
 // What a run's description and settings come to: how to prepare its readings, and what engines to build.
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "lib/run/run_results.hpp"
 
 namespace kinetrace {
+
+/// What each Input::blocks_several refers to. A copy keeps the same memory alive.
+using TargetLists = std::vector<std::shared_ptr<const std::vector<Index>>>;
 
 struct Blueprint {
   struct Group {
@@ -28,13 +32,15 @@ struct Blueprint {
   std::vector<std::string> species;
   /// Pairs of species, the lower first, whose edges and couplings would come from how they are read.
   std::set<std::pair<Index, Index>> unlinkable;
-  /// The species that are read in the same wells and divided by their density.
-  std::set<Index> reporters_of_one_well;
   /// How many species only repeat another.
   std::size_t repeated_species = 0;
   std::vector<std::string> input_names;
   std::vector<Input> inputs;
+  TargetLists target_lists;
   std::vector<PriorEdge> prior;
+  /// Empty if nothing is known of any species.
+  std::vector<SpeciesFacts> facts;
+  std::vector<ForbiddenEdge> forbidden;
   std::vector<MeasurementWeight> measurement_matrix;
   MenuKind menu_kind = MenuKind::inputs;
   std::vector<Action> menu;
@@ -43,6 +49,8 @@ struct Blueprint {
   std::vector<std::string> notes;
 
   Experiment experiment(const Group& group) const;
+  /// A network takes three distinct species.
+  bool has_too_few_species() const { return species.size() < 3 + repeated_species; }
 };
 
 /// Throws InputError if the settings do not fit the run, or if preparing it would pass the memory limit.
@@ -58,6 +66,9 @@ ChannelGuess settle_channels(const Ledger& ledger, const ChannelSurvey& survey);
 void plan_samples(const Ledger& ledger, Blueprint& blueprint);
 void plan_channels(const Ledger& ledger, Blueprint& blueprint);
 void plan_experiment(const Ledger& ledger, Blueprint& blueprint);
+
+/// With so many notes, no more are made about single names.
+inline constexpr std::size_t most_name_notes = 50;
 
 /// A setting names something that the run does not have. That is an InputError, unless it may yet come: a
 /// mass spectrometer sees new analytes with each injection. Then it is a note.

@@ -138,9 +138,8 @@ void plan_unlinkable(const Ledger& ledger, Blueprint& blueprint) {
   blueprint.repeated_species = repeats.size();
   const Index density = species_of(blueprint.guess.density);
   for (Index species = 0; species < signals.size(); ++species) {
-    if (signals[species].floor <= 0) continue;
-    blueprint.reporters_of_one_well.insert(species);
-    if (density < signals.size()) blueprint.unlinkable.insert(std::minmax(species, density));
+    if (signals[species].floor > 0 && density < signals.size())
+      blueprint.unlinkable.insert(std::minmax(species, density));
   }
   const auto pair = emission_pair(names);
   if (pair && blueprint.plan.instrument == RunDescription::Instrument::plate_reader &&

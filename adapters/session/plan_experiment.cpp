@@ -1,14 +1,11 @@
-// Species, inputs, prior, menu and options: the settings' names as the engine's indices.
+// Species, inputs, menu and options: the settings' names as the engine's indices.
 #include <algorithm>
 
-#include "adapters/session/blueprint.hpp"
+#include "adapters/session/plan_knowledge.hpp"
 #include "adapters/settings/suggest.hpp"
 
 namespace kinetrace {
 namespace {
-
-/// "EGF" for "stim:EGF".
-std::string_view subject_of(std::string_view action) { return action.substr(action.find(':') + 1); }
 
 void plan_species(const Ledger& ledger, Blueprint& blueprint) {
   const std::vector<SpeciesEntry>& entries = ledger.settings().measurement_matrix;
@@ -115,78 +112,7 @@ void plan_inputs(const Ledger& ledger, const NameIndex& species, Blueprint& blue
 
   const NameIndex positions(blueprint.input_names);
   for (const std::string& name : described) blueprint.plan.input_positions.push_back(positions.find(name));
-  for (const std::string& name : blueprint.input_names) {
-    blueprint.inputs.push_back(name.starts_with("inhibit:")
-                                   ? Input{Input::Kind::inhibitor, species.find(subject_of(name))}
-                                   : Input{});
-  }
-  blueprint.plan.inputs = static_cast<Index>(blueprint.inputs.size());
-}
-
-/// A node of a prior is a species or an input; failing that, a stimulus without its "stim:", or a protein
-/// that stands for all its sites ("MAPK1" for "MAPK1_T185").
-class PriorNodes {
- public:
-  explicit PriorNodes(const Blueprint& blueprint) : sources_(all_sources(blueprint)), index_(sources_) {
-    for (Index source = 0; source < sources_.size(); ++source) {
-      const std::string name = in_lower_case(sources_[source]);
-      if (source < blueprint.species.size()) {
-        by_stem_[name.substr(0, name.find('_'))].push_back(source);
-      } else if (name.starts_with("stim:")) {
-        by_stem_[std::string(subject_of(name))].push_back(source);
-      }
-    }
-  }
-
-  std::vector<Index> find(const std::string& name) const {
-    if (const Index source = index_.find(name); source != no_index) return {source};
-    const auto found = by_stem_.find(in_lower_case(name));
-    return found == by_stem_.end() ? std::vector<Index>() : found->second;
-  }
-
- private:
-  static std::vector<std::string> all_sources(const Blueprint& blueprint) {
-    std::vector<std::string> sources = blueprint.species;
-    sources.insert(sources.end(), blueprint.input_names.begin(), blueprint.input_names.end());
-    return sources;
-  }
-
-  std::vector<std::string> sources_;
-  NameIndex index_;
-  std::unordered_map<std::string, std::vector<Index>> by_stem_;
-};
-
-void plan_prior(const Ledger& ledger, Blueprint& blueprint) {
-  constexpr std::size_t edge_limit = 2'000'000;
-  const std::vector<NamedEdge>& edges = ledger.settings().prior;
-  if (edges.empty()) return;
-  const PriorNodes nodes(blueprint);
-  std::map<std::pair<Index, Index>, double> confidences;
-  std::vector<std::string> absent;
-  std::size_t used = 0;
-  std::size_t pairs = 0;
-  for (const NamedEdge& edge : edges) {
-    const std::vector<Index> sources = nodes.find(edge.source);
-    const std::vector<Index> targets = nodes.find(edge.target);
-    if (sources.empty()) absent.push_back(edge.source);
-    if (targets.empty()) absent.push_back(edge.target);
-    used += sources.empty() || targets.empty() ? 0 : 1;
-    pairs += sources.size() * targets.size();
-    if (pairs > edge_limit) throw InputError("The prior comes to more than {} edges, the limit.", edge_limit);
-    for (const Index source : sources) {
-      for (const Index target : targets) {
-        if (target == source || target >= blueprint.species.size()) continue;
-        double& confidence = confidences[{target, source}];
-        confidence = std::max(confidence, edge.confidence.value_or(PriorEdge().confidence));
-      }
-    }
-  }
-  for (const auto& [ends, confidence] : confidences)
-    blueprint.prior.push_back({ends.second, ends.first, confidence});
-  if (used < edges.size()) {
-    blueprint.notes.push_back(fmt::format("{} of the prior's {} edges were used. Not in this run: {}.", used,
-                                          edges.size(), list_some(sorted_names(absent))));
-  }
+  blueprint.plan.inputs = static_cast<Index>(blueprint.input_names.size());
 }
 
 void plan_menu(const Ledger& ledger, const NameIndex& species, Blueprint& blueprint) {
@@ -224,7 +150,10 @@ void plan_experiment(const Ledger& ledger, Blueprint& blueprint) {
   const NameIndex species(blueprint.species);
   plan_initial_states(ledger, species, blueprint);
   plan_inputs(ledger, species, blueprint);
-  plan_prior(ledger, blueprint);
+  const Proteins proteins(ledger, blueprint);
+  const InhibitedNames inhibited = plan_drugs(ledger, proteins, blueprint);
+  plan_ruled_out(ledger, proteins, blueprint);
+  plan_prior(ledger, proteins, inhibited, blueprint);
   plan_menu(ledger, species, blueprint);
   blueprint.options = ledger.settings().options;
   blueprint.options.half_life =

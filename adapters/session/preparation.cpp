@@ -38,7 +38,7 @@ void Preparation::add_change(InputChange change, std::uint64_t order) {
     return;
   }
   change.input = blueprint->plan.input_positions[change.input];
-  if (blueprint->inputs[change.input].blocks != no_index && (change.value < 0 || change.value > 1)) {
+  if (blueprint->inputs[change.input].has_known_targets() && (change.value < 0 || change.value > 1)) {
     change.value = std::clamp(change.value, 0.0, 1.0);
     ++clamped_inhibitors_;
   }

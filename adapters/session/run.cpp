@@ -92,7 +92,7 @@ std::optional<Session> run_steps(const EventReplay& replay, const Workers& worke
 }
 
 Extent InferOptions::extent() const {
-  Extent extent;
+  Extent extent{.effort = effort};
   if (all_edges) extent.most_edges = std::numeric_limits<std::size_t>::max();
   return extent;
 }
@@ -107,6 +107,8 @@ std::optional<Inference> infer(const EventReplay& replay, Workers& workers, cons
   if (std::ranges::all_of(results->groups,
                           [](const GroupResults& group) { return group.results.observations == 0; }))
     refuse_empty_run(results->counters);
+  if (options.refine && options.effort != 1)
+    results->notes.push_back(fmt::format("Refined with effort {}.", options.effort));
   return Inference{session->description(), std::move(*results)};
 }
 
@@ -128,8 +130,9 @@ PreparedRun prepare_run(const EventReplay& replay) {
     group.group = blueprint.groups[index].name;
     group.names = {blueprint.value_names, blueprint.input_names, blueprint.groups[index].series};
     group.inputs = blueprint.inputs;
+    group.target_lists = blueprint.target_lists;
     if (!blueprint.measurement_matrix.empty()) {
-      for (Input& input : group.inputs) input.blocks = no_index;
+      for (Input& input : group.inputs) input = {.kind = input.kind, .beforehand = input.beforehand};
     }
   }
   std::erase_if(groups, [](const PreparedGroup& group) { return group.observations.empty(); });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "adapters/common/dataset.hpp"
+#include "adapters/session/blueprint.hpp"
 #include "adapters/session/observation_store.hpp"
 #include "adapters/session/session.hpp"
 
@@ -35,6 +36,8 @@ struct InferOptions {
   bool refine = true;
   /// Keep every edge that the engine holds.
   bool all_edges = false;
+  /// Multiplies the work of refinement.
+  double effort = 1;
 
   Extent extent() const;
 };
@@ -57,6 +60,7 @@ struct PreparedGroup {
   /// By time, then series. Flags and replicates are never empty. They refer to the store.
   std::vector<Observation> observations;
   ObservationStore store;
+  TargetLists target_lists;
 };
 
 struct PreparedRun {

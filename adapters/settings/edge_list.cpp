@@ -17,8 +17,10 @@ int sign_of_relation(std::string_view relation) {
   const auto says = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(words, [&](auto word) { return starts_ignoring_case(relation, word); });
   };
-  if (relation == "-" || says({"inhibit", "repress", "inactivat", "down", "-|"})) return -1;
-  return says({"activat", "stimulat", "up", "+", "->"}) ? 1 : 0;
+  if (relation == "-" ||
+      says({"inhibit", "repress", "inactivat", "down", "-|", "negativ", "suppress", "block"}))
+    return -1;
+  return says({"activat", "stimulat", "up", "+", "->", "positiv", "induc"}) ? 1 : 0;
 }
 
 /// Names may hold spaces only where tabs separate them.
@@ -55,7 +57,7 @@ std::vector<NamedEdge> parse_sif(std::string_view text, const std::string& file_
 std::vector<NamedEdge> parse_edge_table(const Grid& grid, const Header& header) {
   const std::size_t source = *header.column({"source", "regulator", "from"});
   const std::size_t target = *header.column({"target", "to"});
-  const auto relation = header.column({"sign", "interaction", "relation"});
+  const auto relation = header.column({"sign", "interaction", "relation", "effect"});
   const auto strength = header.column({"confidence", "probability", "similarity", "score", "weight"});
   const bool is_similarity = strength && strength == header.column({"similarity"});
   std::vector<NamedEdge> edges;

@@ -119,9 +119,41 @@ Reference reference_of(const Value& value) {
 }
 
 void read_prior(const Value& value, Settings& settings) {
-  for (const auto& row : value.rows(2, 3, "a list of [source, target, confidence]")) {
-    settings.prior.push_back({row[0].text(), row[1].text(), 0, {}});
-    if (row.size() == 3) settings.prior.back().confidence = row[2].number(0, 1);
+  constexpr std::string_view form = R"(a list of [source, target, confidence, "activates" or "inhibits"])";
+  for (const auto& row : value.rows(2, 4, form)) {
+    NamedEdge& edge = settings.prior.emplace_back(NamedEdge{row[0].text(), row[1].text(), 0, {}});
+    const bool has_sign = row.size() == 4 || (row.size() == 3 && row[2].node.is_string());
+    if (has_sign) edge.sign = row.back().choice({"activates", "inhibits"}) == 0 ? 1 : -1;
+    if (row.size() == (has_sign ? 4 : 3)) edge.confidence = row[2].number(0, 1);
+  }
+}
+
+void read_forbidden(const Value& value, Settings& settings) {
+  for (const auto& row : value.rows(2, 2, R"(a list of [source, target], such as [["ERK", "EGFR"]])"))
+    settings.knowledge.forbidden.push_back({row[0].text(), row[1].text(), 0, {}});
+}
+
+void read_proteins(const Value& value, Settings& settings) {
+  for (const Value& protein : value.members())
+    settings.knowledge.proteins.push_back({std::string(protein.key), protein.texts()});
+}
+
+void read_drugs(const Value& value, Settings& settings) {
+  for (const Value& entry : value.members()) {
+    if (!entry.node.is_table())
+      entry.must_be(R"(a table, such as { targets = ["EGFR"], beforehand = true })");
+    KnowledgeSettings::Drug& drug = settings.knowledge.drugs.emplace_back();
+    drug.name = entry.key;
+    for (const Value& member : entry.members()) {
+      if (member.key == "targets") {
+        drug.targets = member.texts();
+      } else if (member.key == "beforehand") {
+        drug.beforehand = member.boolean();
+      } else {
+        throw InputError("{}: unknown key \"{}\" of a drug.{}", place_of(member.node.source()), member.key,
+                         suggest_name(member.key, {"targets", "beforehand"}));
+      }
+    }
   }
 }
 
@@ -198,6 +230,11 @@ constexpr Key known_keys[] = {
   {"", "layout", [](const Value& v, Settings&) { v.must_be("given by --layout or in experiment.toml"); }},
   {"", "samples", [](const Value& v, Settings&) { v.must_be("given by --samples or in experiment.toml"); }},
   {"", "prior", read_prior},
+  {"", "readouts", [](const Value& v, Settings& s) { s.knowledge.readouts = v.texts(); }},
+  {"", "forbidden", read_forbidden},
+  {"", "recognise_sites", [](const Value& v, Settings& s) { s.knowledge.recognise_sites = v.boolean(); }},
+  {"", "proteins", read_proteins},
+  {"", "drugs", read_drugs},
   {"", "measurement_matrix", [](const Value& v, Settings& s) {
      s.measurement_matrix = species_entries(v, "a list of [channel, species, weight]");
    }},

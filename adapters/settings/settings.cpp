@@ -69,6 +69,7 @@ toml::array as_rows(const std::vector<NamedEdge>& edges) {
   for (const NamedEdge& edge : edges) {
     toml::array row{edge.source, edge.target};
     if (edge.confidence) row.push_back(*edge.confidence);
+    if (edge.sign != 0) row.push_back(edge.sign > 0 ? "activates" : "inhibits");
     rows.push_back(std::move(row));
   }
   return rows;
@@ -79,6 +80,12 @@ toml::array as_rows(const std::vector<SpeciesEntry>& entries) {
   for (const SpeciesEntry& entry : entries)
     rows.push_back(toml::array{entry.row, entry.species, entry.value});
   return rows;
+}
+
+std::vector<NamedEdge> read_bare_edges(const std::filesystem::path& path) {
+  std::vector<NamedEdge> edges = read_edge_list(path);
+  for (NamedEdge& edge : edges) edge = {edge.source, edge.target, 0, {}};
+  return edges;
 }
 
 /// experiment.toml with the flags over it, and the files that they name in place of their names.
@@ -152,6 +159,7 @@ Settings load_settings(const SettingsFlags& flags) {
   const std::filesystem::path layout = resolver.take_path("layout", flags.layout);
   const std::filesystem::path samples = resolver.take_path("samples", flags.samples);
   resolver.embed("prior", flags.prior, read_edge_list);
+  resolver.embed("forbidden", "", read_bare_edges);
   resolver.embed("measurement_matrix", flags.measurement_matrix, read_measurement_matrix);
   resolver.embed("initial_state", flags.initial_state, read_initial_state);
   resolver.embed_menu(flags.menu);

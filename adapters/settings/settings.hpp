@@ -64,6 +64,28 @@ struct PrepareSettings {
   std::optional<bool> normalise;
 };
 
+/// What the user knows of the species and the drugs. A protein's name stands for all its sites.
+struct KnowledgeSettings {
+  struct Protein {
+    std::string name;
+    std::vector<std::string> sites;
+  };
+  struct Drug {
+    /// An input, with or without its "inhibit:".
+    std::string name;
+    /// Nothing for what its name says; empty to have them inferred.
+    std::optional<std::vector<std::string>> targets;
+    bool beforehand = false;
+  };
+  std::vector<std::string> readouts;
+  /// Signs and confidences mean nothing here.
+  std::vector<NamedEdge> forbidden;
+  /// Whether a name such as AKT_pS473 makes a species a site of AKT.
+  bool recognise_sites = true;
+  std::vector<Protein> proteins;
+  std::vector<Drug> drugs;
+};
+
 struct Settings {
   /// For load_dataset.
   LoadOptions load;
@@ -73,6 +95,7 @@ struct Settings {
   std::uint64_t memory_limit_mib = 4096;
   PrepareSettings prepare;
 
+  KnowledgeSettings knowledge;
   std::vector<NamedEdge> prior;
   std::vector<SpeciesEntry> measurement_matrix;
   std::vector<SpeciesEntry> initial_state;

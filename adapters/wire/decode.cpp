@@ -33,6 +33,18 @@ std::size_t length(const Vector* vector) {
   return vector == nullptr ? 0 : vector->size();
 }
 
+template <class Row, class EdgeOf>
+void set_supports(const flatbuffers::Vector<fbs::Support>* supports, const char* field,
+                  std::vector<Row>& rows, EdgeOf edge_of) {
+  if (length(supports) == 0) return;
+  if (length(supports) != rows.size()) {
+    throw InputError("Results.{} has {} entries for {} edges. Give none, or one each.", field,
+                     length(supports), rows.size());
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    std::invoke(edge_of, rows[i]).support = known_code<Support>(element<fbs::Support>(*supports, i), field);
+}
+
 InputChange unpacked(const fbs::InputChange& c) { return {c.sample(), c.input(), c.time(), c.value()}; }
 Edge unpacked(const fbs::Edge& e) { return {e.source(), e.target(), e.probability(), e.weight(), e.sd()}; }
 EdgeEvent unpacked(const fbs::EdgeEvent& e) {
@@ -217,6 +229,8 @@ class Decoder {
                      return SuggestionText{text(s.action()), text(s.target()), text(s.reason())};
                    }),
         .edge_events = structs(g.edge_events())};
+    set_supports(g.edge_supports(), "edge_supports", group.results.edges, std::identity());
+    set_supports(g.edge_event_supports(), "edge_event_supports", group.edge_events, &EdgeEvent::edge);
     check_indices(group);
     return group;
   }

@@ -145,6 +145,16 @@ class Encoder {
     });
   }
 
+  template <class Row, class EdgeOf>
+  List<fbs::Support> supports(const std::vector<Row>& rows, EdgeOf edge_of, bool wanted) {
+    const auto is_timing = [](const Edge& edge) { return edge.support == Support::timing; };
+    if (!wanted || std::ranges::all_of(rows, is_timing, edge_of)) return {};
+    fbs::Support* first = nullptr;
+    const auto list = out_.CreateUninitializedVector(rows.size(), &first);
+    for (const Row& row : rows) *first++ = same_code<fbs::Support>(std::invoke(edge_of, row).support);
+    return list;
+  }
+
   Offset<fbs::GroupResults> group_results(const GroupResults& group) {
     const Results& r = group.results;
     const auto sets = tables(r.indistinguishable, [&](const std::vector<Index>& species) {
@@ -158,7 +168,8 @@ class Encoder {
         structs(group.edge_events, wants("edge_event")), structs(r.couplings, wants("couplings")),
         suggestions(group), structs(r.states, wants("state")), structs(r.forecasts, wants("forecast")),
         structs(r.hidden_influences, wants("network")), structs(r.outliers, wants("state")), sets,
-        texts(r.caveats), figures, counts(r.counters));
+        texts(r.caveats), figures, counts(r.counters), supports(r.edges, std::identity(), wants("network")),
+        supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")));
   }
 
   template <class... Kinds>

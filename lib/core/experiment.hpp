@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -12,6 +13,30 @@ struct Input {
   Kind kind = Kind::stimulus;
   /// The species whose effect on others an inhibitor blocks; no_index if its targets are to be inferred.
   Index blocks = no_index;
+  /// In place of `blocks`, for an inhibitor of several species. Each stands here once.
+  std::span<const Index> blocks_several;
+  /// It was added before time 0, so a series that has it starts at rest under it.
+  bool beforehand = false;
+
+  /// The species that it is known to block. The span may refer to this object.
+  std::span<const Index> targets() const {
+    return blocks_several.empty() ? std::span(&blocks, blocks == no_index ? 0U : 1U) : blocks_several;
+  }
+  bool has_known_targets() const { return !targets().empty(); }
+};
+
+/// What is known of a species beforehand.
+struct SpeciesFacts {
+  /// Species with the same number are sites of one protein, and do not drive each other.
+  Index protein = no_index;
+  /// It is only read, and drives nothing.
+  bool readout = false;
+};
+
+/// An edge that is known not to exist. It holds in this direction only, and overrules the prior.
+struct ForbiddenEdge {
+  Index source = 0;
+  Index target = 0;
 };
 
 struct PriorEdge {
@@ -19,6 +44,8 @@ struct PriorEdge {
   Index target = 0;
   /// How much the edge is believed before any data, between 0 and 1.
   double confidence = 0.5;
+  /// 1 activates, -1 inhibits, 0 is not known.
+  std::int8_t sign = 0;
 };
 
 /// One entry of a measurement matrix: the channel reads `weight` times the species, summed over its entries.
@@ -69,7 +96,22 @@ struct Experiment {
   std::span<const Action> menu;
   /// How many options of the menu one suggestion may combine.
   Index most_combined = 1;
+
+  /// One for each species, or empty.
+  std::span<const SpeciesFacts> facts;
+  std::span<const ForbiddenEdge> forbidden;
 };
+
+/// `facts` are an Experiment's. An input is no readout.
+inline bool is_readout(std::span<const SpeciesFacts> facts, Index source) {
+  return source < facts.size() && facts[source].readout;
+}
+
+/// Whether all that an input is known to block is readouts, through which it cannot act.
+inline bool blocks_only_readouts(std::span<const SpeciesFacts> facts, const Input& input) {
+  return input.has_known_targets() &&
+         std::ranges::all_of(input.targets(), [&](Index species) { return is_readout(facts, species); });
+}
 
 /// A capacity left at 0 is chosen from the size of the experiment.
 struct Options {

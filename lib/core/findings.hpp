@@ -7,6 +7,18 @@
 
 namespace kinetrace {
 
+/// What speaks for an edge.
+enum class Support : std::uint8_t {
+  timing,     ///< only the curves suggest it
+  perturbed,  ///< the source was inhibited or kicked, and the target answered
+  prior,      ///< the prior network, more than the data
+};
+
+/// As it is written in results.
+constexpr const char* support_word(Support support) {
+  return support == Support::perturbed ? "perturbed" : support == Support::prior ? "prior" : "timing";
+}
+
 struct Edge {
   /// A species, or the number of species plus an input.
   Index source = 0;
@@ -16,6 +28,7 @@ struct Edge {
   /// target units per source unit per time unit. Positive activates.
   double weight = 0;
   double sd = 0;
+  Support support = Support::timing;
 };
 
 /// An edge's probability has risen past 0.9, or fallen back below 0.5.

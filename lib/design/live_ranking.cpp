@@ -30,10 +30,11 @@ double live_coherence(const LiveNetwork& network, Index target, Index source, In
 LiveRanking::LiveRanking(Arena& arena, const Dictionary& dictionary)
     : doubts_(arena.take<Doubt>(dictionary.sources())) {}
 
-// 4 p (1 - p) is the entropy of an edge to within 0.13 bits. Every source keeps the doubt of half an edge, so
-// that one which has never moved is tried.
+// 4 p (1 - p) is the entropy of an edge to within 0.13 bits. Every source but a readout keeps the doubt of
+// half an edge, so that one which has never moved is tried.
 void LiveRanking::gather_doubts(const EdgeTable& edges, Index species) noexcept {
-  std::ranges::fill(doubts_, Doubt{.bits = 0.5});
+  for (Index source = 0; source < doubts_.size(); ++source)
+    doubts_[source] = {.bits = is_readout(edges.prior().facts(), source) ? 0 : 0.5};
   for (Index target = 0; target < species; ++target) {
     for (const Edge& edge : edges.into(target)) {
       Doubt& doubt = doubts_[edge.source];
@@ -68,17 +69,18 @@ LiveRanking::Rating LiveRanking::rate(Index option, const Menu& menu,
     rating.new_share = new_share;
   };
   for (const Action& action : menu.option(option)) {
-    const Index source = menu.source_of(action);
     cost += action.cost;
-    if (action.kind == Action::Kind::kick) {
-      move(source, action.amount * levels.size(source), kicked_squares);
-    } else if (menu.blocks(action)) {
-      move(source, std::min(action.amount, 1.0) * levels.resting(source), held_squares);
-    } else {
-      move(source, action.amount, held_squares);
-      const Index driven = doubts_[source].driven;
-      if (driven != no_index) move(driven, driven_share * levels.size(driven), held_squares);
-    }
+    menu.for_each_source(action, [&](Index source) {
+      if (action.kind == Action::Kind::kick) {
+        move(source, action.amount * levels.size(source), kicked_squares);
+      } else if (menu.blocks(action)) {
+        move(source, std::min(action.amount, 1.0) * levels.resting(source), held_squares);
+      } else {
+        move(source, action.amount, held_squares);
+        const Index driven = doubts_[source].driven;
+        if (driven != no_index) move(driven, driven_share * levels.size(driven), held_squares);
+      }
+    });
   }
   rating.gain /= std::max(cost, 1e-9);
   return rating;

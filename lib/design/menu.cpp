@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "lib/network/dictionary.hpp"
+
 namespace kinetrace {
 
 Menu::Menu(Arena& arena, const Experiment& experiment)
     : species_(experiment.species),
       inputs_(experiment.inputs),
+      facts_(experiment.facts),
       most_combined_(std::clamp<Index>(experiment.most_combined, 1, Suggestion::action_capacity)),
       actions_(arena.take<Action>(std::max<std::size_t>(species_ + inputs_.size(), experiment.menu.size()))),
       starts_(
@@ -17,12 +20,17 @@ Menu::Menu(Arena& arena, const Experiment& experiment)
     offer_listed(experiment.menu);
     return;
   }
-  for (Index input = 0; input < highest_.size(); ++input) offer({0, Action::Kind::input, input});
+  const auto offer_alone = [&](Action::Kind kind, Index subject) {
+    const Action action{0, kind, subject};
+    offer({&action, 1});
+  };
+  for (Index input = 0; input < highest_.size(); ++input) offer_alone(Action::Kind::input, input);
+  const Dictionary dictionary{.species = species_, .inputs = inputs_};
   for (Index species = 0; species < species_; ++species) {
     if (experiment.menu_kind == MenuKind::kick)
-      offer({0, Action::Kind::kick, species});
-    else if (std::ranges::find(inputs_, species, &Input::blocks) == inputs_.end())
-      offer({0, Action::Kind::inhibit, species});
+      offer_alone(Action::Kind::kick, species);
+    else if (!dictionary.blockable(species))
+      offer_alone(Action::Kind::inhibit, species);
   }
 }
 
@@ -30,34 +38,41 @@ Menu::Menu(Arena& arena, const Experiment& experiment, const Menu& other) : Menu
   if (arena.holds()) note_inputs(other.highest_);
 }
 
-void Menu::offer(Action action) {
-  action.option = options_;
-  actions_[starts_[options_]] = action;
-  starts_[options_ + 1] = starts_[options_] + 1;
-  ++options_;
+bool Menu::is_worth_offering(const Action& action) const {
+  if (action.kind != Action::Kind::input)
+    return action.subject < species_ && !is_readout(facts_, action.subject);
+  return action.subject < inputs_.size() && !blocks_only_readouts(facts_, inputs_[action.subject]);
+}
+
+void Menu::offer(std::span<const Action> together) {
+  if (!std::ranges::all_of(together, [&](const Action& action) { return is_worth_offering(action); })) return;
+  Index end = starts_[options_];
+  for (const Action& action : together) (actions_[end++] = action).option = options_;
+  starts_[++options_] = end;
 }
 
 void Menu::offer_listed(std::span<const Action> listed) {
-  Index last_option = no_index;
-  for (const Action& action : listed) {
-    if (action.subject >= (action.kind == Action::Kind::input ? inputs_.size() : species_)) continue;
-    if (options_ > 0 && action.option == last_option)
-      actions_[starts_[options_]++] = action;
-    else
-      offer(action);
-    last_option = action.option;
+  while (!listed.empty()) {
+    std::size_t count = 1;
+    while (count < listed.size() && listed[count].option == listed.front().option) ++count;
+    offer(listed.first(count));
+    listed = listed.subspan(count);
   }
 }
 
 void Menu::note_inputs(std::span<const double> levels) noexcept {
-  for (std::size_t input = 0; input < highest_.size(); ++input)
-    if (levels[input] > highest_[input]) actions_[input].amount = highest_[input] = levels[input];
+  // The run's own inputs are the first options.
+  for (Action& action : actions_.first(std::min<std::size_t>(highest_.size(), options_))) {
+    if (action.kind == Action::Kind::input && levels[action.subject] > highest_[action.subject])
+      action.amount = highest_[action.subject] = levels[action.subject];
+  }
 }
 
-Index Menu::source_of(const Action& action) const {
-  if (action.kind != Action::Kind::input) return action.subject;
-  const Index blocked = inputs_[action.subject].blocks;
-  return blocked < species_ ? blocked : species_ + action.subject;
+bool Menu::overlap(const Action& a, const Action& b) const {
+  bool shared = false;
+  for_each_source(
+      a, [&](Index of_a) { for_each_source(b, [&](Index of_b) { shared = shared || of_a == of_b; }); });
+  return shared;
 }
 
 bool Menu::combine(Suggestion& suggestion, Index index) const noexcept {
@@ -65,7 +80,7 @@ bool Menu::combine(Suggestion& suggestion, Index index) const noexcept {
   if (suggestion.action_count + more.size() > Suggestion::action_capacity) return false;
   for (const Action& action : more)
     for (const Action& chosen : actions_of(suggestion))
-      if (source_of(action) == source_of(chosen)) return false;
+      if (overlap(action, chosen)) return false;
   for (const Action& action : more) suggestion.actions[suggestion.action_count++] = action;
   return true;
 }

@@ -6,10 +6,11 @@
 
 namespace kinetrace {
 
-/// What the lab can do, as numbered options. Does not allocate.
+/// What the lab can do, as numbered options. An option that would inhibit or kick a mere readout is left out.
+/// Does not allocate.
 class Menu {
  public:
-  /// `experiment.inputs` must outlive it.
+  /// The experiment's `inputs` and `facts` must outlive it.
   Menu(Arena& arena, const Experiment& experiment);
   /// A copy of `other`, which was made from an equal experiment.
   Menu(Arena& arena, const Experiment& experiment, const Menu& other);
@@ -22,10 +23,23 @@ class Menu {
     return actions_.subspan(starts_[index], starts_[index + 1] - starts_[index]);
   }
   Index most_combined() const { return most_combined_; }
-  /// The source whose effect on others an action changes: an inhibitor's species, or else its subject.
-  Index source_of(const Action& action) const;
+  /// Whether an action lessens what species do to others.
   bool blocks(const Action& action) const {
-    return action.kind != Action::Kind::kick && source_of(action) < species_;
+    return action.kind == Action::Kind::inhibit ||
+           (action.kind == Action::Kind::input && inputs_[action.subject].has_known_targets());
+  }
+  /// Calls visit(source) for each source whose effect on others an action changes: an inhibitor's species, or
+  /// else its subject.
+  template <class Visit>
+  void for_each_source(const Action& action, Visit visit) const {
+    if (action.kind != Action::Kind::input) {
+      visit(action.subject);
+    } else if (!blocks(action)) {
+      visit(species_ + action.subject);
+    } else {
+      for (const Index target : inputs_[action.subject].targets())
+        if (target < species_) visit(target);
+    }
   }
 
   /// Adds an option's actions. False, changing nothing, if they do not fit or one touches a source twice.
@@ -33,11 +47,14 @@ class Menu {
   static double cost(const Suggestion& suggestion);
 
  private:
-  void offer(Action action);
+  bool is_worth_offering(const Action& action) const;
+  bool overlap(const Action& a, const Action& b) const;
+  void offer(std::span<const Action> together);
   void offer_listed(std::span<const Action> listed);
 
   Index species_;
   std::span<const Input> inputs_;
+  std::span<const SpeciesFacts> facts_;
   Index most_combined_;
   Index options_ = 0;
   std::span<Action> actions_;

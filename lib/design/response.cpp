@@ -37,8 +37,9 @@ void ResponseModel::predict(const Suggestion& suggestion, Response& response) co
     std::ranges::copy(levels, acting.begin());
     for (const Action& action : actions_of(suggestion)) {
       if (!menu_.blocks(action)) continue;
-      const Index source = menu_.source_of(action);
-      acting[source] -= std::clamp(action.amount, 0.0, 1.0) * (levels_.resting(source) + acting[source]);
+      menu_.for_each_source(action, [&](Index source) {
+        acting[source] -= std::clamp(action.amount, 0.0, 1.0) * (levels_.resting(source) + acting[source]);
+      });
     }
     if (half % 2 == 1) {
       for (Index index = 0; index < species; ++index) response.levels[index][half / 2] = levels[index];

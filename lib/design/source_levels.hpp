@@ -6,6 +6,7 @@
 #include "lib/core/arena.hpp"
 #include "lib/core/experiment.hpp"
 #include "lib/core/moments.hpp"
+#include "lib/network/dictionary.hpp"
 #include "lib/network/history.hpp"
 
 namespace kinetrace {
@@ -35,9 +36,9 @@ class SourceLevels {
     for (std::size_t input = 0; input < inputs_.size(); ++input) {
       acting_[first_.size() + input].add(doses[input]);
       highest_[input] = std::max(highest_[input], std::abs(doses[input]));
-      if (inputs_[input].blocks < passed_.size())
-        passed_[inputs_[input].blocks] *= 1 - std::clamp(doses[input], 0.0, 1.0);
     }
+    const Dictionary dictionary{.species = history.species(), .inputs = inputs_};
+    dictionary.for_each_blocked(doses, [&](Index species, double share) { passed_[species] = 1 - share; });
     const bool starts = history.entry(id).previous == History::none;
     for (std::size_t species = 0; species < first_.size(); ++species) {
       const double level = history.cells(id)[species].level();

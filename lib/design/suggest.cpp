@@ -68,13 +68,15 @@ class Planner {
     std::fill(doubts.begin() + intervals_.species(), doubts.end(), static_cast<double>(targets_.size()));
     std::vector<std::pair<double, Index>> options;
     for (Index option = 0; option < menu_.options(); ++option) {
-      const auto known = [&](const Action& action) {
-        return knowledge_.levels.known(menu_.source_of(action));
-      };
-      if (std::ranges::none_of(menu_.option(option), known)) continue;
-      options.emplace_back(0, option);
-      for (const Action& action : menu_.option(option))
-        options.back().first -= doubts[menu_.source_of(action)];
+      bool known = false;
+      double doubt = 0;
+      for (const Action& action : menu_.option(option)) {
+        menu_.for_each_source(action, [&](Index source) {
+          known = known || knowledge_.levels.known(source);
+          doubt += doubts[source];
+        });
+      }
+      if (known) options.emplace_back(-doubt, option);
     }
     std::ranges::sort(options);
     options.resize(std::min(options.size(), most_tried_options));

@@ -11,7 +11,7 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
                                          Workers& workers, double effort) {
   if (history.size() == 0) return FittedNetwork{};
   const Courses courses(history, experiment.inputs, options.half_life);
-  NetworkFit fit(courses, experiment.prior, options.seed, effort_for(courses, effort), workers);
+  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort), workers);
   Results results;
   if (!fit.run() || !add_trajectories(fit, first_state, workers, results)) return std::nullopt;
   results.caveats = fit.credibility().caveats();

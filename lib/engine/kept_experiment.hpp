@@ -14,11 +14,19 @@ struct KeptExperiment : Experiment {
       // While measuring there is no copy, but whatever is measured next still needs the size.
       if (arena.holds()) values = copy;
     };
-    keep(inputs);
+    const std::span<Input> own_inputs = arena.copy(inputs);
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      std::span<const Index> several = inputs[input].blocks_several;
+      keep(several);
+      if (arena.holds()) own_inputs[input].blocks_several = several;
+    }
+    if (arena.holds()) inputs = own_inputs;
     keep(prior);
     keep(measurement_matrix);
     keep(initial_states);
     keep(menu);
+    keep(facts);
+    keep(forbidden);
     species = std::max<Index>(species, 1);
     series = std::max<Index>(series, 1);
   }

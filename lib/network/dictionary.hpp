@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <span>
 
 #include "lib/core/experiment.hpp"
@@ -23,9 +24,26 @@ struct Dictionary {
   double blocked(Index source, std::span<const double> input_levels) const {
     double passed = 1;
     for (std::size_t input = 0; input < inputs.size(); ++input) {
-      if (inputs[input].blocks == source) passed *= 1 - std::clamp(input_levels[input], 0.0, 1.0);
+      if (input_levels[input] != 0 && is_target(source, inputs[input]))
+        passed *= 1 - std::clamp(input_levels[input], 0.0, 1.0);
     }
     return 1 - passed;
+  }
+
+  /// Whether some inhibitor is known to block this species.
+  bool blockable(Index source) const {
+    return std::ranges::any_of(inputs, [source](const Input& input) { return is_target(source, input); });
+  }
+
+  /// Calls visit(species, blocked(species, input_levels)) for the targets of the inhibitors that are present,
+  /// which is quicker than asking for every species. A target of two inhibitors is visited twice.
+  template <class Visit>
+  void for_each_blocked(std::span<const double> input_levels, Visit visit) const {
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      if (input_levels[input] == 0) continue;
+      for (const Index target : inputs[input].targets())
+        if (target < species) visit(target, blocked(target, input_levels));
+    }
   }
 
   /// All terms, for regulators at `levels`.
@@ -36,11 +54,13 @@ struct Dictionary {
       for (Index shape = 0; shape < shapes; ++shape) out[shape * species + source] = values[shape];
     };
     for (Index source = 0; source < species; ++source) put(source, 0);
-    for (std::size_t input = 0; input < inputs.size(); ++input) {
-      out[first_input_term() + input] = input_levels[input];
-      const Index source = inputs[input].blocks;
-      if (source != no_index && input_levels[input] != 0) put(source, blocked(source, input_levels));
-    }
+    for_each_blocked(input_levels, put);
+    std::copy_n(input_levels.begin(), inputs.size(), out.begin() + first_input_term());
+  }
+
+ private:
+  static bool is_target(Index source, const Input& input) {
+    return std::ranges::count(input.targets(), source) > 0;
   }
 };
 

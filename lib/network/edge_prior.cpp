@@ -6,20 +6,31 @@
 #include <tuple>
 
 namespace kinetrace {
+namespace {
 
-EdgePrior::EdgePrior(Arena& arena, Index species, std::span<const Input> inputs,
-                     std::span<const PriorEdge> listed)
-    : species_(species),
-      inputs_(inputs),
-      listed_(arena.copy(listed)),
-      targets_(arena.take<double>(species + inputs.size())) {
+/// `edges` are sorted by target.
+template <class T>
+std::span<const T> edges_with_target(std::span<T> edges, Index target) {
+  return {std::ranges::lower_bound(edges, target, {}, &T::target),
+          std::ranges::upper_bound(edges, target, {}, &T::target)};
+}
+
+}  // namespace
+
+EdgePrior::EdgePrior(Arena& arena, const Experiment& experiment)
+    : species_(experiment.species),
+      inputs_(experiment.inputs),
+      facts_(experiment.facts.first(std::min<std::size_t>(experiment.facts.size(), species_))),
+      listed_(arena.copy(experiment.prior)),
+      forbidden_(arena.copy(experiment.forbidden)),
+      targets_(arena.take<double>(species_ + inputs_.size())) {
   std::ranges::sort(listed_, {},
-                    [](const PriorEdge& e) { return std::tuple(e.target, e.source, e.confidence); });
+                    [](const PriorEdge& e) { return std::tuple(e.target, e.source, e.confidence, e.sign); });
+  std::ranges::sort(forbidden_, {}, &ForbiddenEdge::target);
 }
 
 std::span<const PriorEdge> EdgePrior::listed_into(Index target) const {
-  const auto from = std::ranges::lower_bound(listed_, target, {}, &PriorEdge::target);
-  return {from, std::ranges::upper_bound(listed_, target, {}, &PriorEdge::target)};
+  return edges_with_target(listed_, target);
 }
 
 void EdgePrior::odds_into(Index target, std::span<float> odds) const {
@@ -38,7 +49,9 @@ void EdgePrior::odds_into(Index target, std::span<float> odds) const {
     const Index source = species_ + input;
     const double driven = std::clamp(targets_[source] - odds[source], 0.0, species - 1);
     // An inhibitor of a known species acts through it, and seldom otherwise.
-    const double expected = inputs_[input].blocks == no_index ? 1 : 0.05;
+    const bool acts_through_species =
+        inputs_[input].has_known_targets() && !blocks_only_readouts(facts_, inputs_[input]);
+    const double expected = acts_through_species ? 0.05 : 1;
     odds[source] = static_cast<float>(std::min((driven + expected) / (species - driven + 3), 4.0));
   }
   set_listed_odds(target, odds);
@@ -49,7 +62,19 @@ void EdgePrior::set_listed_odds(Index target, std::span<float> odds) const {
     const double confidence = std::clamp(edge.confidence, 1e-4, 0.95);
     if (edge.source < odds.size()) odds[edge.source] = static_cast<float>(confidence / (1 - confidence));
   }
+  rule_out(target, odds);
+}
+
+void EdgePrior::rule_out(Index target, std::span<float> odds) const {
   odds[target] = 0;
+  const Index protein = target < facts_.size() ? facts_[target].protein : no_index;
+  for (Index source = 0; source < facts_.size(); ++source) {
+    if (facts_[source].readout || (protein != no_index && facts_[source].protein == protein))
+      odds[source] = 0;
+  }
+  for (const ForbiddenEdge& edge : edges_with_target(forbidden_, target)) {
+    if (edge.source < odds.size()) odds[edge.source] = 0;
+  }
 }
 
 }  // namespace kinetrace

@@ -7,11 +7,11 @@
 namespace kinetrace {
 
 /// The prior odds of each edge. A source with many targets is likelier to have one more, and the user's prior
-/// network sets the odds of the edges that it lists.
+/// network sets the odds of the edges that it lists. An edge that is ruled out has odds of 0.
 class EdgePrior {
  public:
-  /// `inputs` must outlive it.
-  EdgePrior(Arena& arena, Index species, std::span<const Input> inputs, std::span<const PriorEdge> listed);
+  /// The experiment's `inputs` and `facts` must outlive it.
+  EdgePrior(Arena& arena, const Experiment& experiment);
 
   /// Adds to a source's expected number of targets.
   void count(Index source, double probability) {
@@ -23,15 +23,22 @@ class EdgePrior {
   /// goes out as its prior odds, by source.
   void odds_into(Index target, std::span<float> odds) const;
 
-  /// Overwrites the odds of the listed edges into a target, and rules out the target itself.
+  /// Overwrites the odds of the listed edges into a target. Then rules out the target itself, the other sites
+  /// of its protein, readouts and forbidden edges.
   void set_listed_odds(Index target, std::span<float> odds) const;
 
- private:
+  /// The user's prior edges into a target, by source. Some may be ruled out.
   std::span<const PriorEdge> listed_into(Index target) const;
+  std::span<const SpeciesFacts> facts() const { return facts_; }
+
+ private:
+  void rule_out(Index target, std::span<float> odds) const;
 
   Index species_;
   std::span<const Input> inputs_;
+  std::span<const SpeciesFacts> facts_;
   std::span<PriorEdge> listed_;
+  std::span<ForbiddenEdge> forbidden_;
   std::span<double> targets_;
   double links_ = 0;
 };

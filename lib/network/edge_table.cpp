@@ -14,6 +14,7 @@ void mix_edge(Edge& mixture, const Edge& edge, double share) {
   const double part = probability > 0 ? share * edge.probability / probability : 1;
   const double gap = edge.weight - mixture.weight;
   mixture.probability = probability;
+  mixture.support = edge.support;
   mixture.weight += part * gap;
   mixture.sd =
       std::sqrt((1 - part) * (mixture.sd * mixture.sd + part * gap * gap) + part * edge.sd * edge.sd);
@@ -29,14 +30,13 @@ Edge edge_in_data_units(const Scaling& scaling, Index source, Index target, cons
           unit * std::sqrt(posterior.variance)};
 }
 
-EdgeTable::EdgeTable(Arena& arena, Index species, std::span<const Input> inputs,
-                     std::span<const PriorEdge> listed)
-    : width_(table_width(species + inputs.size())),
-      prior_(arena, species, inputs, listed),
-      edges_(arena.take<Edge>(std::size_t{species} * width_)),
-      sizes_(arena.take<Index>(species)),
-      merged_(arena.take<Edge>(species + inputs.size())),
-      places_(arena.take<Index>(species + inputs.size(), no_index)) {}
+EdgeTable::EdgeTable(Arena& arena, const Experiment& experiment)
+    : width_(table_width(experiment.species + experiment.inputs.size())),
+      prior_(arena, experiment),
+      edges_(arena.take<Edge>(std::size_t{experiment.species} * width_)),
+      sizes_(arena.take<Index>(experiment.species)),
+      merged_(arena.take<Edge>(experiment.species + experiment.inputs.size())),
+      places_(arena.take<Index>(experiment.species + experiment.inputs.size(), no_index)) {}
 
 void EdgeTable::odds_into(Index target, std::span<float> odds) const {
   std::ranges::fill(odds, 0.0F);

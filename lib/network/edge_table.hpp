@@ -16,7 +16,8 @@ Edge edge_in_data_units(const Scaling& scaling, Index source, Index target, cons
 /// it holds only each target's likeliest sources.
 class EdgeTable {
  public:
-  EdgeTable(Arena& arena, Index species, std::span<const Input> inputs, std::span<const PriorEdge> listed);
+  /// The experiment's `inputs` and `facts` must outlive it.
+  EdgeTable(Arena& arena, const Experiment& experiment);
 
   std::span<const Edge> into(Index target) const {
     return edges_.subspan(std::size_t{target} * width_, sizes_[target]);
@@ -26,6 +27,7 @@ class EdgeTable {
   const EdgePrior& prior() const { return prior_; }
 
   /// Gives `found` the weight `share` in a target's average. It has each source at most once.
+  /// An edge takes the support that it was last found with.
   void blend(Index target, std::span<const Edge> found, double share);
   void clear(Index target) { blend(target, {}, 1); }
 

@@ -31,7 +31,7 @@ LiveSearch::LiveSearch(Arena& arena, const Dictionary& dictionary, const Experim
       random_(seed),
       regression_(arena, {live_columns(dictionary), Evidence::fixed_count + ParentSet::capacity, 24},
                   dictionary.sources()),
-      edges_(arena, dictionary.species, dictionary.inputs, experiment.prior),
+      edges_(arena, experiment),
       models_(arena.take<TargetModel>(dictionary.species)),
       visits_(arena.take<Visits>(dictionary.species)),
       input_terms_(arena.take<ExtraTerm>(dictionary.inputs.size())),

@@ -50,10 +50,8 @@ Courses::Courses(const History& history, std::span<const Input> inputs, double h
   std::ranges::sort(times_);
   times_.erase(std::unique(times_.begin(), times_.end()), times_.end());
 
-  blockable_.resize(history.species());
-  for (const Input& input : inputs) {
-    if (input.blocks < blockable_.size()) blockable_[input.blocks] = 1;
-  }
+  for (Index species = 0; species < history.species(); ++species)
+    blockable_.push_back(dictionary_.blockable(species) ? 1 : 0);
   lay_out_rows();
   for (Row& row : rows_) {
     if (half_life > 0)

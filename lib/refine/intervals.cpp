@@ -2,6 +2,7 @@
 
 #include "lib/core/quantile.hpp"
 #include "lib/core/random.hpp"
+#include "lib/network/dictionary.hpp"
 
 namespace kinetrace {
 
@@ -20,14 +21,15 @@ Intervals::Intervals(const History& history, std::span<const Input> inputs, doub
     std::ranges::sort(ends_);
   }
 
+  const Dictionary dictionary{.species = species(), .inputs = inputs};
   acting_.reserve(size() * sources());
   for (std::size_t row = 0; row < size(); ++row) {
     const std::span<const double> doses = history.inputs_before(ends_[row]);
     for (Index index = 0; index < species(); ++index) acting_.push_back(level(row, index));
     acting_.insert(acting_.end(), doses.begin(), doses.end());
-    for (std::size_t input = 0; input < inputs.size(); ++input)
-      if (inputs[input].blocks < species())
-        acting_[row * sources() + inputs[input].blocks] *= 1 - std::clamp(doses[input], 0.0, 1.0);
+    dictionary.for_each_blocked(doses, [&](Index source, double share) {
+      acting_[row * sources() + source] = (1 - share) * level(row, source);
+    });
   }
 }
 

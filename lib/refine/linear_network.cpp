@@ -28,7 +28,7 @@ LinearNetwork::LinearNetwork(const History& history, const Experiment& experimen
       recovery_(recovery),
       options_(options),
       workers_(workers),
-      edges_(experiment.species, experiment.inputs, experiment.prior) {
+      edges_(experiment) {
   for (Index species = 0; species < experiment.species; ++species) {
     if (!recovery.displacements().stands_out(species)) continue;
     const double noise = recovery.displacements().posterior_variance(species);

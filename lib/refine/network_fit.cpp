@@ -5,11 +5,11 @@
 
 namespace kinetrace {
 
-NetworkFit::NetworkFit(const Courses& courses, std::span<const PriorEdge> prior, std::uint64_t seed,
+NetworkFit::NetworkFit(const Courses& courses, const Experiment& experiment, std::uint64_t seed,
                        const Effort& effort, Workers& workers)
     : effort_(effort),
-      searcher_(courses, prior, workers),
-      edges_(std::make_unique<OnHeap<EdgeTable>>(searcher_.species(), courses.dictionary().inputs, prior)),
+      searcher_(courses, experiment, workers),
+      edges_(std::make_unique<OnHeap<EdgeTable>>(experiment)),
       misplaced_rows_(misplaced_rows(courses)) {
   for (Index target = 0; target < searcher_.species(); ++target) {
     chains_.push_back({.target = target,

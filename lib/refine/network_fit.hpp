@@ -9,9 +9,9 @@ namespace kinetrace {
 /// the targets learn their shared priors from each other.
 class NetworkFit {
  public:
-  /// `courses` must outlive it.
-  NetworkFit(const Courses& courses, std::span<const PriorEdge> prior, std::uint64_t seed,
-             const Effort& effort, Workers& workers);
+  /// `courses` must outlive it, and what `experiment` refers to must outlive its edges.
+  NetworkFit(const Courses& courses, const Experiment& experiment, std::uint64_t seed, const Effort& effort,
+             Workers& workers);
 
   /// False if cancelled.
   bool run();

@@ -16,12 +16,12 @@ std::vector<Chain> sample_chains(std::span<const Chain> chains, std::size_t coun
   return sample;
 }
 
-Searcher::Searcher(const Courses& courses, std::span<const PriorEdge> listed, Workers& workers)
+Searcher::Searcher(const Courses& courses, const Experiment& experiment, Workers& workers)
     : courses_(courses),
       workers_(workers),
       regulators_(courses),
       shortlister_(courses, regulators_),
-      edges_(species(), courses.dictionary().inputs, listed) {
+      edges_(experiment) {
   for (std::size_t worker = 0; worker < workers.count(); ++worker) {
     samplers_.push_back(std::make_unique<TargetSampler>(courses, regulators_, shortlister_.most_species(),
                                                         Shortlister::most_products));

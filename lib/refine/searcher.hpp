@@ -26,8 +26,8 @@ std::vector<Chain> sample_chains(std::span<const Chain> chains, std::size_t coun
 /// What all chains are shown, and the search that moves one of them given that.
 class Searcher {
  public:
-  /// `courses` must outlive it.
-  Searcher(const Courses& courses, std::span<const PriorEdge> listed, Workers& workers);
+  /// `courses` and `experiment` must outlive it.
+  Searcher(const Courses& courses, const Experiment& experiment, Workers& workers);
 
   using Task = std::function<void(Chain& chain, TargetSampler& sampler)>;
   /// Runs on the workers. False if cancelled.

@@ -10,7 +10,7 @@ import pytest
 from tests.cli.live import Engine
 
 FIRST_COLUMNS = {
-    "edges.csv": "source,target,probability,weight,sd",
+    "edges.csv": "source,target,probability,weight,sd,support",
     "states.csv": "series,time,species,mean,sd",
     "couplings.csv": "a,b,coupling,correlation",
     "suggestions.csv": "rank,action,target,gain,reason",
@@ -186,3 +186,12 @@ def test_an_absurd_number_of_threads_gives_the_result_of_one(kinetrace, tmp_path
     for threads in (1, 10**9):
         kinetrace("infer", "t.csv", "--out", threads, "--threads", threads)
     assert len({path.read_bytes() for path in tmp_path.glob("1*/edges.csv")}) == 1
+
+
+def test_effort_reaches_the_refinement_and_is_recorded(kinetrace, tmp_path):
+    kinetrace("sim", "--table", "run.csv", "--species", 4, "--series", 3, "--points", 10)
+    kinetrace("infer", "run.csv", "--out", "usual")
+    kinetrace("infer", "run.csv", "--out", "brief", "--effort", 0.2)
+    assert rows(tmp_path / "usual/edges.csv") != rows(tmp_path / "brief/edges.csv")
+    assert "effort 0.2" in (tmp_path / "brief/summary.json").read_text()
+    assert "0.01 to 1000" in kinetrace("infer", "run.csv", "--out", "none", "--effort", 0, status=2).stderr

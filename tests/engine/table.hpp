@@ -23,6 +23,8 @@ struct CourseTable {
   std::vector<Input> inputs;
   std::vector<PriorEdge> prior;
   std::vector<Row> rows;
+  std::vector<SpeciesFacts> facts;
+  std::vector<ForbiddenEdge> forbidden;
 
   static CourseTable of(const sim::CellOptions& cell, const sim::AssayOptions& options) {
     sim::Assay assay(sim::Cell(cell), options);
@@ -56,7 +58,12 @@ struct CourseTable {
   }
 
   Experiment experiment() const {
-    return {.species = species, .series = series, .inputs = inputs, .prior = prior};
+    return {.species = species,
+            .series = series,
+            .inputs = inputs,
+            .prior = prior,
+            .facts = facts,
+            .forbidden = forbidden};
   }
   std::vector<Observation> observations() const {
     std::vector<Observation> all;

@@ -244,7 +244,7 @@ def test_a_subscriber_joins_late_and_follows_a_restart(engine, table):
         *_, last = subscriber
     expected = pd.read_csv(table.parent / "expected/edges.csv")
     found = pd.DataFrame(last.groups[0].edges)
-    pd.testing.assert_frame_equal(found[:len(expected)], expected.iloc[:, :5], rtol=1e-4)
+    pd.testing.assert_frame_equal(found[:len(expected)], expected, rtol=1e-4)
 
 
 def test_keys_from_either_program_admit_a_client_and_no_other(tmp_path):

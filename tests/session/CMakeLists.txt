@@ -1,1 +1,1 @@
-kinetrace_tests(session kinetrace::session kinetrace::export kinetrace::firmware_sim)
+kinetrace_tests(session kinetrace::session kinetrace::export kinetrace::json kinetrace::firmware_sim)

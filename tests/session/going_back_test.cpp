@@ -246,7 +246,7 @@ TEST_CASE("each group has the network that it would have alone") {
   Workers workers;
   RunResults both = infer(replay_of(events), workers)->results;
   REQUIRE(both.groups.size() == 2);
-  CHECK_THAT(edges_csv(both.groups), mentions("source,target,probability,weight,sd,group\n"));
+  CHECK_THAT(edges_csv(both.groups), mentions("source,target,probability,weight,sd,support,group\n"));
   both.groups[0].group.clear();
   CHECK((edges_csv(std::span(both.groups).first(1)) ==
          edges_csv(infer(replay_of(alone), workers)->results.groups)));

@@ -99,7 +99,8 @@ TEST_CASE("a prior finds species in any case, stimuli by name and the sites of a
   CHECK(blueprint.prior[0].source == 3);
   CHECK(blueprint.prior[0].confidence == 0.9);
   CHECK(blueprint.prior[2].target == 2);
-  CHECK_THAT(blueprint.notes.at(0), mentions("2 of the prior's 3 edges were used. Not in this run: RAF"));
+  CHECK_THAT(blueprint.notes.at(1),
+             mentions("2 of the prior's 3 edges were used as they are. Not in this run: RAF"));
 }
 
 TEST_CASE("a menu lists each combination of doses, at its cost") {

@@ -84,6 +84,16 @@ TEST_CASE("results that point past their names are refused") {
   CHECK_THROWS_WITH(wire::decode(wire::encode_results({}, results)), mentions("edges"));
 }
 
+TEST_CASE("edges and their events keep their support") {
+  RunResults results = *example_messages()[16].as<RunResults>();
+  results.groups[0].results.edges.push_back({0, 1, 0.5, 1, 1, Support::perturbed});
+  results.groups[0].edge_events[0].edge.support = Support::prior;
+  const GroupResults group = wire::decode(wire::encode_results({}, results)).as<RunResults>()->groups.at(0);
+  CHECK(group.results.edges.at(0).support == Support::timing);
+  CHECK(group.results.edges.at(1).support == Support::perturbed);
+  CHECK(group.edge_events.at(0).edge.support == Support::prior);
+}
+
 TEST_CASE("a topic has the names and its own part") {
   const RunResults all = *example_messages()[16].as<RunResults>();
   const GroupResults group =

@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "adapters/common/effort.hpp"
 #include "adapters/export/folder.hpp"
 #include "adapters/export/summary.hpp"
 #include "adapters/open/open_run.hpp"
@@ -47,17 +48,19 @@ class Infer : public Command {
          {"--out", "Folder for the result files", &out_, true},
          {"--no-refine", "Stop after the live engine's steps", &no_refine_},
          {"--all-edges", "List every pair in edges.csv", &all_edges_},
+         {"--effort", "Multiplies the work of refinement (default 1)", &effort_},
          {"--threads", "Threads to use (default all); results do not depend on it", &threads_}},
         flags_);
   }
 
   int run() override {
+    check_effort(effort_);
     const Settings settings = load_settings(flags_);
     const Run source = open_run(file_, settings);
     open_result_folder(out_, input_files(file_, settings));
     ThreadWorkers workers = terminal_workers(threads_);
     const std::optional<Inference> inference =
-        infer(with_progress(source.replay), workers, {!no_refine_, all_edges_});
+        infer(with_progress(source.replay), workers, {!no_refine_, all_edges_, effort_});
     if (!inference) throw std::runtime_error("interrupted; no results were written.");
     write_results(out_, inference->description, source.provenance, inference->results, all_edges_, threads_);
     fmt::print("{}\nThe results are in {}; open {} to see them.\n",
@@ -71,6 +74,7 @@ class Infer : public Command {
   std::string out_;
   bool no_refine_ = false;
   bool all_edges_ = false;
+  double effort_ = 1;
   std::uint64_t threads_ = 0;
   SettingsFlags flags_;
 };

@@ -56,6 +56,27 @@ void draft_top(SettingsDraft& draft, const PreparedRun& run, const SettingsFlags
             "The same seed gives the same results.");
 }
 
+/// It ends the keys of the top level.
+void draft_knowledge(SettingsDraft& draft, const Names& names) {
+  const std::string first = toml_string(names.species.front());
+  const std::string last = toml_string(names.species.back());
+  draft.key("readouts", "", "[" + last + "]", "Species that are only read, and drive nothing.");
+  draft.key("forbidden", "", fmt::format("[[{}, {}]]", last, first),
+            "Edges that cannot exist, as [source, target]; or the name of a file like the prior's.");
+  draft.key("recognise_sites", "", "false",
+            "By default, names such as AKT_pS473 and AKT_pT308 are taken as sites of the protein AKT.");
+  draft.section("proteins");
+  draft.remark("Sites of one protein. They are never linked, and inhibit:PROTEIN blocks them all.");
+  draft.offer(fmt::format("PROTEIN = [{}, {}]", first, last));
+  const auto drug = std::ranges::find_if(
+      names.inputs, [](const std::string& name) { return name.starts_with("inhibit:"); });
+  if (drug == names.inputs.end()) return;
+  draft.section("drugs");
+  draft.remark("What a drug blocks, where its name does not say, and whether it was added before time 0.");
+  draft.offer(
+      fmt::format("{} = {{ targets = [{}, {}], beforehand = true }}", toml_string(*drug), first, last));
+}
+
 void draft_layout_columns(SettingsDraft& draft, const LoadOptions& options) {
   const std::filesystem::path& path = options.layout.empty() ? options.samples : options.layout;
   if (path.empty()) return;
@@ -161,6 +182,7 @@ class Init : public Command {
     for (const std::string& note : source.provenance.notes) draft.remark(note);
     for (const std::string& note : prepared.notes) draft.remark(note);
     draft_top(draft, prepared, flags_, std::filesystem::absolute(out_).parent_path());
+    draft_knowledge(draft, prepared.groups.front().names);
     draft_layout_columns(draft, settings.load);
     draft_preparation(draft, description);
     draft_menu(draft, prepared.groups.front().names);

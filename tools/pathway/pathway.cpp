@@ -1,3 +1,4 @@
+#include "adapters/common/effort.hpp"
 #include "adapters/common/error.hpp"
 #include "adapters/open/open_run.hpp"
 #include "tools/cli/settings_arguments.hpp"
@@ -9,8 +10,6 @@
 
 namespace kinetrace::cli {
 namespace {
-
-constexpr double least_effort = 0.01;
 
 class PathwayCommand : public Command {
  public:
@@ -66,8 +65,7 @@ class PathwayCommand : public Command {
     if (method_ != "graded" && method_ != "published")
       throw InputError("--method {} is not known. Use graded or published.", method_);
     options_.method = method_ == "graded" ? pathway::Method::graded : pathway::Method::published;
-    if (!(options_.effort >= least_effort && options_.effort <= 1000))
-      throw InputError("--effort {} is out of range. Use 0.01 to 1000.", options_.effort);
+    check_effort(options_.effort);
     if (similarity_.evidence.empty() && !(similarity_.ontology.empty() && similarity_.genes.empty()))
       throw InputError("--ontology and --genes describe the file of --similarity. Give that too.");
   }

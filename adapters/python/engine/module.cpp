@@ -6,6 +6,7 @@
 #include <chrono>
 #include <future>
 
+#include "adapters/common/effort.hpp"
 #include "adapters/common/thread_workers.hpp"
 #include "adapters/common/version.hpp"
 #include "adapters/export/folder.hpp"
@@ -62,6 +63,9 @@ py::dict group_columns(const GroupResults& group) {
   const Results& results = group.results;
   add("edges", results.edges, pair("source", &Edge::source), pair("target", &Edge::target),
       pair("probability", &Edge::probability), pair("weight", &Edge::weight), pair("sd", &Edge::sd));
+  py::list supports;
+  for (const Edge& edge : results.edges) supports.append(support_word(edge.support));
+  out["edges"]["support"] = supports;
   add("states", results.states, pair("series", &Estimate::series), pair("time", &Estimate::time),
       pair("species", &Estimate::species), pair("mean", &Estimate::mean), pair("sd", &Estimate::sd),
       pair("reading", &Estimate::reading));
@@ -124,7 +128,8 @@ auto interruptibly(std::atomic<bool>& cancel, const Work& work) {
 
 Outcome infer_outcome(const std::optional<std::string>& table, const std::string& path,
                       const std::map<std::string, std::string>& flags, std::optional<std::uint64_t> seed,
-                      bool with_refine, bool all_edges, std::size_t threads) {
+                      bool with_refine, bool all_edges, std::size_t threads, double effort) {
+  check_effort(effort);
   std::atomic<bool> cancel = false;
   return interruptibly(cancel, [&] {
     const Settings settings = load_settings({.config = flags.at("config"),
@@ -140,7 +145,7 @@ Outcome infer_outcome(const std::optional<std::string>& table, const std::string
                                              .seed = seed});
     const Run run = table ? open_run(SourceFile(*table, path), settings) : open_run(path, settings);
     ThreadWorkers workers(threads, &cancel);
-    std::optional<Inference> inference = infer(run.replay, workers, {with_refine, all_edges});
+    std::optional<Inference> inference = infer(run.replay, workers, {with_refine, all_edges, effort});
     return Outcome{std::move(inference).value_or(Inference()), run.provenance, all_edges,
                    input_files(path, settings)};
   });

@@ -1,4 +1,6 @@
 """Results by name. `pandas.DataFrame(group.edges)` and the like give the columns of the result files."""
+import itertools
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ._codec import Message, Table
@@ -10,6 +12,8 @@ class Edge(NamedTuple):
     probability: float
     weight: float
     sd: float
+    #: "perturbed", "timing" or "prior".
+    support: str = "timing"
 
 
 class EdgeEvent(NamedTuple):
@@ -87,14 +91,17 @@ def _group(table: Table) -> Group:
     species, series = table["species"], table["series"]
     sources = species + table["inputs"]
 
-    def edge(source: int, target: int, *numbers: float) -> Edge:
-        return Edge(sources[source], species[target], *numbers)
+    def edge(support: str, source: int, target: int, probability: float, weight: float, sd: float) -> Edge:
+        return Edge(sources[source], species[target], probability, weight, sd, support)
+
+    def supports(field: str) -> Iterable[str]:
+        return table[field] or itertools.repeat("timing")
 
     return Group(
         table["group"], table["time"], species,
-        [edge(*row) for row in table["edges"]],
-        [EdgeEvent("vanished" if kind else "appeared", time, edge(*row))
-         for kind, time, *row in table["edge_events"]],
+        [edge(support, *row) for row, support in zip(table["edges"], supports("edge_supports"))],
+        [EdgeEvent("vanished" if kind else "appeared", time, edge(support, *row))
+         for (kind, time, *row), support in zip(table["edge_events"], supports("edge_event_supports"))],
         [Coupling(species[a], species[b], *rest) for a, b, *rest in table["couplings"]],
         [Suggestion(rank, one["action"], one["target"], one["gain"], one["reason"])
          for rank, one in enumerate(table["suggestions"], 1)],

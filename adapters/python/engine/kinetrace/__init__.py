@@ -105,7 +105,7 @@ def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, lay
           measurement_matrix: Optional[File] = None, initial_state: Optional[File] = None,
           menu: Optional[File] = None, half_life: Union[str, float, None] = None,
           time_unit: Optional[str] = None, interval: Optional[str] = None, seed: Optional[int] = None,
-          refine: bool = True, all_edges: bool = False, threads: int = 0) -> Result:
+          refine: bool = True, all_edges: bool = False, threads: int = 0, effort: float = 1) -> Result:
     """Infers the network from a wide, long or MIDAS data frame, or from a table, an export or a recording.
 
     The keywords are the flags of `kinetrace infer`, and the result is the same.
@@ -122,4 +122,4 @@ def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, lay
              "time_unit": time_unit, "interval": interval}
     texts = {name: "" if value is None else str(value) for name, value in flags.items()}
     path = "data frame" if table is not None else os.fspath(data)
-    return Result(_engine.infer(table, path, texts, seed, refine, all_edges, threads))
+    return Result(_engine.infer(table, path, texts, seed, refine, all_edges, threads, effort))

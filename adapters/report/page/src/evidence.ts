@@ -63,13 +63,19 @@ function warnings(store: Store, group: Group, source: string, target: string): C
   ].map((text) => text && html("p", { class: "warning" }, text));
 }
 
+function supportText({ source, target, support }: Edge): string {
+  if (support === "perturbed") return `${source} was perturbed, and ${target} answered`;
+  return support === "prior" ? "the prior network, more than the data" : "only the timing of the curves";
+}
+
 function edgeFacts(store: Store, edge: Edge, reverse: Edge | undefined): HTMLElement {
   const { weight, sd } = edge;
-  // Only the engine's weights are rates.
+  // Only the engine's weights are rates, and only it says what supports an edge.
   const isRate = (store.report.summary?.analysis ?? "infer") === "infer";
   const unit = isRate && store.report.description?.time_unit;
   const facts: [string, Child][] = [
     ["Probability", probabilityBar(edge)],
+    ["Supported by", isRate && supportText(edge)],
     ["Effect", inhibits(edge) ? "inhibits" : "activates"],
     ["Weight, if it exists", `${number(weight)} ± ${number(sd, 2)}${unit ? ` per ${unit}` : ""}`],
     [

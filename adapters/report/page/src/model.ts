@@ -8,6 +8,7 @@ export interface Edge {
   probability: number;
   weight: number | null;
   sd: number | null;
+  support: "perturbed" | "timing" | "prior";
 }
 
 export interface EdgeEvent extends Edge {
