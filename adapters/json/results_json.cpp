@@ -137,7 +137,7 @@ std::string description_json(const RunDescription& description) {
   const auto sample = [&](const Sample& one) {
     return object_of("name", one.name, "plate", one.plate, "series", one.series, "group", one.group,
                      "condition", one.condition, "culture", one.culture, "role",
-                     roles.at(static_cast<std::size_t>(one.role)));
+                     roles.at(static_cast<std::size_t>(one.role)), "batch", one.batch);
   };
   return json_line(
       object_of("name", description.name,                                                        //

@@ -29,6 +29,7 @@ LayoutPlan plan_of(const Layout& layout, const Dataset& dataset, const LoadOptio
   for (std::size_t row = 0; row < roles.size(); ++row) {
     PlannedSample& planned = plan.samples.emplace_back(PlannedSample{row});
     planned.sample.role = roles[row];
+    planned.sample.batch = plan.value(planned, column_meaning(plan.meanings, Meaning::batch));
     if (!planned.is_in_series()) continue;
     planned.sample.culture = plan.value(planned, column_meaning(plan.meanings, Meaning::culture));
     const auto species =
@@ -44,10 +45,12 @@ LayoutPlan plan_of(const Layout& layout, const Dataset& dataset, const LoadOptio
   return plan;
 }
 
-/// Finds a sample's row: on its own plate, by name or number, or else among the rows for every plate.
+/// Finds a sample's row: on its own plate, by its file's name, its own name or its number, or else among the
+/// rows for every plate.
 class RowFinder {
  public:
-  RowFinder(const Layout& layout, const Dataset& dataset) : is_injections_(is_injections(dataset)) {
+  RowFinder(const Layout& layout, const Dataset& dataset)
+      : is_injections_(is_injections(dataset)), file_(folded(dataset.description.name)) {
     for (const Sample& sample : dataset.description.samples)
       plates_.try_emplace(sample.plate, plates_.size() + 1);
     std::set<std::string> listed_plates;
@@ -62,8 +65,8 @@ class RowFinder {
   }
 
   std::optional<std::size_t> find(const Sample& sample) const {
-    for (const std::string& plate :
-         {folded(sample.plate), std::to_string(plates_.at(sample.plate)), only_plate_}) {
+    for (const std::string& plate : {file_.empty() ? folded(sample.plate) : file_, folded(sample.plate),
+                                     std::to_string(plates_.at(sample.plate)), only_plate_}) {
       if (const auto found = exact_.find({plate, sample.name}); found != exact_.end()) return found->second;
       if (const auto found = loose_.find({plate, key(sample.name)}); found != loose_.end())
         return found->second;
@@ -80,6 +83,7 @@ class RowFinder {
   }
 
   bool is_injections_;
+  std::string file_;
   std::map<std::string, std::size_t> plates_;
   std::string only_plate_;
   std::map<std::pair<std::string, std::string>, std::size_t> exact_;
@@ -92,6 +96,7 @@ void describe_sample(RunDescription& description, Index index, const PlannedSamp
   described.name = sample.name;
   described.plate = sample.plate;
   if (described.series.empty()) described.series = sample.series;
+  if (described.batch.empty()) described.batch = sample.batch;
   sample = std::move(described);
   for (const auto& [name, schedule] : planned.inputs) {
     const auto input =

@@ -29,7 +29,8 @@ std::string layout_csv(const RunDescription& description) {
       is_sheet || std::ranges::any_of(samples, [](const Sample& sample) { return sample.time.has_value(); });
   std::vector<std::pair<std::string_view, std::string Sample::*>> columns = {
       {"plate", &Sample::plate},     {"condition", &Sample::condition}, {"series", &Sample::series},
-      {"culture", &Sample::culture}, {"group", &Sample::group},         {"species", &Sample::species}};
+      {"culture", &Sample::culture}, {"group", &Sample::group},         {"species", &Sample::species},
+      {"batch", &Sample::batch}};
   std::erase_if(columns, [&](const auto& column) {
     const bool is_offered = column.first == "condition" || (is_sheet && column.first == "series");
     return !is_offered && std::ranges::all_of(

@@ -51,6 +51,7 @@ Meaning meaning_of_word(std::string_view name) {
     return Meaning::replicate;
   }
   if (is({"culture"})) return Meaning::culture;
+  if (is({"batch"})) return Meaning::batch;
   if (is({"group", "cellline"})) return Meaning::group;
   if (is({"species", "reporter", "reports", "promoter"})) return Meaning::species;
   if (is({"role", "type", "welltype", "sampletype", "content", "contents"})) return Meaning::role;
@@ -60,7 +61,7 @@ Meaning meaning_of_word(std::string_view name) {
   if (is({"timepoint", "harvest", "harvesttime", "samplingtime", "factorvalue[time]"})) return Meaning::time;
   if (is({"unit", "units", "doseunit", "concentrationunit", "concunit"})) return Meaning::dose_unit;
   if (is({"ignore", "note", "notes", "comment", "comments", "description", "date", "operator", "order",
-          "runorder", "injectionorder", "techreplicate", "technicalreplicate", "techrep", "fraction", "batch",
+          "runorder", "injectionorder", "techreplicate", "technicalreplicate", "techrep", "fraction",
           "vial"})) {
     return Meaning::ignored;
   }
@@ -134,7 +135,8 @@ void apply_column_settings(const Layout& layout, const LoadOptions& options, Mea
     if (meaning.meaning == Meaning::label && word != "label") {
       throw InputError(
           "The settings give column \"{}\" the unknown meaning \"{}\". Use stim:NAME, inhibit:NAME, "
-          "stimulus, inhibitor, dose, start, time, condition, series, replicate, culture, group, species, "
+          "stimulus, inhibitor, dose, start, time, condition, series, replicate, culture, batch, group, "
+          "species, "
           "role, label "
           "or ignore.",
           header, word);

@@ -13,6 +13,7 @@ enum class Meaning {
   series,
   replicate,
   culture,
+  batch,
   group,
   species,
   role,     ///< words such as "blank"

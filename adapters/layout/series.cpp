@@ -10,6 +10,9 @@
 namespace kinetrace {
 namespace {
 
+/// Labels and replicate numbers that were not dealt out along time courses would break them up.
+constexpr double least_share_kept = 0.6;
+
 /// For each sample, the words that name its series.
 using SeriesKeys = std::vector<std::vector<std::string>>;
 
@@ -50,7 +53,9 @@ class SeriesPlanner {
       if (written.values[*column].empty())
         throw InputError("{}: {} has no series.", written.place, written.sample);
       plan_.samples[row].sample.series = written.values[*column];
+      keys_[row] = {written.values[*column]};
     }
+    part_series_by_batch();
   }
 
  private:
@@ -103,6 +108,15 @@ class SeriesPlanner {
                     plan_.layout.columns[column_meaning(plan_.meanings, Meaning::group).value_or(0)]));
   }
 
+  /// A series that was repeated in another batch is another series. One that was only spread over batches is
+  /// not.
+  void part_series_by_batch() {
+    const std::size_t series = std::set(keys_.begin(), keys_.end()).size();
+    split_by_columns(Meaning::batch, least_share_kept);
+    if (std::set(keys_.begin(), keys_.end()).size() == series) return;
+    for (const std::size_t row : members_) plan_.samples[row].sample.series = joined_words(keys_[row]);
+  }
+
   void name_wells() {
     split_by_columns(Meaning::label, 0);
     split(0, [&](std::size_t row) { return inputs_in_words(plan_.samples[row]); });
@@ -115,12 +129,11 @@ class SeriesPlanner {
   }
 
   void derive_series() {
-    // Labels and replicate numbers that were not dealt out along time courses would break them up.
-    constexpr double least_share_kept = 0.6;
     split_by_columns(Meaning::condition, 0);
     split(0, [&](std::size_t row) { return inputs_in_words(plan_.samples[row]); });
     split_by_columns(Meaning::label, least_share_kept);
     for (const std::size_t row : members_) plan_.samples[row].sample.condition = joined_words(keys_[row]);
+    split_by_columns(Meaning::batch, least_share_kept);
     split_by_columns(Meaning::culture, least_share_kept);
     split_by_columns(Meaning::replicate, least_share_kept);
     std::map<std::vector<std::string>, std::string> names;
@@ -157,6 +170,7 @@ class SeriesPlanner {
         PlannedSample planned = plan_.samples[rows[0]];
         planned.row = row;
         planned.sample.time = first;
+        planned.sample.batch = plan_.samples[row].sample.batch;
         planned.sample.species = plan_.samples[row].sample.species;
         planned.is_copy = !given.insert(row).second;
         (planned.is_copy ? plan_.samples.emplace_back() : plan_.samples[row]) = std::move(planned);

@@ -32,7 +32,7 @@ std::vector<std::size_t> design_columns(const QuantityTable& table, ReportColumn
     const Meaning meaning = meaning_of_header(table.header()[column]).meaning;
     const bool is_design = meaning == Meaning::condition || meaning == Meaning::series ||
                            meaning == Meaning::time || meaning == Meaning::replicate ||
-                           meaning == Meaning::input;
+                           meaning == Meaning::input || meaning == Meaning::batch;
     if (is_design && column != run && column != alias) columns.push_back(column);
   }
   return columns;

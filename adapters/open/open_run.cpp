@@ -3,6 +3,7 @@
 #include "adapters/common/files.hpp"
 #include "adapters/layout/layout.hpp"
 #include "adapters/recording/recording.hpp"
+#include "adapters/sources/batches.hpp"
 #include "adapters/sources/load.hpp"
 
 namespace kinetrace {
@@ -68,6 +69,16 @@ Run open_run(const SourceFile& file, const Settings& settings) {
   return with_checksums(as_run(load_dataset(file, settings.load), settings.text), settings);
 }
 
+Run open_batches(const std::vector<std::string>& files, const Settings& settings) {
+  if (files.size() == 1) return open_run(files[0], settings);
+  for (const std::string& file : files) {
+    if (is_recording(file))
+      throw InputError(
+          "{}: a recording cannot be one of several batches. Give the instrument's export instead.", file);
+  }
+  return with_checksums(as_run(load_batches(files, settings.load), settings.text), settings);
+}
+
 std::map<std::string, std::string> checksums_of(const std::vector<std::filesystem::path>& files) {
   std::map<std::string, std::string> checksums;
   for (const std::filesystem::path& file : files) {
@@ -81,6 +92,13 @@ std::vector<std::filesystem::path> input_files(const std::filesystem::path& file
   std::vector<std::filesystem::path> files = settings.files;
   files.insert(files.end(), {file, settings.load.layout, settings.load.samples});
   return files;
+}
+
+std::vector<std::filesystem::path> batch_input_files(const std::vector<std::string>& files,
+                                                     const Settings& settings) {
+  std::vector<std::filesystem::path> all = input_files({}, settings);
+  all.insert(all.end(), files.begin(), files.end());
+  return all;
 }
 
 }  // namespace kinetrace

@@ -106,17 +106,6 @@ class DatasetMerger {
     std::size_t file = 0;
   };
 
-  static std::vector<Index> renumber(const std::vector<std::string>& names, ExactNumbering& numbers,
-                                     std::vector<std::string>& all) {
-    std::vector<Index> renumbered;
-    for (const std::string& name : names) {
-      const auto [number, is_new] = numbers.add(name);
-      if (is_new) all.push_back(name);
-      renumbered.push_back(number);
-    }
-    return renumbered;
-  }
-
   void check_overlap(MergedFrame& target, const Frame& frame, const std::vector<Index>& samples,
                      const std::vector<Index>& channels) const {
     const Reading& first = frame.readings.front();
@@ -149,6 +138,17 @@ Dataset merge_datasets(ExportedFiles files, const LoadOptions& options) {
 }
 
 }  // namespace
+
+std::vector<Index> renumber(const std::vector<std::string>& names, ExactNumbering& numbers,
+                            std::vector<std::string>& all) {
+  std::vector<Index> renumbered;
+  for (const std::string& name : names) {
+    const auto [number, is_new] = numbers.add(name);
+    if (is_new) all.push_back(name);
+    renumbered.push_back(number);
+  }
+  return renumbered;
+}
 
 bool ExportedFile::is_untimed_read() const {
   const Dataset* plate = dataset();

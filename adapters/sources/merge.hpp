@@ -20,6 +20,10 @@ struct ExportedFile {
   bool is_untimed_read() const;
 };
 
+/// Each name's position in `all`, to which new ones are added. `numbers` is the index of `all`.
+std::vector<Index> renumber(const std::vector<std::string>& names, ExactNumbering& numbers,
+                            std::vector<std::string>& all);
+
 /// False for lock files, hidden and temporary files, vendors' own binary files, and the layout.
 bool may_be_export(const std::filesystem::path& path, const LoadOptions& options);
 

@@ -56,6 +56,8 @@ class ColumnFinder {
     if (found_.channel) found_.flag = take_named({"flag"});
     if (found_.channel && value) found_.readings = {take(*value)};
     if (!found_.series) take_other_labels();
+    // A series that was repeated in another batch is another series.
+    if (found_.batch && parts_replicates(*found_.batch)) found_.names.push_back(*found_.batch);
     if (found_.readings.empty()) take_readings();
     for (const std::size_t column : found_.names) check_filled(column);
     return std::move(found_);
@@ -142,6 +144,7 @@ class ColumnFinder {
           take_named({"sample", "sampleid", "id"}), take_named({"replicate", "rep"})}) {
       if (!found_.series && column && repeats(*column)) found_.names.push_back(*column);
     }
+    found_.batch = take_named({"batch"});
   }
 
   /// Whether the column differs between rows that would otherwise be replicates.

@@ -7,7 +7,7 @@ namespace kinetrace {
 using OptionalColumn = std::optional<std::size_t>;
 
 struct TableColumns {
-  OptionalColumn series, plate, culture, group, condition;
+  OptionalColumn series, plate, culture, group, condition, batch;
   /// Together they name a row's series.
   std::vector<std::size_t> names;
   std::vector<std::size_t> inputs;

@@ -90,7 +90,7 @@ class TimeColumnReader {
   void read_samples() {
     std::vector<std::size_t> labels = columns_.names;
     for (const OptionalColumn column :
-         {columns_.plate, columns_.culture, columns_.group, columns_.condition}) {
+         {columns_.plate, columns_.culture, columns_.group, columns_.condition, columns_.batch}) {
       if (column) labels.push_back(*column);
     }
     struct Seen {
@@ -119,7 +119,8 @@ class TimeColumnReader {
     Sample sample{.plate = label(columns_.plate),
                   .culture = label(columns_.culture),
                   .group = label(columns_.group),
-                  .condition = label(columns_.condition)};
+                  .condition = label(columns_.condition),
+                  .batch = label(columns_.batch)};
     for (const std::size_t column : columns_.names) {
       if (!grid_.cell(row, column).empty())
         sample.name.append(sample.name.empty() ? "" : " ").append(label(column));
@@ -127,6 +128,14 @@ class TimeColumnReader {
     if (columns_.names.empty()) sample.name = "1";
     if (sample.name.empty()) refuse_empty_label(grid_, time_.row, {row, columns_.names[0]});
     const Index index = builder_.sample(sample);
+    if (const std::string& first = run().samples[index].batch; first != sample.batch) {
+      if (!std::exchange(spans_batches_, true)) {
+        builder_.dataset.provenance.notes.push_back(fmt::format(
+            "A series whose rows are of several batches, such as \"{}\", counts as of its first row's.",
+            sample.name));
+      }
+      sample.batch = first;
+    }
     if (columns_.series && run().samples[index] != sample) {
       throw InputError(
           "{}: series \"{}\" has another group, culture or condition in an earlier row. Give each series a "
@@ -232,6 +241,7 @@ class TimeColumnReader {
   TableTimes times_;
   std::vector<Index> samples_;
   TableBuilder builder_;
+  bool spans_batches_ = false;
 };
 
 bool has_time_column(const Grid& grid) { return find_time_header(grid).has_value(); }

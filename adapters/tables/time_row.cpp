@@ -135,6 +135,8 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
   const bool has_series = !labels.series.empty();
   const auto above = series_above(grid, first, times.values);
 
+  const std::size_t batch_column = std::ranges::find(header, "batch", folded) - header.begin();
+
   TableBuilder builder;
   RunDescription& run = builder.dataset.description;
   run.time_unit = times.unit;
@@ -151,6 +153,7 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
           "column \"replicate\".",
           grid.place(row), labels.channel.empty() ? series : name);
     }
+    const std::string batch(batch_column < first.column ? grid.cell(row, batch_column) : "");
     const auto input = input_name(name);
     auto& names = input ? run.inputs : run.channels;
     const auto [entry, added] = positions.try_emplace(name, names.size());
@@ -160,7 +163,7 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
       const double time = times.values[i];
       std::string own = sample_for_each_column && !has_series ? std::string(header[column]) : series;
       if (!above.empty()) own = has_series ? fmt::format("{} {}", series, above[i]) : std::string(above[i]);
-      const Index sample = builder.sample({.name = std::move(own)});
+      const Index sample = builder.sample({.name = std::move(own), .batch = batch});
       if (input) {
         builder.set_input({sample, entry->second, time, read_level(grid, {row, column}, *input)}, row);
       } else {

@@ -162,7 +162,8 @@ class Decoder {
             text(s.condition()),
             text(s.species()),
             known_code<Sample::Role>(s.role(), "Sample.role"),
-            std::isnan(s.time()) ? std::nullopt : std::optional(s.time())};
+            std::isnan(s.time()) ? std::nullopt : std::optional(s.time()),
+            text(s.batch())};
   }
 
   RunDescription description(const fbs::RunDescription* d) {

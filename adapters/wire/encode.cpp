@@ -125,7 +125,7 @@ class Encoder {
     const auto samples = tables(d.samples, [&](const Sample& s) {
       return fbs::CreateSample(out_, text(s.name), text(s.plate), text(s.series), text(s.culture),
                                text(s.group), text(s.condition), text(s.species),
-                               same_code<fbs::Role>(s.role), s.time.value_or(no_value));
+                               same_code<fbs::Role>(s.role), s.time.value_or(no_value), text(s.batch));
     });
     return fbs::CreateRunDescription(out_, text(d.name), same_code<fbs::Instrument>(d.instrument),
                                      text(d.time_unit), texts(d.channels), texts(d.inputs), samples,

@@ -39,6 +39,8 @@ struct Sample {
   Role role = Role::measured;
   /// With destructive sampling, the time of all its readings, in place of their own.
   std::optional<double> time;
+  /// Samples that were prepared or measured together: on one day, one gel, or in one file.
+  std::string batch;
   bool operator==(const Sample&) const = default;
 };
 

@@ -30,6 +30,11 @@ TEST_CASE("every kind of message survives encoding, at any alignment") {
         *example_messages()[0].as<RunDescription>());
 }
 
+TEST_CASE("a sample keeps its batch") {
+  const RunDescription description{.samples = {{.name = "A1", .batch = "Monday"}}};
+  CHECK(*wire::decode(wire::encode({}, description)).as<RunDescription>() == description);
+}
+
 TEST_CASE("the golden messages still mean what they meant") {
   for (const wire::Message& message : example_messages()) {
     INFO(golden_message(message));

@@ -43,7 +43,7 @@ class Infer : public Command {
 
   std::vector<Argument> arguments() override {
     return with_settings_arguments(
-        {{"FILE", "The readings", &file_, true},
+        {{"FILE", "The readings; several files are batches of one experiment", &files_, true},
          {"--out", "Folder for the result files", &out_, true},
          {"--no-refine", "Stop after the live engine's steps", &no_refine_},
          {"--all-edges", "List every pair in edges.csv", &all_edges_},
@@ -53,8 +53,8 @@ class Infer : public Command {
 
   int run() override {
     const Settings settings = load_settings(flags_);
-    const Run source = open_run(file_, settings);
-    open_result_folder(out_, input_files(file_, settings));
+    const Run source = open_batches(files_, settings);
+    open_result_folder(out_, batch_input_files(files_, settings));
     ThreadWorkers workers = terminal_workers(threads_);
     const std::optional<Inference> inference =
         infer(with_progress(source.replay), workers, {!no_refine_, all_edges_});
@@ -67,7 +67,7 @@ class Infer : public Command {
   }
 
  private:
-  std::string file_;
+  std::vector<std::string> files_;
   std::string out_;
   bool no_refine_ = false;
   bool all_edges_ = false;
