@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "firmware_sim/midpoint.hpp"
+
 namespace kinetrace::sim {
 namespace {
 
@@ -19,7 +21,7 @@ std::vector<Index> shuffled_species(Index count, Random& random) {
 
 }  // namespace
 
-Cell::Cell(const CellOptions& options) : options_(options) {
+Cell::Cell(const CellOptions& options) : VirtualCell(options) {
   Random random(options.seed, 0);
   for (Index species = 0; species < options.species; ++species) {
     resting_.push_back(std::exp(random.uniform(-0.5, 0.5)));
@@ -96,10 +98,7 @@ std::vector<Edge> Cell::edges(double time) const {
   return result;
 }
 
-Culture Cell::culture(std::uint64_t stream, double time) const {
-  return {time, resting_, std::vector<double>(options_.stimuli), std::vector<double>(options_.species),
-          Random(options_.seed, 1000 + stream)};
-}
+Culture Cell::culture(std::uint64_t stream, double time) const { return untreated(resting_, stream, time); }
 
 void Cell::kick(Culture& culture, Index species, double share) const {
   double& level = culture.levels[species];
@@ -129,25 +128,18 @@ void Cell::rates(const Culture& culture, std::span<const double> levels, std::sp
   }
 }
 
-// The midpoint rule, with the noise added after each step.
 void Cell::advance(Culture& culture, double to_time) const {
-  if (!(to_time > culture.time)) return;
-  const auto steps = static_cast<std::uint64_t>(std::ceil((to_time - culture.time) / longest_step_min));
-  const double step = (to_time - culture.time) / static_cast<double>(steps);
-  std::vector<double> rate(options_.species);
-  std::vector<double> middle(options_.species);
-  for (std::uint64_t done = 0; done < steps; ++done) {
-    rates(culture, culture.levels, rate);
-    for (Index i = 0; i < options_.species; ++i) middle[i] = culture.levels[i] + rate[i] * step / 2;
-    rates(culture, middle, rate);
+  const auto rates_at = [&](std::span<const double> levels, std::span<double> result) {
+    rates(culture, levels, result);
+  };
+  const auto add_noise = [&](double step) {
     for (Index i = 0; i < options_.species; ++i) {
       const double sd = options_.process_noise * resting_[i] * std::sqrt(2 * decay_[i] * step);
-      culture.levels[i] += rate[i] * step + sd * culture.random.normal();
+      culture.levels[i] += sd * culture.random.normal();
       if (options_.kinetics == Kinetics::hill) culture.levels[i] = std::abs(culture.levels[i]);
     }
-    culture.time += step;
-  }
-  culture.time = to_time;
+  };
+  follow_by_midpoints(culture.levels, culture.time, to_time, longest_step_min, rates_at, add_noise);
 }
 
 }  // namespace kinetrace::sim

@@ -65,7 +65,7 @@ void Instrument::describe_series(Index series) {
     for (Index point = 0; point < assay_.options().points; ++point)
       add_sample({.name = "series" + name + "_point" + std::to_string(point + 1),
                   .series = name,
-                  .time = start + point * assay_.options().interval_min});
+                  .time = assay_.time_of(series, point)});
   } else {
     add_sample(description_.instrument == Kind::table ? Sample{.name = name} : well_at(first));
     name = description_.samples.back().name;
@@ -125,8 +125,7 @@ void Instrument::inject(std::span<const Observation> cycle, double clock_error) 
   std::vector<Observation> queue(cycle.begin(), cycle.end());
   random_.shuffle(std::span(queue));
   for (const Observation& seen : queue) {
-    const double point = (seen.time - assay_.start_time(seen.series)) / assay_.options().interval_min;
-    const Index sample = first_sample_[seen.series] + static_cast<Index>(std::lround(point));
+    const Index sample = first_sample_[seen.series] + assay_.last_point(seen.series);
     const double gain = intensity_gain * std::exp(loading_sd * random_.normal());
     Frame frame;
     for (Index species = 0; species < seen.values.size(); ++species) {

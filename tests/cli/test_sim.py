@@ -39,6 +39,25 @@ def test_exports_read_back_to_the_network(kinetrace, tmp_path, instrument, sourc
     assert "not empty" in kinetrace("sim", "--folder", "exports", status=2).stderr
 
 
+@pytest.mark.parametrize("times, points", [("even", 31), ("uneven", 9)])
+def test_a_signalling_table_is_crossed_and_gives_back_much_of_its_network(kinetrace, tmp_path, times, points):
+    kinetrace("sim", "--cell", "signalling", "--times", times, "--table", "run.csv", "--truth", "truth.csv")
+    table = rows(tmp_path / "run.csv")
+    assert len({tuple(level for name, level in row.items() if ":" in name) for row in table}) == 12
+    assert len(table) == 12 * points
+    assert {row["target"] for row in rows(tmp_path / "truth.csv")} == {f"S{n}" for n in range(1, 11)}
+    kinetrace("infer", "run.csv", "--out", "out")
+    assert found_share(tmp_path) > 0.4
+
+
+@pytest.mark.parametrize("instrument", ["table", "plate", "ms"])
+def test_a_signalling_cell_streams_and_follows_suggestions(tmp_path, instrument):
+    with Engine(tmp_path) as engine:
+        printed = engine.run("sim", "--cell", "signalling", "--instrument", instrument, "--species", 5,
+                             "--times", "uneven", "--follow-suggestions", "--experiments", 2)
+    assert printed.count("Experiment ") == 2 and "(refined): AUPR" in printed
+
+
 @pytest.mark.long
 def test_faults_of_the_link_fire_and_change_nothing(tmp_path):
     link_faults = ["loss", "duplicate", "reorder", "corruption", "stall", "reconnect"]
@@ -74,6 +93,9 @@ def test_following_suggestions_closes_the_loop(tmp_path, menu, words):
 @pytest.mark.parametrize("arguments, words", [
     (["sim", "--species", 1], "--species"), (["sim", "--noise", "nan"], "--noise"),
     (["sim", "--faults", "los=0.1"], "loss"), (["sim", "--faults", "loss"], "needs a chance"),
+    (["sim", "--cell", "yeast"], "generic, signalling"), (["sim", "--unmeasured", 1], "--cell signalling"),
+    (["sim", "--cell", "signalling", "--stimuli", 0], "--stimuli"), (["sim", "--loading", -1], "--loading"),
+    (["sim", "--cell", "signalling", "--rewire-at", 9], "--cell generic"),
     (["sim", "--table", "a", "--folder", "b"], "only one"),
     (["sim", "--table", "a", "--points", 10**9], "number of readings"),
     (["design-matrix", "--out", "a", "--species", 300, "--channels", 5], "more channels"),

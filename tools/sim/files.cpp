@@ -80,7 +80,7 @@ std::string injection_report(const RunDescription& description, const Frame& fra
 std::string truth_csv(const sim::Instrument& instrument) {
   const sim::AssayOptions& options = instrument.assay().options();
   CsvWriter csv({"source", "target", "weight"});
-  for (const Edge& edge : instrument.assay().cell().edges((options.points - 1) * options.interval_min)) {
+  for (const Edge& edge : instrument.assay().cell().edges(options.time_of(options.points - 1))) {
     csv.text(instrument.names().source(edge.source)).text(instrument.names().species[edge.target]);
     csv.number(edge.weight, reading_digits).end_row();
   }

@@ -6,6 +6,7 @@
 #include "adapters/common/error.hpp"
 #include "adapters/common/files.hpp"
 #include "adapters/tables/text.hpp"
+#include "firmware_sim/signalling_cell.hpp"
 #include "tools/cli/connection_arguments.hpp"
 #include "tools/sim/files.hpp"
 #include "tools/sim/stream.hpp"
@@ -58,7 +59,8 @@ class Sim : public Command {
   CommandHelp help() const override {
     return {"sim",
             "Run a virtual instrument around a virtual cell with a known network",
-            {"kinetrace sim --rate 4", "kinetrace sim --table run.csv --truth truth.csv --species 20",
+            {"kinetrace sim --cell signalling --rate 4",
+             "kinetrace sim --table run.csv --truth truth.csv --species 20",
              "kinetrace sim --follow-suggestions --menu kick", "kinetrace sim --folder exports --rate 1",
              "kinetrace sim --faults loss=0.2,duplicate=0.2"}};
   }
@@ -72,17 +74,25 @@ class Sim : public Command {
          {"--instrument", "table, plate or ms (default: table; plate with --folder)", &instrument_},
          {"--rate", "Frames per second (default: as fast as possible)", &stream_.frames_per_s},
          {"--seed", "Chooses the cell, the noise and the faults (default: 1)", &cell_.seed},
+         {"--cell", "generic or signalling (default: generic). Defaults below are for these in turn",
+          &cell_kind_},
          {"--species", "Species in the cell (default: 10)", &species_},
          {"--stimuli", "Stimuli that the cell responds to (default: 2)", &stimuli_},
-         {"--inhibitors", "Species that have an inhibitor among the inputs (default: 0)", &inhibitors_},
-         {"--kinetics", "hill or linear (default: hill)", &kinetics_},
-         {"--series", "Series (default: 12; 2 with --follow-suggestions)", &series_},
-         {"--points", "Time points in a series (default: 25; 5 with --follow-suggestions)", &points_},
-         {"--interval", "Minutes between time points (default: 5)", &assay_.interval_min},
-         {"--noise", "Reading noise, as a share of the resting level (default: 0.02)", &assay_.reading_noise},
-         {"--process-noise", "The cell's own noise, likewise (default: 0.02)", &cell_.process_noise},
-         {"--missing", "Share of readings that are missing", &assay_.missing_share},
-         {"--outliers", "Share of readings that are grossly wrong", &assay_.outlier_share},
+         {"--inhibitors", "Species that have an inhibitor among the inputs (default: 0; 3)", &inhibitors_},
+         {"--unmeasured", "Signalling proteins that are not read (default: a fifth of the species)",
+          &unmeasured_},
+         {"--kinetics", "Of the generic cell: hill or linear (default: hill)", &kinetics_},
+         {"--series", "Series (default: 12; one for each condition. 2 with --follow-suggestions)", &series_},
+         {"--points", "Time points (default: 25, or 5 with --follow-suggestions; 31, or 9 if uneven)",
+          &points_},
+         {"--interval", "Minutes between time points (default: 5; 2)", &interval_min_},
+         {"--times", "even, or uneven: steps of 1, 2, 3, ... intervals (default: even)", &times_},
+         {"--noise", "Reading noise (default: 0.02 of the resting level; 0.04 of the level)", &noise_},
+         {"--loading", "Loading error of each sample (default: 0; 0.02, or 0.08 if uneven)", &loading_sd_},
+         {"--gain", "Spread of the wells' gains (default: 0; 0.08)", &gain_sd_},
+         {"--process-noise", "The cell's own noise, as a share (default: 0.02)", &cell_.process_noise},
+         {"--missing", "Share of readings that are missing", &missing_share_},
+         {"--outliers", "Share of readings that are grossly wrong", &outlier_share_},
          {"--hidden-targets", "Species that a hidden driver pushes from 40 to 80 minutes", &hidden_targets_},
          {"--rewire-at", "Minute at which one edge moves to another source", &cell_.rewire_time},
          {"--faults",
@@ -142,26 +152,60 @@ class Sim : public Command {
     if (stream_.frames_per_s != 0) within(stream_.frames_per_s, 1e-4, 1e9, "--rate");
   }
 
-  sim::Instrument make_instrument() {
-    cell_.species = within(species_, 2, 20000, "--species");
+  void settle_generic_cell() {
+    if (unmeasured_) throw InputError("--unmeasured needs --cell signalling.");
     cell_.stimuli = within(stimuli_, 0, 1000, "--stimuli");
     cell_.hidden_targets = within(hidden_targets_, 0, cell_.species, "--hidden-targets");
     cell_.kinetics = one_of<sim::Kinetics>({{"hill", sim::Kinetics::hill}, {"linear", sim::Kinetics::linear}},
-                                           kinetics_, "--kinetics");
-    within(cell_.process_noise, 0, 10, "--process-noise");
+                                           kinetics_.empty() ? "hill" : kinetics_, "--kinetics");
     within(cell_.rewire_time, 0, sim::never, "--rewire-at");
-    assay_.series = within(series_.value_or(follow_ ? 2 : 12), 1, 2000, "--series");
-    assay_.points = within(points_.value_or(follow_ ? 5 : 25), 1, 1e9, "--points");
-    assay_.inhibitors = within(inhibitors_, 0, cell_.species, "--inhibitors");
-    within(assay_.interval_min, 0.02, 1440, "--interval");
-    within(assay_.reading_noise, 0, 10, "--noise");
-    within(assay_.missing_share, 0, 1, "--missing");
-    within(assay_.outlier_share, 0, 1, "--outliers");
-    const double rows = 1.0 * assay_.series * assay_.points;
+  }
+
+  void settle_signalling_cell() {
+    if (!kinetics_.empty() || hidden_targets_ != 0 || cell_.rewire_time != sim::never)
+      throw InputError("--kinetics, --hidden-targets and --rewire-at need --cell generic.");
+    cell_.stimuli = within(stimuli_, 1, std::min(cell_.species - 1, 1000U), "--stimuli");
+    cell_.unmeasured = within(unmeasured_.value_or(cell_.species / 5), 0, cell_.species, "--unmeasured");
+  }
+
+  sim::AssayOptions assay_options(bool signalling) const {
+    const auto times =
+        one_of<sim::Times>({{"even", sim::Times::even}, {"uneven", sim::Times::uneven}}, times_, "--times");
+    const Index inhibitors = within(inhibitors_.value_or(signalling ? std::min(cell_.species, 3U) : 0), 0,
+                                    cell_.species, "--inhibitors");
+    sim::AssayOptions assay =
+        signalling
+            ? sim::signalling_assay(cell_.stimuli, inhibitors, times)
+            : sim::AssayOptions{.points = follow_ ? 5U : 25U, .inhibitors = inhibitors, .times = times};
+    assay.series = within(series_.value_or(follow_ ? 2 : assay.series), 1, 2000, "--series");
+    assay.points =
+        within(points_.value_or(assay.points), 1, times == sim::Times::even ? 1e9 : 100, "--points");
+    assay.interval_min = within(interval_min_.value_or(assay.interval_min), 0.02, 1440, "--interval");
+    assay.reading_noise = within(noise_.value_or(assay.reading_noise), 0, 10, "--noise");
+    assay.loading_sd = within(loading_sd_.value_or(assay.loading_sd), 0, 2, "--loading");
+    assay.gain_sd = within(gain_sd_.value_or(assay.gain_sd), 0, 2, "--gain");
+    assay.missing_share = within(missing_share_, 0, 1, "--missing");
+    assay.outlier_share = within(outlier_share_, 0, 1, "--outliers");
+    const double rows = 1.0 * assay.series * assay.points;
     if (kind() == Kind::mass_spectrometer) within(rows, 1, 1e5, "--series times --points");
     if (!table_.empty() || !folder_.empty())
       within(rows * cell_.species, 1, most_readings_in_files, "The number of readings to write");
-    return sim::Instrument(sim::Assay(sim::Cell(cell_), assay_), kind(), parse_faults(faults_));
+    return assay;
+  }
+
+  sim::Instrument make_instrument() {
+    const bool signalling = one_of<bool>({{"generic", false}, {"signalling", true}}, cell_kind_, "--cell");
+    cell_.species = within(species_, 2, 20000, "--species");
+    within(cell_.process_noise, 0, 10, "--process-noise");
+    if (signalling) {
+      settle_signalling_cell();
+    } else {
+      settle_generic_cell();
+    }
+    const sim::AssayOptions assay = assay_options(signalling);
+    return sim::Instrument(
+        signalling ? sim::Assay(sim::SignallingCell(cell_), assay) : sim::Assay(sim::Cell(cell_), assay),
+        kind(), parse_faults(faults_));
   }
 
   std::string table_;
@@ -169,18 +213,26 @@ class Sim : public Command {
   std::string truth_;
   std::string initial_state_;
   std::string instrument_;
-  std::string kinetics_ = "hill";
+  std::string cell_kind_ = "generic";
+  std::string kinetics_;
+  std::string times_ = "even";
   std::string faults_;
   std::uint64_t species_ = 10;
   std::uint64_t stimuli_ = 2;
-  std::uint64_t inhibitors_ = 0;
   std::uint64_t hidden_targets_ = 0;
   std::uint64_t experiments_ = 10;
   std::optional<std::uint64_t> series_;
   std::optional<std::uint64_t> points_;
+  std::optional<std::uint64_t> inhibitors_;
+  std::optional<std::uint64_t> unmeasured_;
+  std::optional<double> interval_min_;
+  std::optional<double> noise_;
+  std::optional<double> loading_sd_;
+  std::optional<double> gain_sd_;
+  double missing_share_ = 0;
+  double outlier_share_ = 0;
   bool follow_ = false;
   sim::CellOptions cell_;
-  sim::AssayOptions assay_;
   SettingsFlags flags_;
   StreamOptions stream_;
 };
