@@ -1,7 +1,8 @@
 #include "lib/refine/linear_network.hpp"
 
 #include <map>
-#include <numeric>
+
+#include "lib/network/dictionary.hpp"
 
 namespace kinetrace {
 namespace {
@@ -15,6 +16,17 @@ constexpr Index rows_for_curves = 60;
 constexpr Index averaging_moves = 300;
 /// A still species with a link this probable is active.
 constexpr double least_active_link = 0.02;
+/// Each bends the paths for the next, and leaves a small share of the error of straight ones.
+constexpr int continuous_fits = 4;
+/// A less probable link bends no path.
+constexpr double least_bending_link = 0.05;
+
+/// The variance of a change over so many median steps, relative to that over one. Half is taken to come from
+/// random pushes, which add up, and half from the readings at the two ends, which also stand in the rate.
+double change_variance(double steps) {
+  const auto of_readings = [](double length) { return 1 + std::pow(step_share * length / 2, 2); };
+  return (steps + of_readings(steps) / of_readings(1)) / 2;
+}
 
 }  // namespace
 
@@ -28,10 +40,12 @@ LinearNetwork::LinearNetwork(const History& history, const Experiment& experimen
       recovery_(recovery),
       options_(options),
       workers_(workers),
-      edges_(experiment) {
+      edges_(experiment),
+      target_places_(experiment.species, no_index) {
   for (Index species = 0; species < experiment.species; ++species) {
     if (!recovery.displacements().stands_out(species)) continue;
     const double noise = recovery.displacements().posterior_variance(species);
+    target_places_[species] = static_cast<Index>(targets_.size());
     targets_.push_back({species, noise, noise});
     if (history.size() > rows_for_curves) curves_.insert(curves_.end(), 2, {{species, no_index}, {0, 0}});
   }
@@ -50,38 +64,57 @@ void LinearNetwork::take_off_series_means(double* values, std::size_t stride) co
     values[row * stride] -= source_weights_[row] * means[intervals_->series(row)].mean();
 }
 
+double LinearNetwork::bend(std::size_t row, Index species) const {
+  if (bends_.empty() || species >= experiment_.species || target_places_[species] == no_index) return 0;
+  return bends_[row * targets_.size() + target_places_[species]];
+}
+
+double LinearNetwork::source_level(std::size_t row, Index source) const {
+  const double above = bend(row, source);
+  if (above == 0) return intervals_->acting(row, source);
+  const Dictionary dictionary{.species = experiment_.species, .inputs = experiment_.inputs};
+  return intervals_->acting(row, source) +
+         above * (1 - dictionary.blocked(source, doses_in(*intervals_, row)));
+}
+
 // The curves are Hermite polynomials, which add nothing to the mean slope of a normally spread source.
 double LinearNetwork::value_at(std::size_t row, Index column, std::span<const Moments> spreads) const {
-  if (column <= constant()) return column == constant() ? 1 : intervals_->acting(row, column);
+  if (column <= constant()) return column == constant() ? 1 : source_level(row, column);
   const Index curve = column - constant() - 1;
-  const double away = intervals_->acting(row, curves_[curve].sources[0]) - spreads[curve].mean();
+  const double away = source_level(row, curves_[curve].sources[0]) - spreads[curve].mean();
   const double variance = spreads[curve].variance();
   return curve % 2 == 0 ? away * away - variance : away * (away * away - 3 * variance);
 }
 
-void LinearNetwork::lay_out_rows(double lead) {
-  intervals_ = std::make_unique<Intervals>(history_, experiment_.inputs, lead);
+void LinearNetwork::lay_out_rows(System system) {
+  intervals_ =
+      std::make_unique<Intervals>(history_, experiment_.inputs, system == System::continuous ? 0.5 : 0);
   const Intervals& intervals = *intervals_;
   step_ = intervals.median_duration();
   const std::size_t width = constant() + 1 + curves_.size();
   std::vector<Moments> spreads(curves_.size());
   for (std::size_t row = 0; row < intervals.size(); ++row)
     for (std::size_t curve = 0; curve < curves_.size(); ++curve)
-      spreads[curve].add(intervals.acting(row, curves_[curve].sources[0]));
+      spreads[curve].add(source_level(row, curves_[curve].sources[0]));
+  row_counts_.clear();
   change_weights_.clear();
   source_weights_.clear();
   shared_.clear();
   sizes_.assign(width, 0);
-  rows_ = 0;
+  rows_ = source_rows_ = 0;
   double latest = -HUGE_VAL;
   for (std::size_t row = 0; row < intervals.size(); ++row) latest = std::max(latest, intervals.end_time(row));
   for (std::size_t row = 0; row < intervals.size(); ++row) {
     const double half_lives =
         options_.half_life > 0 ? (latest - intervals.end_time(row)) / options_.half_life : 0;
     const double count = std::exp2(-std::min(half_lives, 100.0));
-    rows_ += count;
-    change_weights_.push_back(std::sqrt(count));
-    source_weights_.push_back(std::sqrt(count) * Pace{.step = step_}.reach(intervals.duration(row)));
+    rows_ += row_counts_.emplace_back(count);
+    const double steps = intervals.duration(row) / step_;
+    // What acts from the start of an interval has partly decayed by its end.
+    const double reach = system == System::continuous ? steps : Pace{.known = true}.reach(steps);
+    change_weights_.push_back(std::sqrt(count / change_variance(steps)));
+    source_weights_.push_back(change_weights_.back() * reach);
+    source_rows_ += std::pow(source_weights_.back(), 2);
     for (Index column = 0; column < width; ++column) {
       const double value = value_at(row, column, spreads);
       shared_.push_back(source_weights_.back() * value);
@@ -92,7 +125,10 @@ void LinearNetwork::lay_out_rows(double lead) {
     sizes_[column] = sizes_[column] > 0 ? std::sqrt(sizes_[column]) : 1;
     if (!shared_.empty()) take_off_series_means(&shared_[column], width);
   }
-  if (!recovery_.starts_known()) rows_ = std::max(rows_ - experiment_.series, rows_ / 2);
+  if (recovery_.starts_known() || rows_ == 0) return;
+  const double kept = std::max(1 - experiment_.series / rows_, 0.5);
+  rows_ *= kept;
+  source_rows_ *= kept;
 }
 
 void LinearNetwork::fill_odds(const Target& target, std::vector<float>& odds) const {
@@ -110,7 +146,8 @@ void LinearNetwork::start_fit(const Target& target, Scratch& scratch) const {
   products.own.resize(rows);
   products.changes.resize(rows);
   for (std::size_t row = 0; row < rows; ++row) {
-    products.own[row] = source_weights_[row] * intervals_->level(row, target.species);
+    products.own[row] =
+        source_weights_[row] * (intervals_->level(row, target.species) + bend(row, target.species));
     products.changes[row] = change_weights_[row] * intervals_->change(row, target.species);
   }
   take_off_series_means(products.own.data(), 1);
@@ -209,29 +246,69 @@ void LinearNetwork::remove_silent_species() {
   covariance_.resize(count * count);
   recovery_.displacements().covariance(active_, {covariance_.data(), count, count},
                                        {scratch.data(), count, experiment_.channels});
-  for (double& entry : covariance_) entry *= rows_;
+  for (double& entry : covariance_) entry *= source_rows_;
+}
+
+std::vector<LinearRate> LinearNetwork::fitted_rates() const {
+  std::vector<LinearRate> rates;
+  for (const Target& target : targets_) {
+    LinearRate& rate = rates.emplace_back(LinearRate{target.species, target.own / step_});
+    for (Index place = 0; place < targets_.size(); ++place) {
+      const SourcePosterior& link = target.posteriors[targets_[place].species];
+      if (link.probability > least_bending_link)
+        rate.links.push_back({place, link.probability * link.weight});
+    }
+  }
+  return rates;
+}
+
+void LinearNetwork::bend_paths() {
+  bends_ = path_bends(*intervals_, experiment_.inputs, fitted_rates());
+  lay_out_rows(System::continuous);
+}
+
+// In a continuous system the end of an interval also stands in its mean. A target's residual then moves by
+// z / (exp(z) - 1) times its reading, with z = own x duration, and the density of the readings has that
+// factor.
+double LinearNetwork::log_evidence(System system) const {
+  double sum = 0;
+  for (const Target& target : targets_) {
+    sum += target.score;
+    for (std::size_t row = 0; system == System::continuous && row < intervals_->size(); ++row) {
+      const double z = std::clamp(target.own * intervals_->duration(row) / step_, -50.0, 50.0);
+      if (z != 0) sum += row_counts_[row] * std::log(z / std::expm1(z));
+    }
+  }
+  return sum;
+}
+
+// Leaves the rows and the targets of the better system. False if cancelled.
+bool LinearNetwork::fit_better_system() {
+  lay_out_rows(System::discrete);
+  if (intervals_->size() == 0) targets_.clear();
+  const std::vector<Target> unfitted = targets_;
+  if (!fit_all("Linking species")) return false;
+  const double discrete_evidence = log_evidence(System::discrete);
+  std::vector<Target> discrete = std::exchange(targets_, unfitted);
+
+  lay_out_rows(System::continuous);
+  for (int fit = 1; fit <= continuous_fits; ++fit) {
+    if (!fit_all("Following the levels between readings")) return false;
+    // Straight paths would lose unfairly, so the two are compared after the first bend.
+    if (fit == 2 && !(log_evidence(System::continuous) > discrete_evidence)) {
+      targets_ = std::move(discrete);
+      bends_.clear();
+      lay_out_rows(System::discrete);
+      break;
+    }
+    bend_paths();
+  }
+  return true;
 }
 
 bool LinearNetwork::run() {
-  // Sources act from the start of an interval in a discrete system, and over all of it in a continuous one.
-  const auto total_score = [&] {
-    return std::accumulate(targets_.begin(), targets_.end(), 0.0,
-                           [](double sum, const Target& target) { return sum + target.score; });
-  };
   learn_odds();
-  const std::vector<Target> unfitted = targets_;
-  lay_out_rows(0.5);
-  if (intervals_->size() == 0) targets_.clear();
-  if (!fit_all("Linking species")) return false;
-  const double midway_score = total_score();
-  std::vector<Target> midway = std::exchange(targets_, targets_.empty() ? targets_ : unfitted);
-  lay_out_rows(0);
-  if (!fit_all("Linking species")) return false;
-  if (midway_score > total_score()) {
-    targets_ = std::move(midway);
-    lay_out_rows(0.5);
-  }
-
+  if (!fit_better_system()) return false;
   learn_odds();
   remove_silent_species();
   const std::vector<Target> first = targets_;

@@ -4,7 +4,7 @@
 #include "lib/core/moments.hpp"
 #include "lib/core/workers.hpp"
 #include "lib/network/edge_table.hpp"
-#include "lib/refine/intervals.hpp"
+#include "lib/refine/linear_paths.hpp"
 #include "lib/refine/linear_target.hpp"
 #include "lib/state/recovery.hpp"
 
@@ -12,7 +12,10 @@ namespace kinetrace {
 
 /// The network behind combined measurements (Nie et al. 2014, steps 2 and 3):
 ///
-///   change of a moving species = step x (own x level + weights . sources + constant) + noise
+///   change of a moving species = duration x (own x level + weights . sources + constant) + noise
+///
+/// In a continuous system, levels and sources are their means over the interval, along the paths that the
+/// last fit gives them. In a discrete one they are those at its start. The account that fits better is taken.
 ///
 /// It is fitted first among all species. Those that neither move nor have a link are then removed, and the
 /// rest are fitted again with the uncertainty of their recovered levels added to the cross-products.
@@ -34,6 +37,7 @@ class LinearNetwork {
   double decay() const;
 
  private:
+  enum class System : std::uint8_t { continuous, discrete };
   struct Target {
     Index species = 0;
     /// Of one step: from the recovery alone, and as fitted.
@@ -55,13 +59,19 @@ class LinearNetwork {
 
   Index constant() const { return history_.species() + history_.input_count(); }
   double value_at(std::size_t row, Index column, std::span<const Moments> spreads) const;
-  void lay_out_rows(double lead);
+  std::vector<LinearRate> fitted_rates() const;
+  void lay_out_rows(System system);
+  double bend(std::size_t row, Index species) const;
+  double source_level(std::size_t row, Index source) const;
   void take_off_series_means(double* values, std::size_t stride) const;
   void start_fit(const Target& target, Scratch& scratch) const;
   void fill_odds(const Target& target, std::vector<float>& odds) const;
   void search(Target& target, Scratch& scratch) const;
   void average(Target& target, Scratch& scratch) const;
   bool fit_all(std::string_view stage);
+  void bend_paths();
+  double log_evidence(System system) const;
+  bool fit_better_system();
   void learn_odds();
   void remove_silent_species();
 
@@ -77,10 +87,16 @@ class LinearNetwork {
   std::vector<ExtraTerm> curves_;
 
   std::unique_ptr<Intervals> intervals_;
+  /// By row, then target, from path_bends(); empty while paths are taken as straight.
+  std::vector<double> bends_;
+  /// Each species' place among the targets, or no_index.
+  std::vector<Index> target_places_;
   double step_ = 1;
+  /// What the rows count as: in all, and weighted as their sources are.
   double rows_ = 0;
-  /// By row: what a change is multiplied by, and what a source is.
-  std::vector<double> change_weights_, source_weights_;
+  double source_rows_ = 0;
+  /// By row: what it counts as, what its change is multiplied by, and what a source is.
+  std::vector<double> row_counts_, change_weights_, source_weights_;
   std::vector<double> shared_;
   /// By column: its root mean square, and the prior odds that it acts.
   std::vector<double> sizes_;

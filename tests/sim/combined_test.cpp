@@ -102,6 +102,22 @@ TEST_CASE("levels, links and weights are recovered from half as many channels as
   CHECK(refined.figures.at("active_species") < 15);
 }
 
+TEST_CASE("what is ruled out is no edge behind combined measurements either") {
+  const PooledCell cell({});
+  std::vector<SpeciesFacts> facts(60);
+  facts[1].readout = true;
+  const std::array forbidden{ForbiddenEdge{4, 5}};
+  Experiment experiment = cell.experiment();
+  experiment.facts = facts;
+  experiment.forbidden = forbidden;
+  const auto [live, refined] = infer_pooled(cell, experiment);
+  const auto is_ruled_out = [](const Edge& e) { return e.source == 1 || (e.source == 4 && e.target == 5); };
+  CHECK(std::ranges::none_of(live.edges, is_ruled_out));
+  CHECK(std::ranges::none_of(refined.edges, is_ruled_out));
+  CHECK(std::ranges::any_of(
+      refined.edges, [](const Edge& e) { return e.source == 2 && e.target == 3 && e.probability > 0.9; }));
+}
+
 TEST_CASE("the mean posterior variance grows with the noise") {
   const PooledCell quiet({});
   const PooledCell noisy({.noise = 1});
