@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace kinetrace {
 namespace {
@@ -9,9 +10,9 @@ namespace {
 /// From a ligand to MEK there are five: receptor, Grb2, Sos, Ras and Raf.
 constexpr Index most_hidden_nodes = 6;
 constexpr double kept_by_hidden_node = 0.8;
-/// Through the hubs of a database nearly everything leads to everything. So the paths of one length into one
-/// target share the confidence of the regulators that a species usually has.
-constexpr double regulators_of_one_length = 1.5;
+/// Through the hubs of a database nearly everything leads to everything. So the paths into one target share
+/// this much confidence, twice the regulators that a species usually has, and the shortest are served first.
+constexpr double most_confidence_into_target = 3;
 /// Arcs followed beyond the first of each path, shared evenly among the sources.
 constexpr std::size_t most_followed_arcs = 4'000'000;
 
@@ -80,8 +81,12 @@ class PathSearch {
 void share_confidence(std::vector<PriorPath>& paths, std::size_t nodes) {
   std::vector<std::array<double, most_hidden_nodes>> totals(nodes);
   for (const PriorPath& path : paths) totals[path.to][path.hidden - 1] += path.belief.confidence;
-  for (PriorPath& path : paths)
-    path.belief.confidence /= std::max(totals[path.to][path.hidden - 1] / regulators_of_one_length, 1.0);
+  for (PriorPath& path : paths) {
+    const auto& by_length = totals[path.to];
+    const double shorter = std::accumulate(by_length.begin(), by_length.begin() + path.hidden - 1, 0.0);
+    const double left = std::max(most_confidence_into_target - shorter, 0.0);
+    if (by_length[path.hidden - 1] > left) path.belief.confidence *= left / by_length[path.hidden - 1];
+  }
 }
 
 }  // namespace

@@ -174,7 +174,7 @@ TEST_CASE("paths through a hub share their confidence, and their work is bounded
   const PriorPaths found = paths_through_unmeasured(nodes);
   CHECK(found.cut_short == (measured == 3000));
   REQUIRE(found.paths.size() == (found.cut_short ? 0 : 30 * 29));
-  if (!found.cut_short) CHECK(found.paths[0].belief.confidence == Approx(1.5 / 29));
+  if (!found.cut_short) CHECK(found.paths[0].belief.confidence == Approx(3.0 / 29));
 }
 
 TEST_CASE("each result file says what supports an edge") {
