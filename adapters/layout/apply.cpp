@@ -15,7 +15,7 @@ bool is_injections(const Dataset& dataset) {
 }
 
 LayoutPlan plan_of(const Layout& layout, const Dataset& dataset, const LoadOptions& options) {
-  LayoutPlan plan{layout};
+  LayoutPlan plan{.layout = layout, .notes = layout.notes};
   plan.meanings = meanings_of(layout, options, plan.notes);
   if (const auto time = column_meaning(plan.meanings, Meaning::time);
       time && !plan.meanings[*time].from_settings && !is_injections(dataset) && dataset.frames.size() > 1) {

@@ -9,16 +9,6 @@
 namespace kinetrace {
 namespace {
 
-/// The power of ten of "nM" or "ml", given its base "m" or "l".
-std::optional<int> prefix_power(std::string_view unit, std::string_view base) {
-  static const std::map<std::string_view, int> prefixes = {{"", 0},   {"m", -3}, {"u", -6},  {"µ", -6},
-                                                           {"μ", -6}, {"n", -9}, {"p", -12}, {"f", -15}};
-  if (!unit.ends_with(base)) return std::nullopt;
-  const auto found = prefixes.find(unit.substr(0, unit.size() - base.size()));
-  if (found == prefixes.end()) return std::nullopt;
-  return found->second;
-}
-
 struct Dose {
   double amount = 0;
   std::optional<DoseUnit> unit;
@@ -184,20 +174,6 @@ class DoseReader {
 };
 
 }  // namespace
-
-std::optional<DoseUnit> dose_unit(std::string_view text) {
-  const std::string unit = folded(text);
-  if (folds_to(unit, {"%", "pc", "pct", "percent"})) return DoseUnit{"%"};
-  if (const auto power = prefix_power(unit, "m")) return DoseUnit{"M", *power};
-  const std::size_t slash = unit.find('/');
-  const auto volume = slash == unit.npos ? std::nullopt : prefix_power(unit.substr(slash + 1), "l");
-  if (!volume) return std::nullopt;
-  for (const auto& [amount, base] : {std::pair{"g", "g/l"}, {"mol", "M"}, {"iu", "U/l"}, {"u", "U/l"}}) {
-    if (const auto power = prefix_power(unit.substr(0, slash), amount))
-      return DoseUnit{base, *power - *volume};
-  }
-  return std::nullopt;
-}
 
 bool is_dose(std::string_view text) { return parse_dose(trimmed(before_time(text))).has_value(); }
 

@@ -12,8 +12,11 @@ namespace {
 
 std::optional<Layout> first_layout(const SourceFile& file, const LoadOptions& options, bool strict) {
   if (is_wellmap(file)) return read_wellmap(file);
-  for (const Grid& grid : file.grids()) {
-    std::optional<Layout> layout = read_plater(grid, strict);
+  for (const Grid& sheet : file.grids()) {
+    const Grid grid = sheet.with_merged_cells_filled();
+    std::optional<Layout> layout = read_sdrf(grid);
+    if (!layout) layout = read_petab_conditions(grid);
+    if (!layout) layout = read_plater(grid, strict);
     if (!layout) layout = read_long_layout(grid, options, strict);
     if (layout || strict) return layout;
   }

@@ -20,11 +20,15 @@ struct Layout {
     std::vector<std::string> values;
     /// For messages: "layout.csv line 12".
     std::string place;
+    /// What else a report may call the sample.
+    std::vector<std::string> other_names;
   };
 
   std::string file_name;
   std::vector<std::string> columns;
   std::vector<Row> rows;
+  /// What its reader left out.
+  std::vector<std::string> notes;
 };
 
 /// Plater grids, a table with a row for each well or injection, or wellmap TOML.

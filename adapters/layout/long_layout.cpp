@@ -3,6 +3,7 @@
 
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/readers.hpp"
+#include "adapters/layout/run_names.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/wells.hpp"
 
@@ -17,6 +18,8 @@ struct KeyColumns {
   std::optional<std::size_t> row;
   std::optional<std::size_t> column;
   std::optional<std::size_t> plate;
+  /// Tells apart the labelled samples of one run.
+  std::optional<std::size_t> label;
   /// Called "sample" or "name", as the rows of any table may be.
   bool vague = false;
 };
@@ -48,6 +51,7 @@ std::optional<KeyColumns> key_columns(const Grid& grid, std::size_t row, const L
     if (!key.run || std::ranges::any_of(grid.row(row), is_number)) return std::nullopt;
   }
   key.plate = find({"plate", "plateid", "platename", "barcode"});
+  if (key.run) key.label = find({"channel"});
   return key;
 }
 
@@ -64,6 +68,8 @@ void choose_key(const Grid& grid, KeyColumns& key) {
 }
 
 std::string sample_text(const Grid& grid, std::size_t row, const KeyColumns& key) {
+  if (key.run && key.label && !grid.cell(row, *key.run).empty() && !grid.cell(row, *key.label).empty())
+    return labelled_run(grid.cell(row, *key.run), grid.cell(row, *key.label));
   if (key.run || key.well) return std::string(grid.cell(row, key.run ? *key.run : *key.well));
   const std::string_view letter = grid.cell(row, key.row.value_or(0));
   const auto number = parse_well_column(grid.cell(row, key.column.value_or(0)));
@@ -78,7 +84,7 @@ std::optional<Layout> read_layout_rows(const Grid& grid, const KeyColumns& key, 
   const auto header = grid.row(key.header_row);
   for (std::size_t column = 0; column < header.size(); ++column) {
     const bool is_key = column == key.run || column == key.well || column == key.row || column == key.column;
-    if (is_key || column == key.plate || header[column].empty()) continue;
+    if (is_key || column == key.plate || (key.run && column == key.label) || header[column].empty()) continue;
     if (std::ranges::find(layout.columns, header[column]) != layout.columns.end()) {
       if (strict) return std::nullopt;
       throw InputError("{}: two columns are called \"{}\".", grid.place(key.header_row), header[column]);

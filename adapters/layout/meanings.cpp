@@ -11,19 +11,6 @@
 namespace kinetrace {
 namespace {
 
-/// "EGF (ng/ml)", "EGF [nM]" and "EGF_nM" are a name and a unit of dose or time.
-std::pair<std::string_view, std::string_view> name_and_unit(std::string_view header) {
-  const bool bracketed = header.ends_with(')') || header.ends_with(']');
-  const std::size_t split = header.find_last_of(bracketed ? "([" : "_ ");
-  if (split == std::string_view::npos || split == 0) return {header, {}};
-  const std::string_view unit =
-      trimmed(header.substr(split + 1, header.size() - split - (bracketed ? 2 : 1)));
-  // A lone letter after an underscore is more often part of the name.
-  const bool is_unit = (bracketed || unit.size() > 1) && (dose_unit(unit) || seconds_per(unit));
-  if (!is_unit) return {header, {}};
-  return {trimmed(header.substr(0, split)), unit};
-}
-
 /// "EGF" from "EGF start" or "start:EGF", and nothing from "jumpstart".
 std::optional<std::string> subject_beside(std::string_view name,
                                           std::initializer_list<std::string_view> words) {
@@ -51,7 +38,7 @@ Meaning meaning_of_word(std::string_view name) {
     return Meaning::replicate;
   }
   if (is({"culture"})) return Meaning::culture;
-  if (is({"batch"})) return Meaning::batch;
+  if (is({"batch", "mixture"})) return Meaning::batch;
   if (is({"group", "cellline"})) return Meaning::group;
   if (is({"species", "reporter", "reports", "promoter"})) return Meaning::species;
   if (is({"role", "type", "welltype", "sampletype", "content", "contents"})) return Meaning::role;

@@ -16,6 +16,12 @@ std::optional<Layout> read_plater(const Grid& grid, bool strict);
 /// A row for each well or injection. Nothing if no column names them, or, if `strict`, one is listed twice.
 std::optional<Layout> read_long_layout(const Grid& grid, const LoadOptions& options, bool strict);
 
+/// SDRF-Proteomics. Nothing if the sheet is none.
+std::optional<Layout> read_sdrf(const Grid& grid);
+
+/// PEtab's table of conditions, whose numbers are inputs. Nothing if the sheet is none.
+std::optional<Layout> read_petab_conditions(const Grid& grid);
+
 bool is_wellmap(const SourceFile& file);
 Layout read_wellmap(const SourceFile& file);
 

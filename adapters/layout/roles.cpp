@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "adapters/layout/meanings.hpp"
 
@@ -41,6 +42,13 @@ std::optional<Role> role_in_cell(const Layout::Row& row, const std::string& head
   const bool names_treatment =
       meaning == Meaning::role || meaning == Meaning::condition || meaning == Meaning::agent;
   if (names_treatment && folds_to(text, {"vehicle", "dmso"})) return Role::vehicle;
+  // "Type" and "content" may hold anything, but a mistyped role would put a blank or a spoilt well into the
+  // analysis.
+  if (meaning == Meaning::role && folded(header) == "role" && !means_untreated(text) &&
+      !contains_ignoring_case(text, "control") &&
+      !folds_to(text, {"standard", "treated", "test", "unknown", "positive", "negative"})) {
+    throw InputError("{}: \"{}\" is not a role. Write sample, blank, vehicle or unused.", row.place, text);
+  }
   return std::nullopt;
 }
 
@@ -65,6 +73,27 @@ std::optional<Role> stated_role(const Layout& layout, const Meanings& meanings, 
   return best;
 }
 
+/// A strain that is written once, on the first row of its wells, leaves the others looking like blanks.
+void check_cells_are_filled_in(const Layout& layout, const Meanings& meanings, std::size_t cells) {
+  std::set<std::string_view> written;
+  for (const Layout::Row& row : layout.rows) {
+    if (!folds_to(row.values[cells], {"", "none"}) && !written.insert(row.values[cells]).second) return;
+  }
+  for (const Layout::Row& row : layout.rows) {
+    if (!row.values[cells].empty() || stated_role(layout, meanings, row)) continue;
+    for (std::size_t column = 0; column < meanings.size(); ++column) {
+      const Meaning meaning = meanings[column].meaning;
+      const std::string& text = row.values[column];
+      if ((meaning != Meaning::input && meaning != Meaning::agent) || means_untreated(text) ||
+          parse_number(text) == 0)
+        continue;
+      throw InputError(
+          "{}: {} is treated, but has no \"{}\". Fill that in on every row, and write \"none\" for a blank.",
+          row.place, row.sample, layout.columns[cells]);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Sample::Role> roles_of(const Layout& layout, const Meanings& meanings,
@@ -78,6 +107,8 @@ std::vector<Sample::Role> roles_of(const Layout& layout, const Meanings& meaning
   const auto is_empty = [](const Layout::Row& row) {
     return std::ranges::all_of(row.values, [](const std::string& value) { return value.empty(); });
   };
+
+  if (lists_cells) check_cells_are_filled_in(layout, meanings, cells);
 
   std::vector<Role> roles;
   std::size_t without_cells = 0;

@@ -111,6 +111,14 @@ std::string run_key(std::string_view name) {
   return key;
 }
 
+std::string labelled_run(std::string_view run, std::string_view label) {
+  return fmt::format("{} {}", run_stem(run), label);
+}
+
+bool names_a_time(std::string_view name) {
+  return std::ranges::any_of(name_parts(run_stem(name)), is_time_word);
+}
+
 bool ensure_times(Layout& sheet, const LoadOptions& options, std::vector<std::string>& notes) {
   std::vector<std::string> repeated_later;
   const Meanings meanings = meanings_of(sheet, options, repeated_later);

@@ -1,6 +1,9 @@
 // DIA-NN's main report, and its matrices of precursors, proteins, genes and sites.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "adapters/layout/run_names.hpp"
 #include "adapters/massspec/quantity_table.hpp"
@@ -52,6 +55,38 @@ std::vector<QuantityColumns> diann_runs(const QuantityTable& table) {
   return runs;
 }
 
+/// Before 1.9, DIA-NN wrote a precursor's label into its name: "PEPK(SILAC-K-H)2".
+void refuse_labels_in_names(const MassSpecReport& report) {
+  std::set<std::string_view> labels;
+  for (const Analyte& analyte : report.analytes) {
+    const std::size_t end = analyte.name.rfind(')');
+    for (std::size_t close = analyte.name.find(')'); end != std::string::npos && close <= end;
+         close = analyte.name.find(')', close + 1)) {
+      const std::size_t open = analyte.name.rfind('(', close) + 1;
+      const std::string_view inside = std::string_view(analyte.name).substr(open, close - open);
+      if (std::ranges::count(inside, '-') == 2) labels.insert(inside.substr(inside.rfind('-') + 1));
+    }
+  }
+  if (labels.size() < 2) return;
+  throw InputError(
+      "{}: the labels {} are written into the precursors' names, and would be added up. Give a report with a "
+      "column "
+      "\"Channel\", as DIA-NN writes from 1.9 on, or keep the rows of one label.",
+      report.file_name, fmt::join(labels, ", "));
+}
+
+/// With the filters that DIA-NN's manual asks for: in the run, over all runs, and in the library made from
+/// them.
+QuantityColumns diann_quantity(const QuantityTable& table, std::size_t value) {
+  return {.value = value,
+          .q_value = table.column({"Q.Value"}),
+          .localisation = table.column({"PTM.Site.Confidence", "Probability"}),
+          .other_q_values = table.columns(
+              {"Global.Q.Value", "Global.PG.Q.Value", "Lib.Q.Value", "Lib.PG.Q.Value", "Channel.Q.Value"}),
+          .form_q_values = table.columns({"Peptidoform.Q.Value", "Lib.Peptidoform.Q.Value"}),
+          .required = table.column({"Occupied"})};
+}
+
 MassSpecReport read_diann(const QuantityTable& table) {
   AnalyteColumns columns{.protein = table.column({"Protein.Group", "Protein.Ids", "Protein"}),
                          .gene = table.column({"Genes", "Gene.Names"}),
@@ -59,23 +94,36 @@ MassSpecReport read_diann(const QuantityTable& table) {
                          .site_list = table.column({"Protein.Sites"}),
                          .residue = table.column({"Residue"}),
                          .position = table.column({"Site"}),
+                         .modification = table.column({"Modification"}),
                          .decoy = table.column({"Decoy"})};
   const ReportColumn precursor = table.column({"Precursor.Id"});
   if (precursor) {
     columns.name = {precursor};
+    // The site report has a row for each residue of a precursor that could be modified.
+    if (columns.position)
+      columns.name = {precursor, columns.protein, columns.residue, columns.position, columns.modification};
   } else if (columns.modified_sequence) {
     columns.name = {columns.modified_sequence, table.column({"Precursor.Charge"})};
   } else {
     columns.name = {columns.protein ? columns.protein : columns.gene, columns.residue, columns.position};
   }
-  const ColumnNames quantities = {"Precursor.Quantity", "Precursor.Normalised", "Ms1.Area", "PG.MaxLFQ"};
+  const ColumnNames quantities = {"Precursor.Quantity", "Precursor.Normalised", "Ms1.Area", "PG.MaxLFQ",
+                                  "Fragment.Sum"};
   const bool is_long = table.column({"Run", "File.Name"}) || table.column(quantities);
-  MassSpecReport report = is_long ? table.read_long(columns,
-                                                    {.value = table.require(quantities),
-                                                     .q_value = table.column({"Q.Value"}),
-                                                     .localisation = table.column({"PTM.Site.Confidence"})},
-                                                    table.require({"Run", "File.Name"}), std::nullopt)
-                                  : table.read_matrix(columns, diann_runs(table));
+  MassSpecReport report;
+  if (is_long) {
+    std::size_t value = table.require(quantities);
+    const bool is_chosen = std::ranges::any_of(table.options().columns, [&](const auto& names) {
+      return folded(names.second) == table.folded_header()[value];
+    });
+    if (!is_chosen && !table.options().as_measured)
+      value = table.column({"Precursor.Normalised"}).value_or(value);
+    report = table.read_long(columns, {diann_quantity(table, value)},
+                             {table.require({"Run", "File.Name"}), {}, table.column({"Channel"})});
+  } else {
+    report = table.read_matrix(columns, diann_runs(table));
+  }
+  refuse_labels_in_names(report);
   const std::string_view rows = columns.position                         ? "site"
                                 : columns.modified_sequence || precursor ? "precursor"
                                                                          : "protein";

@@ -4,6 +4,7 @@
 
 #include "adapters/massspec/mzml.hpp"
 #include "adapters/massspec/mztab.hpp"
+#include "adapters/massspec/plain_matrix.hpp"
 #include "adapters/massspec/quantity_table.hpp"
 
 namespace kinetrace {
@@ -16,7 +17,9 @@ struct MassSpecFormat {
 
 template <auto read>
 Listing list_with(const SourceFile& file, const LoadOptions& options) {
-  return list_report(read(file, options));
+  LoadOptions as_measured = options;
+  as_measured.as_measured = true;
+  return list_report(read(file, as_measured));
 }
 
 template <auto read>
@@ -48,8 +51,8 @@ bool is_parquet(const SourceFile& file) { return file.bytes().starts_with("PAR1\
 
 MassSpecReport refuse_parquet(const SourceFile& file, const LoadOptions& /*options*/) {
   throw InputError(
-      "{0}: Parquet is not read. Give DIA-NN's pr_matrix.tsv or phosphosites_90.tsv from the same folder, or "
-      "save the report as text: in Python, pandas.read_parquet(FILE).to_csv(\"report.csv\", index=False).",
+      "{0}: Parquet is not read. Give DIA-NN's pr_matrix.tsv or phosphosites_90.tsv from the same folder. "
+      "Or, in Python, give the data frame: kinetrace.infer(pandas.read_parquet(FILE), samples=SHEET).",
       file.name());
 }
 
@@ -73,6 +76,8 @@ const std::vector<MassSpecFormat>& all_mass_spec_formats() {
       mass_spec_format<refuse_raw>("Thermo raw", is_thermo_raw),
       mass_spec_format<read_mztab>("mzTab", is_mztab),
       table_format<maxquant_format>(),
+      table_format<fragpipe_format>(),
+      table_format<discoverer_format>(),
       table_format<diann_format>(),
       table_format<spectronaut_format>(),
       table_format<skyline_format>()};
@@ -88,6 +93,12 @@ std::span<const Format> massspec_formats() {
     return list;
   }();
   return formats;
+}
+
+const Format& plain_matrix_format() {
+  static const Format format =
+      mass_spec_format<read_plain_matrix>("matrix of analytes by samples", is_plain_matrix).format;
+  return format;
 }
 
 std::optional<MassSpecReport> read_mass_spec_report(const SourceFile& file, const LoadOptions& options) {

@@ -9,4 +9,7 @@ namespace kinetrace {
 /// as LoadOptions::samples or as LoadOptions::layout.
 std::span<const Format> massspec_formats();
 
+/// It has no mark of its own, so it is tried after every other table.
+const Format& plain_matrix_format();
+
 }  // namespace kinetrace

@@ -38,7 +38,8 @@ void KeptValues::number_analytes(std::span<const ReportShare> shares) {
   }
 }
 
-KeptValues::KeptValues(std::span<const ReportShare> shares, Counters& counters) {
+KeptValues::KeptValues(std::span<const ReportShare> shares, Counters& counters)
+    : adds_repeats_(shares.back().report->adds_repeats) {
   number_analytes(shares);
   const auto for_each_quantity = [&](const auto& take) {
     for (std::size_t at = 0; at < shares.size(); ++at) {
@@ -79,12 +80,15 @@ KeptValues::KeptValues(std::span<const ReportShare> shares, Counters& counters) 
   counters["analytes_in_report"] = analytes_.size();
 }
 
-std::size_t KeptValues::fill(Index number, std::span<double> row) const {
-  std::size_t repeats = 0;
+KeptValues::Repeats KeptValues::fill(Index number, std::span<double> row) const {
+  Repeats repeats;
   for (std::size_t at = starts_[number]; at < starts_[number + 1]; ++at) {
     double& cell = row[samples_[at]];
-    repeats += cell > 0 ? 1 : 0;
-    cell = std::max(cell, values_[at]);
+    if (cell > 0 && !adds_repeats_) {
+      ++repeats.all;
+      repeats.differing += cell != values_[at] ? 1 : 0;
+    }
+    cell = adds_repeats_ ? cell + values_[at] : std::max(cell, values_[at]);
   }
   return repeats;
 }

@@ -15,8 +15,13 @@ class KeptValues {
   std::size_t size() const { return values_.size(); }
 
   /// Writes an analyte's values to their samples' places in a row of zeros. Of two for one sample the greater
-  /// counts; returns how many were left out so.
-  std::size_t fill(Index number, std::span<double> row) const;
+  /// counts, unless the report adds them up.
+  struct Repeats {
+    std::size_t all = 0;
+    /// A peptide that is listed under several proteins has the same value each time.
+    std::size_t differing = 0;
+  };
+  Repeats fill(Index number, std::span<double> row) const;
 
  private:
   void number_analytes(std::span<const ReportShare> shares);
@@ -29,6 +34,7 @@ class KeptValues {
   std::vector<std::size_t> starts_;
   std::vector<Index> samples_;
   std::vector<double> values_;
+  bool adds_repeats_;
 };
 
 }  // namespace kinetrace

@@ -1,7 +1,9 @@
-// MaxQuant's tables of sites, such as "Phospho (STY)Sites.txt": label-free, with reporter ions, or SILAC.
+// MaxQuant's tables of sites, protein groups, peptides and evidence: label-free, with reporter ions, or
+// SILAC.
 #include <algorithm>
 
-#include "adapters/massspec/quantity_table.hpp"
+#include "adapters/massspec/peptides.hpp"
+#include "adapters/massspec/plain_matrix.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -103,37 +105,113 @@ std::vector<QuantityColumns> silac_columns(const QuantityTable& table) {
   return columns;
 }
 
-bool is_maxquant(const QuantityTable& table) {
+bool is_site_table(const QuantityTable& table) {
   return table.column({"Localization prob", "Positions within proteins"}) ||
          (table.column({"Amino acid"}) && table.column({"Position", "Positions"}));
 }
 
-MassSpecReport read_maxquant(const QuantityTable& table) {
-  AnalyteColumns columns{.protein = table.column({"Protein", "Leading proteins", "Proteins"}),
-                         .gene = table.column({"Gene names"}),
-                         .residue = table.column({"Amino acid"}),
-                         .position = table.require({"Position", "Positions", "Positions within proteins"}),
+bool is_evidence(const QuantityTable& table) {
+  return table.column({"Raw file"}) && table.column({"Modified sequence"});
+}
+
+bool is_maxquant(const QuantityTable& table) {
+  if (is_site_table(table) || is_evidence(table) || table.column({"Majority protein IDs"})) return true;
+  if (table.column({"Protein.Group"})) return false;
+  if (!table.column({"Protein IDs"}) && !(table.column({"Sequence"}) && table.column({"Proteins"})))
+    return false;
+  return std::ranges::any_of(table.header(), [](std::string_view header) {
+    return after_measure(header, "Intensity") || after_measure(header, "LFQ intensity") ||
+           after_measure(header, "Reporter intensity");
+  });
+}
+
+AnalyteColumns maxquant_analytes(const QuantityTable& table) {
+  AnalyteColumns columns{.gene = table.column({"Gene names"}),
                          .decoy = table.column({"Reverse", "Decoy"}),
                          .contaminant = table.column({"Potential contaminant", "Contaminant"})};
-  columns.name = {table.column({"id"})};
-  if (!columns.name[0]) columns.name = {columns.protein, columns.residue, columns.position};
+  const Grid& grid = table.grid();
+  if (is_site_table(table)) {
+    columns.protein = table.column({"Protein", "Leading proteins", "Proteins"});
+    columns.genes_proteins = table.column({"Proteins"});
+    columns.residue = table.column({"Amino acid"});
+    // Each list of proteins has its own list of positions.
+    columns.position = columns.protein == columns.genes_proteins
+                           ? table.require({"Positions within proteins", "Position", "Positions"})
+                           : table.require({"Position", "Positions", "Positions within proteins"});
+    columns.name = {table.column({"id"})};
+    if (!columns.name[0])
+      columns.name = {columns.protein ? columns.protein : columns.gene, columns.residue, columns.position};
+  } else if (const ReportColumn sequence = table.column({"Modified sequence", "Sequence"})) {
+    columns.protein = table.column({"Leading razor protein", "Leading proteins", "Proteins"});
+    columns.genes_proteins = table.column({"Proteins"});
+    columns.modified_sequence = sequence;
+    const ReportColumn modifications =
+        table.column({"Modified sequence"}) ? std::nullopt : table.column({"Modifications"});
+    columns.name = {sequence, modifications, table.column({"Charge"})};
+    // modificationSpecificPeptides.txt says what a peptide carries, but not where.
+    columns.complete = [&grid, modifications](std::size_t row, Analyte& analyte) {
+      for (const std::string_view one : split_list(modifications ? grid.cell(row, *modifications) : "")) {
+        std::string_view name = one;
+        take_digits(name);
+        if (one != "Unmodified" && !is_artefact(trimmed(name)))
+          analyte.peptide += fmt::format("({})", one.substr(0, one.find(" (")));
+      }
+      return Fate::kept;
+    };
+  } else {
+    columns.protein = table.require({"Majority protein IDs", "Protein IDs"});
+    columns.name = {columns.protein};
+    columns.complete = [&grid, by_site = table.column({"Only identified by site"})](std::size_t row,
+                                                                                    Analyte&) {
+      return by_site && grid.cell(row, *by_site) == "+" ? Fate::excluded_by_report : Fate::kept;
+    };
+  }
+  return columns;
+}
 
+/// A row for each time that a precursor was seen in a raw file.
+MassSpecReport read_evidence(const QuantityTable& table, const AnalyteColumns& columns) {
+  std::vector<QuantityColumns> quantities = measure_columns(table, "Reporter intensity corrected", "");
+  for (const char* label : {"L", "M", "H"}) {
+    if (const ReportColumn value = table.column({fmt::format("Intensity {}", label)}))
+      quantities.push_back({.value = *value, .injection = {label}});
+  }
+  if (quantities.empty()) quantities.push_back({.value = table.require({"Intensity"})});
+  for (QuantityColumns& quantity : quantities)
+    quantity.site_probabilities = table.column({"Phospho (STY) Probabilities"});
+  const ReportColumn experiment = table.column({"Experiment"});
+  const bool has_fractions = experiment && table.column({"Fraction"});
+  MassSpecReport report = table.read_long(
+      columns, quantities,
+      has_fractions ? RunColumns{experiment} : RunColumns{table.column({"Raw file"}), experiment});
+  report.adds_repeats = true;
+  report.format = "MaxQuant evidence";
+  return report;
+}
+
+MassSpecReport read_maxquant(const QuantityTable& table) {
+  const AnalyteColumns columns = maxquant_analytes(table);
+  if (is_evidence(table) && !is_site_table(table)) return read_evidence(table, columns);
   std::vector<QuantityColumns> quantities = silac_columns(table);
   const bool is_silac = !quantities.empty();
-  for (const std::string_view measure : {"Reporter intensity corrected", "Intensity"}) {
+  for (const std::string_view measure : {"Reporter intensity corrected", "LFQ intensity", "Intensity"}) {
     if (quantities.empty()) quantities = measure_columns(table, measure, "");
   }
-  if (quantities.empty()) table.require({"Intensity"});
   // The best over all runs, so that a site matched between runs keeps its values.
   const ReportColumn localisation = table.column({"Localization prob"});
+  if (quantities.empty()) return read_renamed_samples(table, columns, localisation);
   for (QuantityColumns& quantity : quantities) quantity.localisation = localisation;
   MassSpecReport report = table.read_matrix(columns, quantities);
-  report.format = is_silac ? "MaxQuant sites, SILAC" : "MaxQuant sites";
+  report.format = fmt::format("MaxQuant {}{}",
+                              columns.position            ? "sites"
+                              : columns.modified_sequence ? "peptides"
+                                                          : "protein groups",
+                              is_silac ? ", SILAC" : "");
   return report;
 }
 
 }  // namespace
 
-const ReportFormat maxquant_format{"MaxQuant sites", is_maxquant, read_maxquant};
+const ReportFormat maxquant_format{"MaxQuant", is_maxquant, read_maxquant};
 
 }  // namespace kinetrace

@@ -63,7 +63,15 @@ std::pair<std::string, double> modified_sequence(std::string_view sequence, std:
   double least = 1;
   for (const std::string_view term : split_terms(modifications, ",")) {
     const std::vector<std::string_view> halves = split_terms(term, "-");
-    if (halves.size() < 2 || is_artefact(halves[1])) continue;
+    if (means_missing(term) || term == "0" || term.starts_with('[') ||
+        is_artefact(halves.size() < 2 ? term : halves[1]))
+      continue;
+    if (halves.size() < 2 || means_missing(halves[0])) {
+      // It is somewhere in the peptide.
+      placed[static_cast<double>(sequence.size())] = halves.back();
+      least = 0;
+      continue;
+    }
     const std::vector<std::string_view> candidates = split_terms(halves[0], "|");
     std::pair<double, double> best{-1, 0};
     for (const std::string_view candidate : candidates) {
@@ -127,6 +135,7 @@ MassSpecReport read_section(const Grid& grid, const MzTabSection& section, const
     // No cell of mzTab is empty, so a short row is a cut one.
     const bool is_short = grid.width(row) <= section.abundances.back().first && row + 1 == grid.rows();
     if (is_short || grid.row_is_cut(row)) refuse_cut_row(grid);
+    grid.mark_read(row);
     Analyte analyte{std::string(cell(subject)),
                     means_missing(cell(subject)) ? "" : first_accession(cell(subject))};
     if (analyte.protein.empty()) analyte.name = cell(1);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "adapters/tables/text.hpp"
+#include "lib/core/quantile.hpp"
 
 namespace kinetrace {
 namespace {
@@ -37,14 +38,13 @@ std::string_view take_bracketed(std::string_view& text) {
   return inside;
 }
 
-/// Calls `take` with each modified residue of a form and its position, from 0.
+/// Calls `take` with each modified residue of a form, its position from 0, and the modification.
 template <class Take>
 void for_each_site(std::string_view form, const Take& take) {
   char residue = 0;
   for (int position = -1; !form.empty();) {
     if (form[0] == '(') {
-      take_bracketed(form);
-      take(residue, position);
+      take(residue, position, take_bracketed(form));
     } else {
       residue = form[0];
       ++position;
@@ -56,6 +56,13 @@ void for_each_site(std::string_view form, const Take& take) {
 }  // namespace
 
 std::string_view first_of_list(std::string_view list) { return trimmed(list.substr(0, list.find(';'))); }
+
+std::vector<std::string_view> split_list(std::string_view list) {
+  std::vector<std::string_view> items;
+  for (; !list.empty(); list.remove_prefix(std::min(list.find(';'), list.size() - 1) + 1))
+    items.push_back(first_of_list(list));
+  return items;
+}
 
 std::string first_accession(std::string_view proteins) {
   const std::string_view protein = first_of_list(proteins);
@@ -84,6 +91,7 @@ bool is_artefact(std::string_view modification) {
       "oxi", "carbamido", "deamid", "label", "silac", "tmt", "itraq", "mtraq", "gln->", "glu->", "pyro"};
   return std::ranges::any_of(
              names, [&](std::string_view name) { return starts_ignoring_case(modification, name); }) ||
+         contains_ignoring_case(modification, "N-term") ||
          is_one_of(modification,
                    {"ox", "cam", "de", "UniMod:4", "UniMod:35", "UniMod:7", "UniMod:27", "UniMod:28",
                     "UniMod:188", "UniMod:259", "UniMod:267", "UniMod:737", "UniMod:2016"}) ||
@@ -102,7 +110,7 @@ std::string peptide_form(std::string_view modified_sequence) {
       if (form.empty()) continue;
       if (is_phosphate(modification)) {
         form += "(ph)";
-      } else if (!is_artefact(modification) && !contains_ignoring_case(modification, "N-term")) {
+      } else if (!is_artefact(modification)) {
         form += fmt::format("({})", modification);
       }
       continue;
@@ -123,16 +131,49 @@ std::string peptide_form(std::string_view modified_sequence) {
   return form;
 }
 
+std::size_t count_phosphates(std::string_view form) {
+  std::size_t count = 0;
+  for_each_site(form,
+                [&](char, int, std::string_view modification) { count += modification == "ph" ? 1 : 0; });
+  return count;
+}
+
+double least_site_probability(std::string_view sequence, std::size_t sites) {
+  std::vector<double> probabilities;
+  for_each_site(sequence, [&](char, int, std::string_view text) {
+    probabilities.push_back(parse_ungrouped(text).value_or(0));
+  });
+  if (sites == 0 || probabilities.size() < sites) return 1;
+  return select_rank(probabilities, probabilities.size() - sites);
+}
+
+std::string site_ending(std::string_view modification) {
+  if (modification.empty() || is_phosphate(modification)) return {};
+  return fmt::format("({})", modification.substr(0, modification.find(" (")));
+}
+
+std::string_view protein_of_list(std::string_view list) {
+  const std::size_t colon = first_of_list(list).rfind(':');
+  return list.starts_with('[') && colon != list.npos ? list.substr(1, colon - 1) : std::string_view();
+}
+
 std::string sites_from_list(std::string_view form, std::string_view list) {
   std::string residues;
-  for_each_site(form, [&](char residue, int) { residues += residue; });
+  std::vector<std::string> endings;
+  for_each_site(form, [&](char residue, int, std::string_view modification) {
+    residues += residue;
+    endings.push_back(site_ending(modification));
+  });
   list = list.substr(0, list.find_first_of(";)]"));
   list.remove_prefix(list.find_last_of(":([") + 1);
   std::string sites;
   std::size_t found = 0;
   while (!list.empty() && found < residues.size()) {
     const std::string_view site = trimmed(list.substr(0, list.find(',')));
-    if (site.starts_with(residues[found])) sites += fmt::format("{}{}", found++ == 0 ? "" : "_", site);
+    if (site.starts_with(residues[found])) {
+      sites += fmt::format("{}{}{}", found == 0 ? "" : "_", site, endings[found]);
+      ++found;
+    }
     list.remove_prefix(std::min(list.find(','), list.size() - 1) + 1);
   }
   return found == residues.size() ? sites : "";
@@ -142,8 +183,9 @@ std::string sites_from_start(std::string_view form, std::string_view start) {
   const auto first = parse_number(start.substr(0, start.find_first_of(";,")));
   std::string sites;
   if (!first) return sites;
-  for_each_site(form, [&](char residue, int position) {
-    sites += fmt::format("{}{}{}", sites.empty() ? "" : "_", residue, *first + position);
+  for_each_site(form, [&](char residue, int position, std::string_view modification) {
+    sites += fmt::format("{}{}{}{}", sites.empty() ? "" : "_", residue, *first + position,
+                         site_ending(modification));
   });
   return sites;
 }

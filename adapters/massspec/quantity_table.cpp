@@ -1,11 +1,11 @@
 #include "adapters/massspec/quantity_table.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "adapters/common/large_buffer.hpp"
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/readers.hpp"
+#include "adapters/layout/run_names.hpp"
 #include "adapters/massspec/row_reader.hpp"
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
@@ -36,6 +36,26 @@ std::vector<std::size_t> design_columns(const QuantityTable& table, ReportColumn
     if (is_design && column != run && column != alias) columns.push_back(column);
   }
   return columns;
+}
+
+void add_label(Injection& injection, std::string_view label) {
+  if (means_missing(label)) return;
+  injection.run = injection.name;
+  injection.label = label;
+  injection.name = labelled_run(injection.run, label);
+  if (!injection.alias.empty()) injection.alias = labelled_run(injection.alias, label);
+}
+
+/// A run whose header was lost. The first column may well number the rows.
+void note_unnamed_columns(const QuantityTable& table, std::span<const std::size_t> rows,
+                          std::vector<std::string>& notes) {
+  const auto some_rows = rows.first(std::min<std::size_t>(rows.size(), 100));
+  for (std::size_t column = 1; column < table.header().size(); ++column) {
+    const auto has_number = [&](std::size_t row) { return table.grid().try_number(row, column).has_value(); };
+    if (!table.header()[column].empty() || std::ranges::none_of(some_rows, has_number)) continue;
+    notes.push_back(fmt::format("{}: this column of numbers has no name and was left out.",
+                                table.grid().place(table.header_row(), column)));
+  }
 }
 
 }  // namespace
@@ -90,37 +110,54 @@ std::size_t QuantityTable::require(ColumnNames names) const {
       grid_->place(header_row_), *names.begin());
 }
 
-MassSpecReport QuantityTable::read_long(const AnalyteColumns& analytes, const QuantityColumns& quantity,
-                                        ReportColumn run, ReportColumn alias) const {
+std::vector<std::size_t> QuantityTable::columns(ColumnNames names) const {
+  std::vector<std::size_t> found;
+  for (const std::string_view name : names) {
+    if (const ReportColumn one = column({name})) found.push_back(*one);
+  }
+  return found;
+}
+
+MassSpecReport QuantityTable::read_long(const AnalyteColumns& analytes,
+                                        const std::vector<QuantityColumns>& quantities,
+                                        const RunColumns& runs) const {
   RowReader reader(*this, analytes, *options_);
-  reader.need({run, alias, quantity.value, quantity.q_value, quantity.localisation, quantity.excluded});
-  const std::vector<std::size_t> design = design_columns(*this, run, alias);
+  reader.need({runs.run, runs.alias, runs.label});
+  for (const QuantityColumns& quantity : quantities) reader.need(quantity);
+  const std::vector<std::size_t> design = design_columns(*this, runs.run, runs.alias);
   const std::vector<std::size_t> rows = report_rows(*grid_, header_row_);
+  check_table_size(*grid_, rows.size() * quantities.size());
   const std::string only_run = injection_of_file(grid_->file_name());
-  std::vector<Injection>& injections = reader.report.injections;
-  reserve_large(reader.report.quantities, rows.size());
+  const std::vector<Injection>& injections = reader.report.injections;
+  reserve_large(reader.report.quantities, rows.size() * quantities.size());
   ExactNumbering numbers;
-  Index injection = 0;
+  std::string_view run, label;
+  std::string key;
+  Index first = 0;
   for (const std::size_t row : rows) {
-    if (!reader.start_row(row, quantity.value)) continue;
-    const std::string_view name = run ? reader.cell(run) : only_run;
-    bool is_new = false;
-    if (injections.empty() || injections[injection].name != name) {
+    if (!reader.start_row(row, quantities[0].value)) continue;
+    const std::string_view name = runs.run ? reader.cell(runs.run) : only_run;
+    if (injections.empty() || name != run || reader.cell(runs.label) != label) {
       // Skyline lists targets that have no results.
-      if (means_missing(name) && means_missing(reader.cell(quantity.value))) continue;
+      if (means_missing(name) && means_missing(reader.cell(quantities[0].value))) continue;
       if (means_missing(name)) throw InputError("{}: the row names no run.", grid_->place(row));
-      std::tie(injection, is_new) = numbers.add(name);
-    }
-    if (is_new) {
-      reader.report.add_injection({std::string(name), std::string(reader.cell(alias))});
-      for (const std::size_t column : design) {
-        injections.back().design[std::string(header()[column])] = layout_value(*grid_, row, column);
+      run = name;
+      label = reader.cell(runs.label);
+      const auto [number, is_new] = numbers.add(key.assign(run).append("\n").append(label));
+      first = number * quantities.size();
+      for (std::size_t at = 0; is_new && at < quantities.size(); ++at) {
+        Injection injection{std::string(run), std::string(reader.cell(runs.alias))};
+        for (const std::size_t column : design)
+          injection.design[std::string(header()[column])] = layout_value(*grid_, row, column);
+        add_label(injection, quantities.size() > 1 ? quantities[at].injection.name : label);
+        reader.report.add_injection(std::move(injection));
       }
-    } else if (injections[injection].alias != reader.cell(alias)) {
-      // One raw file holds several injections.
-      return read_long(analytes, quantity, alias, std::nullopt);
     }
-    reader.add_quantity(injection, quantity);
+    if (runs.alias && injections[first].label.empty() && injections[first].alias != reader.cell(runs.alias)) {
+      // One raw file holds several injections.
+      return read_long(analytes, quantities, {runs.alias, std::nullopt, runs.label});
+    }
+    for (Index at = 0; at < quantities.size(); ++at) reader.add_quantity(first + at, quantities[at]);
   }
   return std::move(reader.report);
 }
@@ -142,6 +179,7 @@ MassSpecReport QuantityTable::read_matrix(const AnalyteColumns& analytes,
   const std::vector<std::size_t> rows = report_rows(*grid_, header_row_);
   check_table_size(*grid_, rows.size() * quantities.size());
   reserve_large(reader.report.quantities, rows.size() * quantities.size());
+  note_unnamed_columns(*this, rows, reader.report.notes);
   for (const std::size_t row : rows) {
     if (!reader.start_row(row, quantities[0].value)) continue;
     reader.add_quantities(quantities);

@@ -1,5 +1,6 @@
 #pragma once
 // What the readers of tabular reports share. A format says which columns hold what; this reads the rows.
+#include <functional>
 #include <initializer_list>
 
 #include "adapters/massspec/report.hpp"
@@ -15,6 +16,8 @@ struct AnalyteColumns {
   std::vector<ReportColumn> name;
   ReportColumn protein;
   ReportColumn gene;
+  /// The proteins of a group, if the genes are listed in the same order.
+  ReportColumn genes_proteins;
   ReportColumn modified_sequence;
   /// A peptide's sites in its protein, or else the position of its first residue.
   ReportColumn site_list;
@@ -32,6 +35,10 @@ struct AnalyteColumns {
   ReportColumn standard;
   /// The name leaves out what goes without saying: a light label, and a precursor's charge as a product.
   bool is_name_short = false;
+  /// Rows with the same name are different analytes.
+  bool numbers_repeats = false;
+  /// Reads what is written in the format's own notation, and gives any reason to leave the analyte out.
+  std::function<Fate(std::size_t row, Analyte&)> complete;
 };
 
 /// One quantity of a row, and what it is judged by.
@@ -44,6 +51,21 @@ struct QuantityColumns {
   Injection injection;
   /// Further shares of the value, which are added to it.
   std::vector<std::size_t> shares;
+  /// Further q-values: of any analyte, and of a modified one.
+  std::vector<std::size_t> other_q_values;
+  std::vector<std::size_t> form_q_values;
+  /// A sequence with the probability of each possible site, such as "AS(0.9)T(0.1)K".
+  ReportColumn site_probabilities;
+  /// A mark that the row must have.
+  ReportColumn required;
+};
+
+/// What names the injection in a long report. Any of these may be absent.
+struct RunColumns {
+  ReportColumn run;
+  ReportColumn alias;
+  /// Tells apart the samples that were labelled and injected together.
+  ReportColumn label;
 };
 
 class QuantityTable {
@@ -58,7 +80,9 @@ class QuantityTable {
   /// The user's own names for columns, which the caller keeps alive.
   void use(const LoadOptions& options) { options_ = &options; }
 
+  const LoadOptions& options() const { return *options_; }
   const Grid& grid() const { return *grid_; }
+  std::size_t header_row() const { return header_row_; }
   std::span<const std::string_view> header() const { return grid_->row(header_row_); }
   const std::vector<std::string>& folded_header() const { return folded_; }
 
@@ -67,9 +91,12 @@ class QuantityTable {
   /// The same, but throws an InputError that says how to name another column.
   std::size_t require(ColumnNames names) const;
 
-  /// A row for each analyte in each injection.
-  MassSpecReport read_long(const AnalyteColumns& analytes, const QuantityColumns& quantity, ReportColumn run,
-                           ReportColumn alias) const;
+  /// Those of them that are there.
+  std::vector<std::size_t> columns(ColumnNames names) const;
+
+  /// A row for each analyte in each injection. Several quantities are those of labels, which they name.
+  MassSpecReport read_long(const AnalyteColumns& analytes, const std::vector<QuantityColumns>& quantities,
+                           const RunColumns& runs) const;
   /// A row for each analyte, and a column for each injection.
   MassSpecReport read_matrix(const AnalyteColumns& analytes,
                              const std::vector<QuantityColumns>& quantities) const;
@@ -89,6 +116,8 @@ struct ReportFormat {
 };
 
 extern const ReportFormat maxquant_format;
+extern const ReportFormat fragpipe_format;
+extern const ReportFormat discoverer_format;
 extern const ReportFormat diann_format;
 extern const ReportFormat spectronaut_format;
 extern const ReportFormat skyline_format;

@@ -8,7 +8,8 @@
 
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/run_names.hpp"
-#include "adapters/massspec/roll_up.hpp"
+#include "adapters/massspec/labels.hpp"
+#include "adapters/massspec/scale.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -34,6 +35,27 @@ class SheetRuns {
   bool has_sheet_;
   std::set<std::string> keys_;
 };
+
+/// A report may name its samples by any of the names that a sheet has for them.
+void choose_names(Layout& sheet, std::span<const MassSpecReport* const> reports) {
+  if (sheet.rows[0].other_names.empty()) return;
+  std::set<std::string> keys;
+  for (const MassSpecReport* report : reports) {
+    for (const Injection& injection : report->injections)
+      keys.insert({run_key(injection.name), run_key(injection.alias), run_key(injection.run)});
+  }
+  const auto is_known = [&](const std::string& name) {
+    return !name.empty() && keys.contains(run_key(name));
+  };
+  if (std::ranges::any_of(sheet.rows, is_known, &Layout::Row::sample)) return;
+  std::set<std::string> listed;
+  for (Layout::Row& row : std::exchange(sheet.rows, {})) {
+    if (const auto name = std::ranges::find_if(row.other_names, is_known); name != row.other_names.end())
+      row.sample = *name;
+    // A sample has a row for each of its fractions.
+    if (listed.insert(row.sample).second) sheet.rows.push_back(std::move(row));
+  }
+}
 
 struct ChosenInjection {
   const MassSpecReport* report = nullptr;
@@ -94,8 +116,8 @@ void add_own_design(Layout& sheet, const ChosenInjections& chosen, const LoadOpt
   std::vector<std::string> repeated_later;
   const Meanings given = meanings_of(sheet, sheet.columns.empty() ? LoadOptions() : options, repeated_later);
   const bool has_times = column_meaning(given, Meaning::time).has_value();
-  if (has_times && (column_meaning(given, Meaning::series) || column_meaning(given, Meaning::condition)))
-    return;
+  const bool is_whole =
+      has_times && (column_meaning(given, Meaning::series) || column_meaning(given, Meaning::condition));
   std::map<std::string, std::map<std::string, std::string>> values_by_column;
   for (const auto& [name, source] : chosen) {
     for (const auto& [column, value] : source.report->injections[source.index].design)
@@ -103,7 +125,7 @@ void add_own_design(Layout& sheet, const ChosenInjections& chosen, const LoadOpt
   }
   for (auto& [column, values] : values_by_column) {
     const Meaning meaning = meaning_of_header(column).meaning;
-    if (column_meaning(given, meaning)) continue;
+    if (column_meaning(given, meaning) || (is_whole && meaning != Meaning::batch)) continue;
     sheet.columns.push_back(column);
     for (Layout::Row& row : sheet.rows) row.values.push_back(values[run_key(row.sample)]);
   }
@@ -148,13 +170,19 @@ Listing list_report(MassSpecReport report) {
       take(readings);
     }
   };
+  listing.notes = std::move(report.notes);
   return listing;
 }
 
 Dataset load_reports(std::span<const MassSpecReport* const> reports, const LoadOptions& options) {
   const std::filesystem::path& path = options.samples.empty() ? options.layout : options.samples;
-  const std::optional<Layout> given = path.empty() ? std::nullopt : std::optional(read_layout(path, options));
+  std::optional<Layout> given = path.empty() ? std::nullopt : std::optional(read_layout(path, options));
   Dataset dataset{{.instrument = RunDescription::Instrument::mass_spectrometer}};
+  std::vector<std::string>& notes = dataset.provenance.notes;
+  if (given) {
+    choose_names(*given, reports);
+    list_each_label(*given, reports, options, notes);
+  }
   const ChosenInjections chosen = choose_injections(reports, given, dataset.provenance);
   const MassSpecReport& report = *reports.back();
   if (chosen.empty()) throw UnfinishedInput("{}: holds no run yet.", report.file_name);
@@ -163,13 +191,23 @@ Dataset load_reports(std::span<const MassSpecReport* const> reports, const LoadO
 
   Layout sheet = given ? *given : sheet_of_names(chosen, report.file_name);
   add_own_design(sheet, chosen, options);
-  if (!ensure_times(sheet, options, dataset.provenance.notes)) {
+  if (!ensure_times(sheet, options, notes)) {
+    const bool may_be_other_table = !given && report.scale == MassSpecReport::Scale::unknown;
     throw InputError(
         "{}: nothing says when each sample was taken. Give --samples SHEET, a table with the columns run, "
-        "series and time (min), and a row for each run, such as \"{}\".",
-        sheet.file_name, chosen.begin()->first);
+        "series and time (min), and a row for each run, such as \"{}\".{}",
+        sheet.file_name, chosen.begin()->first,
+        may_be_other_table ? " If the rows are the samples, and not the columns, head their times \"time\"."
+                           : "");
   }
-  roll_up(shares_of(chosen), options, dataset);
+  std::vector<ReportShare> shares = shares_of(chosen);
+  std::deque<MassSpecReport> linear;
+  undo_logarithms(shares, options, linear, notes);
+  roll_up(shares, options, dataset);
+  std::set<std::string_view> said;
+  for (const MassSpecReport* each : reports)
+    std::ranges::copy_if(each->notes, std::back_inserter(notes),
+                         [&](const std::string& note) { return said.insert(note).second; });
   if (dataset.description.channels.empty()) {
     std::vector<std::string> counts;
     for (const auto& [name, count] : dataset.provenance.counters)

@@ -34,6 +34,8 @@ struct Analyte {
   bool is_precursor = false;
   /// A spiked standard with a heavy label.
   bool is_heavy = false;
+  /// The gene is one of a group's, and need not be this protein's.
+  bool is_gene_doubtful = false;
 
   bool is_modified() const { return !sites.empty() || peptide.find('(') != std::string::npos; }
 };
@@ -47,6 +49,9 @@ struct Injection {
   /// It restates others, as a SILAC label's intensity does its ratio, and is used only if a sample sheet
   /// lists it.
   bool is_alternative = false;
+  /// If it is one of the labels that were injected together: their run, and this label.
+  std::string run;
+  std::string label;
 };
 
 /// A report has millions, so one is kept to 16 bytes.
@@ -77,6 +82,9 @@ class ExactNumbering {
 };
 
 struct MassSpecReport {
+  /// What the format says of its quantities. Values that are plainly logarithms overrule `linear`.
+  enum class Scale : std::uint8_t { linear, log2_if_small, unknown };
+
   std::string file_name;
   std::string format;
   /// The column that tells precursors from fragments, for messages.
@@ -84,6 +92,10 @@ struct MassSpecReport {
   std::vector<Injection> injections;
   std::vector<Analyte> analytes;
   std::vector<Quantity> quantities;
+  Scale scale = Scale::linear;
+  /// Rows with one analyte and run are parts of its signal, as in fractions.
+  bool adds_repeats = false;
+  std::vector<std::string> notes;
 
   /// Throws InputError past the limit.
   void add_injection(Injection injection);

@@ -38,13 +38,31 @@ std::vector<RolledSpecies> find_species(const KeptValues& values, std::string_vi
     if (is_new) all.push_back({std::move(name)});
     all[number].analytes.push_back(index);
   }
+  std::unordered_map<std::string_view, std::string_view> sure_genes;
+  const auto is_doubtful = [&](Index index) { return values.analyte(index).is_gene_doubtful; };
+  if (std::ranges::any_of(values.analytes(), is_doubtful)) {
+    for (const Index index : values.analytes()) {
+      const Analyte& analyte = values.analyte(index);
+      if (!analyte.is_gene_doubtful && !analyte.gene.empty() && !analyte.protein.empty()) {
+        std::string_view& gene = sure_genes.try_emplace(analyte.protein, analyte.gene).first->second;
+        gene = std::min<std::string_view>(gene, analyte.gene);
+      }
+    }
+  }
+  const auto gene_of = [&](const Analyte& analyte) -> std::string_view {
+    if (!analyte.is_gene_doubtful) return analyte.gene;
+    if (const auto sure = sure_genes.find(analyte.protein); sure != sure_genes.end()) return sure->second;
+    // Any of a group's genes will do for the group, but a position is that of one protein.
+    return analyte.sites.empty() || roll_up != "site" ? std::string_view(analyte.gene) : std::string_view();
+  };
   std::unordered_map<std::string, std::vector<RolledSpecies*>> by_gene;
   for (RolledSpecies& species : all) {
     std::ranges::sort(species.analytes, {}, [&](Index index) {
       return std::tie(values.analyte(index).name, values.analyte(index).protein);
     });
     const Analyte& first = values.analyte(species.analytes[0]);
-    if (!first.gene.empty()) by_gene[species_name(first, roll_up, first.gene)].push_back(&species);
+    const std::string_view gene = gene_of(first);
+    if (!gene.empty()) by_gene[species_name(first, roll_up, std::string(gene))].push_back(&species);
   }
   for (const auto& [name, sharing] : by_gene) {
     if (sharing.size() == 1 && numbers.add(name).second) sharing[0]->name = name;
@@ -61,6 +79,8 @@ class Quantifier {
  public:
   Quantifier(const KeptValues& values, std::size_t samples, Counters& counters)
       : values_(values), samples_(samples), counters_(counters) {}
+
+  std::size_t differing_repeats = 0;
 
   std::span<const double> quantify(std::vector<Index>& analytes) {
     const auto is_precursor = [&](Index analyte) { return values_.analyte(analyte).is_precursor; };
@@ -83,7 +103,9 @@ class Quantifier {
     for (const Index analyte : analytes) {
       if (values_.analyte(analyte).is_heavy != is_heavy) continue;
       cells_.resize(cells_.size() + samples_);
-      count("dropped_repeated_readings", values_.fill(analyte, std::span(cells_).last(samples_)));
+      const KeptValues::Repeats repeats = values_.fill(analyte, std::span(cells_).last(samples_));
+      count("dropped_repeated_readings", repeats.all);
+      differing_repeats += repeats.differing;
     }
     if (cells_.size() <= samples_) {
       totals.swap(cells_);
@@ -183,6 +205,19 @@ void roll_up(std::span<const ReportShare> shares, const LoadOptions& options, Da
     for (Index sample = 0; sample < samples; ++sample) {
       if (totals[sample] > 0) dataset.frames[sample].readings.push_back({sample, channel, 0, totals[sample]});
     }
+  }
+  if (3 * quantifier.differing_repeats > values.size() + 6) {
+    throw InputError(
+        "{}: {} rows repeat an analyte and run with another value, so some column tells them apart. If it "
+        "holds labels, "
+        "set Channel = \"ITS NAME\" under [columns] in the settings. Otherwise export the charges and "
+        "fragments too.",
+        report.file_name, quantifier.differing_repeats);
+  }
+  if (quantifier.differing_repeats > 0) {
+    provenance.notes.push_back(
+        fmt::format("{} rows repeat an analyte and run with another value. The greatest was used.",
+                    quantifier.differing_repeats));
   }
   if (all.size() < analytes) {
     provenance.notes.push_back(

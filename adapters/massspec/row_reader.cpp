@@ -14,13 +14,20 @@ RowReader::RowReader(const QuantityTable& table, const AnalyteColumns& columns, 
   report.file_name = grid_.file_name();
   if (columns.ion) report.level_column = table.header()[*columns.ion];
   need(columns.name);
-  need({columns.protein, columns.gene, columns.modified_sequence, columns.site_list, columns.peptide_start,
-        columns.residue, columns.position, columns.modification, columns.ion, columns.label, columns.decoy,
-        columns.contaminant, columns.standard});
+  need({columns.protein, columns.gene, columns.genes_proteins, columns.modified_sequence, columns.site_list,
+        columns.peptide_start, columns.residue, columns.position, columns.modification, columns.ion,
+        columns.label, columns.decoy, columns.contaminant, columns.standard});
 }
 
 void RowReader::need(const std::vector<ReportColumn>& columns) {
   for (const ReportColumn& column : columns) needed_ = std::max(needed_, column ? *column + 1 : 0);
+}
+
+void RowReader::need(const QuantityColumns& quantity) {
+  need({quantity.value, quantity.q_value, quantity.localisation, quantity.excluded,
+        quantity.site_probabilities, quantity.required});
+  for (const auto* list : {&quantity.other_q_values, &quantity.form_q_values})
+    need(std::vector<ReportColumn>(list->begin(), list->end()));
 }
 
 bool RowReader::start_row(std::size_t row, std::size_t value) {
@@ -42,16 +49,27 @@ bool RowReader::start_row(std::size_t row, std::size_t value) {
 
 void RowReader::add_quantity(Index injection, const QuantityColumns& columns) {
   Fate fate = is_marked(columns.excluded) ? Fate::excluded_by_report : Fate::kept;
-  if (columns.q_value && score(*columns.q_value) > options_.most_q_value) fate = Fate::above_q_value;
-  if (columns.localisation && known_[analyte_].is_modified &&
-      score(*columns.localisation) < options_.least_localisation) {
-    fate = Fate::badly_localised;
-  }
+  if (columns.required && !is_marked(columns.required)) fate = Fate::excluded_by_report;
+  if (fails_q_values(columns)) fate = Fate::above_q_value;
+  if (known_[analyte_].is_modified && is_badly_localised(columns)) fate = Fate::badly_localised;
   double value = score(columns.value);
   for (const std::size_t column : columns.shares) {
     if (const double share = score(column); share > 0) value = std::fmax(value, 0) + share;
   }
   report.add_quantity(injection, analyte_, value, std::max(fate, row_fate_));
+}
+
+bool RowReader::fails_q_values(const QuantityColumns& columns) {
+  const auto fails = [&](std::size_t column) { return score(column) > options_.most_q_value; };
+  return (columns.q_value && fails(*columns.q_value)) || std::ranges::any_of(columns.other_q_values, fails) ||
+         (known_[analyte_].is_modified && std::ranges::any_of(columns.form_q_values, fails));
+}
+
+bool RowReader::is_badly_localised(const QuantityColumns& columns) {
+  if (columns.localisation) return score(*columns.localisation) < options_.least_localisation;
+  return columns.site_probabilities &&
+         least_site_probability(cell(columns.site_probabilities), known_[analyte_].phosphates) <
+             options_.least_localisation;
 }
 
 void RowReader::add_quantities(std::span<const QuantityColumns> quantities) {
@@ -110,6 +128,10 @@ void RowReader::find_analyte() {
   bool is_new = false;
   if (!known_.empty()) analyte_ = known_[last].next;
   if (known_.empty() || known_[analyte_].name != name_) std::tie(analyte_, is_new) = numbers_.add(name_);
+  if (!is_new && columns_.numbers_repeats) {
+    name_ += fmt::format(" ({})", ++known_[analyte_].rows);
+    std::tie(analyte_, is_new) = numbers_.add(name_);
+  }
   const std::string_view proteins = cell(columns_.protein);
   if (is_new) {
     report.analytes.emplace_back();
@@ -118,8 +140,11 @@ void RowReader::find_analyte() {
   known_[last].next = analyte_;
   KnownAnalyte& known = known_[analyte_];
   if (!is_new && proteins >= known.proteins) return;
-  report.analytes[analyte_] = read_analyte();
-  known = {name_, std::string(proteins), known.next, read_fate(), report.analytes[analyte_].is_modified()};
+  Analyte& analyte = report.analytes[analyte_] = read_analyte();
+  const Fate fate = std::max(read_fate(), columns_.complete ? columns_.complete(row_, analyte) : Fate::kept);
+  read_gene(analyte);
+  known = {name_, std::string(proteins), known.next,
+           fate,  analyte.is_modified(), static_cast<std::uint8_t>(count_phosphates(analyte.peptide))};
 }
 
 Fate RowReader::read_fate() const {
@@ -128,19 +153,39 @@ Fate RowReader::read_fate() const {
   return is_other ? std::max(fate, Fate::other_modification) : fate;
 }
 
+/// A position belongs to one protein, and so must the gene that it is named by.
+void RowReader::read_gene(Analyte& analyte) const {
+  const std::string_view genes = cell(columns_.gene);
+  if (means_missing(genes)) return;
+  analyte.gene = first_of_list(genes);
+  const auto listed = split_list(genes);
+  if (std::ranges::count(listed, listed[0]) == std::ssize(listed)) return;
+  const auto proteins = split_list(cell(columns_.genes_proteins));
+  const auto own = std::ranges::find(proteins, analyte.protein, first_accession);
+  if (proteins.size() == listed.size() && own != proteins.end()) {
+    analyte.gene = listed[own - proteins.begin()];
+  } else if (analyte.protein.empty() && !analyte.sites.empty()) {
+    analyte.gene = genes;
+  } else {
+    analyte.is_gene_doubtful = true;
+  }
+}
+
 Analyte RowReader::read_analyte() const {
-  Analyte analyte{name_, first_accession(cell(columns_.protein)),
-                  std::string(first_of_list(cell(columns_.gene))),
+  Analyte analyte{name_, first_accession(cell(columns_.protein)), "",
                   peptide_form(cell(columns_.modified_sequence))};
-  if (means_missing(analyte.gene)) analyte.gene.clear();
   if (means_missing(analyte.protein)) analyte.protein.clear();
   if (columns_.position) {
     const std::string_view position = first_of_list(cell(columns_.position));
     const auto number = parse_number(position);
     analyte.sites =
-        fmt::format("{}{}", cell(columns_.residue), number ? fmt::format("{}", *number) : position);
+        fmt::format("{}{}{}", number ? cell(columns_.residue) : "",
+                    number ? fmt::format("{}", *number) : position, site_ending(cell(columns_.modification)));
   } else if (analyte.is_modified()) {
     analyte.sites = sites_from_list(analyte.peptide, cell(columns_.site_list));
+    if (const auto owner = protein_of_list(cell(columns_.site_list));
+        !owner.empty() && !analyte.sites.empty())
+      analyte.protein = first_accession(owner);
     if (analyte.sites.empty())
       analyte.sites = sites_from_start(analyte.peptide, cell(columns_.peptide_start));
   }

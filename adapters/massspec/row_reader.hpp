@@ -10,6 +10,7 @@ class RowReader {
 
   /// Cells beyond the last that is needed are not looked at.
   void need(const std::vector<ReportColumn>& columns);
+  void need(const QuantityColumns& quantity);
 
   MassSpecReport report;
   /// Most cells are numbers, so each row's are read in one go.
@@ -32,6 +33,9 @@ class RowReader {
     Index next = 0;
     Fate fate = Fate::kept;
     bool is_modified = false;
+    std::uint8_t phosphates = 0;
+    /// With this name, where they are numbered.
+    Index rows = 1;
   };
 
   void read_name();
@@ -41,6 +45,9 @@ class RowReader {
   void find_analyte();
   Fate read_fate() const;
   Analyte read_analyte() const;
+  void read_gene(Analyte& analyte) const;
+  bool fails_q_values(const QuantityColumns& columns);
+  bool is_badly_localised(const QuantityColumns& columns);
 
   const Grid& grid_;
   const AnalyteColumns& columns_;

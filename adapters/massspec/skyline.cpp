@@ -28,6 +28,7 @@ std::vector<QuantityColumns> pivoted_areas(const QuantityTable& table) {
          split = header.find_first_of(" ._", split + 1)) {
       const auto* area = std::ranges::find(skyline_areas, folded(header.substr(split)), folded);
       if (area == skyline_areas.end() || *area == "Intensity") continue;
+      if (folds_to(header.substr(0, split), {"avg", "average", "mean", "sum"})) break;
       by_preference[area - skyline_areas.begin()].push_back(
           {.value = column, .injection = {std::string(header.substr(0, split))}});
       break;
@@ -79,7 +80,7 @@ MassSpecReport read_skyline(const QuantityTable& table) {
                          .decoy = table.column({"Is Decoy"}),
                          .standard = table.column({"Standard Type"})};
   columns.name = {columns.modified_sequence ? columns.modified_sequence : columns.protein,
-                  table.column({"Precursor Charge", "Precursor Mz"}),
+                  table.column({"Precursor Charge", "Precursor Mz", "Charge"}),
                   columns.ion ? columns.ion : table.column({"Product Mz"}),
                   table.column({"Product Charge"}),
                   table.column({"Losses"}),
@@ -102,8 +103,9 @@ MassSpecReport read_skyline(const QuantityTable& table) {
                                    .q_value = table.column({"Detection Q Value", "annotation_QValue"}),
                                    .excluded = table.column({"Truncated"})};
     // Beside a run, "Replicate" is a number within its condition.
-    report = table.read_long(columns, quantity, file ? file : replicate,
-                             file ? table.column({"Replicate Name"}) : file);
+    report = table.read_long(
+        columns, {quantity},
+        {file ? file : replicate, file ? table.column({"Replicate Name"}) : file, table.column({"Channel"})});
   }
   if (mz) part_forms_by_mz(report.analytes);
   report.format = is_msstats ? "MSstats table" : "Skyline report";

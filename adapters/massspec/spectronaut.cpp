@@ -51,9 +51,11 @@ std::string level_of(std::string_view measure) {
 }
 
 AnalyteColumns spectronaut_analytes(const QuantityTable& table, std::string_view level) {
-  AnalyteColumns columns{.protein = table.column(spectronaut_proteins),
-                         .gene = table.column({"PG.Genes"}),
-                         .decoy = table.column({"EG.IsDecoy"})};
+  AnalyteColumns columns{
+      .protein = table.column(spectronaut_proteins),
+      .gene = table.column({"PG.Genes"}),
+      .genes_proteins = table.column({"PG.ProteinGroups", "PG.ProteinAccessions", "PG.UniProtIds"}),
+      .decoy = table.column({"EG.IsDecoy"})};
   if (level == "pg") {
     columns.name = {columns.protein ? columns.protein : columns.gene};
     return columns;
@@ -62,8 +64,8 @@ AnalyteColumns spectronaut_analytes(const QuantityTable& table, std::string_view
     columns.residue = table.column({"PTM.SiteAA"});
     columns.position = table.column({"PTM.SiteLocation"});
     columns.modification = table.column({"PTM.ModificationTitle"});
-    columns.name = {columns.protein, columns.residue, columns.position, columns.modification,
-                    table.column({"PTM.Multiplicity"})};
+    columns.name = {columns.protein ? columns.protein : columns.gene, columns.residue, columns.position,
+                    columns.modification, table.column({"PTM.Multiplicity"})};
     if (const ReportColumn key = table.column({"PTM.CollapseKey"})) columns.name = {key};
     if (!columns.position) columns.modified_sequence = table.require({"PTM.CollapseKey"});
     return columns;
@@ -119,9 +121,9 @@ MassSpecReport read_spectronaut(const QuantityTable& table) {
       .q_value = table.column(level == "pg" ? ColumnNames{"PG.Qvalue"} : spectronaut_q_values),
       .localisation = table.column(spectronaut_localisations),
       .excluded = level == "f" ? table.column({"F.ExcludedFromQuantification"}) : std::nullopt};
-  MassSpecReport report =
-      table.read_long(spectronaut_analytes(table, level), quantity,
-                      table.require({"R.FileName", "R.Label", "R.Raw File Name"}), std::nullopt);
+  MassSpecReport report = table.read_long(
+      spectronaut_analytes(table, level), {quantity},
+      {table.require({"R.FileName", "R.Label", "R.Raw File Name"}), {}, table.column({"Channel"})});
   report.format = "Spectronaut report";
   return report;
 }

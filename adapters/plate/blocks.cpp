@@ -35,12 +35,6 @@ class WellCollector {
   std::array<std::uint8_t, well_limit> seen_{};
 };
 
-std::optional<Well> well_in_two_cells(std::string_view letter, std::string_view number) {
-  const auto row = parse_well_row(letter);
-  const auto column = row ? parse_well_column(number) : std::nullopt;
-  return column ? std::optional(Well{*row, *column}) : std::nullopt;
-}
-
 bool starts_with_digit(const Grid& grid, std::size_t row) {
   const std::string_view first = grid.cell(row, first_filled_column(grid, row));
   return !first.empty() && is_digit(first[0]);
@@ -68,7 +62,7 @@ std::optional<WellTable> wells_across(const Grid& grid, std::size_t row) {
   const std::size_t head = in_two_rows ? filled_row_after(grid, row) : row;
   const auto well_at = [&](std::size_t column) {
     return in_two_rows ? well_in_two_cells(cells[column], grid.cell(head, column))
-                       : parse_well(cells[column]);
+                       : well_in_label(cells[column]);
   };
   WellTable table{.wells_across = true, .head = head};
   std::size_t column = 0;
@@ -76,7 +70,12 @@ std::optional<WellTable> wells_across(const Grid& grid, std::size_t row) {
     if (!cells[column].empty() && (grid.try_number(row, column) || ++filled > margin_columns)) return {};
     if (column < margin_columns) table.labels.push_back(column);
   }
-  if (column == 0 || column == cells.size()) return {};
+  // Samples may be called S01, S02 and so on.
+  const auto heads_names = [&](std::size_t label) {
+    return folds_to(cells[label], {"sampleid", "sampleids", "content", "group", "groups", "layout"});
+  };
+  if (column == cells.size() || (column > 0 && heads_names(0) && !time_label_unit(grid.cell(row, 1))))
+    return {};
   WellCollector collector(table);
   std::size_t others = 0;
   for (; column < cells.size(); ++column) {
@@ -86,6 +85,7 @@ std::optional<WellTable> wells_across(const Grid& grid, std::size_t row) {
   const bool timed = std::ranges::any_of(
       table.labels, [&](std::size_t label) { return time_label_unit(cells[label]).has_value(); });
   if (others > table.wells.size() || (table.wells.size() < 2 && !timed)) return {};
+  if (table.labels.empty() && (others > 0 || table.wells.size() < 3)) return {};
   return table;
 }
 
@@ -198,6 +198,29 @@ std::optional<WellTable> find_well_table(const Grid& grid, std::size_t row, std:
   return table;
 }
 
+std::optional<Well> well_in_two_cells(std::string_view letter, std::string_view number) {
+  const auto row = parse_well_row(letter);
+  const auto column = row ? parse_well_column(number) : std::nullopt;
+  return column ? std::optional(Well{*row, *column}) : std::nullopt;
+}
+
+WellTable wells_below(const Grid& grid, std::size_t head_row, std::size_t head,
+                      const std::function<std::optional<Well>(std::size_t row)>& well_of) {
+  WellTable table{.head = head, .labels = {head_row}};
+  WellCollector collector(table);
+  for (std::size_t row = filled_row_after(grid, head_row); row < grid.rows();
+       row = filled_row_after(grid, row)) {
+    const auto well = well_of(row);
+    if (!well && table.wells.empty() && table.labels.size() < label_rows) {
+      table.labels.push_back(row);
+    } else if (!well || !collector.add(row, *well)) {
+      break;
+    }
+  }
+  table.end_record = longest_row(grid, table);
+  return table;
+}
+
 std::vector<std::string_view> filled_cells(const Grid& grid, std::size_t row, std::size_t most) {
   std::vector<std::string_view> filled;
   for (const std::string_view cell : grid.row(row)) {
@@ -245,7 +268,7 @@ bool is_temperature_label(std::string_view label) {
 
 bool is_cycle_label(std::string_view label) {
   return starts_ignoring_case(label, "cycle") || starts_ignoring_case(label, "zykl") ||
-         equals_ignoring_case(label, "kinetic read");
+         is_one_of(label, {"kinetic read", "reading"});
 }
 
 std::optional<double> parse_elapsed_s(std::string_view text) {
@@ -263,6 +286,7 @@ double unwrapped_s(double time_s, double last_s) {
 
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well) {
   if (grid.cell(cell.row, cell.column).empty()) return;
+  grid.mark_read(cell.row);
   const CellValue found = read_value(grid, cell.row, cell.column);
   read.readings.push_back({found.value, static_cast<std::uint16_t>(well_number(well)), found.flag});
   read.wells[well_number(well)] = true;

@@ -1,11 +1,14 @@
 #pragma once
 // The shapes in which plate readers print readings, found by structure alone.
+#include <functional>
 #include <optional>
 
 #include "adapters/plate/plate_export.hpp"
 #include "adapters/tables/table_builder.hpp"
 
 namespace kinetrace {
+
+struct WellTable;
 
 /// How a vendor's blocks are to be read.
 struct BlockRules {
@@ -19,6 +22,12 @@ struct BlockRules {
   bool strict_titles = false;
   /// Tells the instrument's own titles by their form, if they have one.
   bool (*is_own_title)(std::string_view) = [](std::string_view /*text*/) { return false; };
+  /// Finds a table that starts in this row, where the vendor arranges it as no other does.
+  std::optional<WellTable> (*find_own_table)(const Grid&, std::size_t row) = nullptr;
+  /// Rising numbers without a heading, above wells down, are times.
+  bool bare_times = false;
+  /// A table with nothing but wells and numbers holds one read after another.
+  bool counts_reads = false;
   /// Read the blocks that have no times, instead of those that have.
   bool endpoint = false;
   const LoadOptions* options = nullptr;
@@ -44,6 +53,8 @@ struct Block {
   bool is_later_cycle = false;
   /// A well that was read at several spots has a block of its own.
   std::optional<Well> single_well;
+  /// What was left out of it.
+  std::vector<std::string> notes;
 };
 
 /// Wells along one side of a table, and reads along the other. A `position` counts along the wells' side, a
@@ -79,10 +90,19 @@ struct WellTable {
 /// The table whose first well is named in `row`. It lies within the rows `floor` to `ceiling` - 1.
 std::optional<WellTable> find_well_table(const Grid& grid, std::size_t row, std::size_t floor,
                                          std::size_t ceiling);
+/// The rows below `head_row`, for as long as `well_of` finds a well in them. Their readings follow column
+/// `head`.
+WellTable wells_below(const Grid& grid, std::size_t head_row, std::size_t head,
+                      const std::function<std::optional<Well>(std::size_t row)>& well_of);
 Block read_well_table(const Grid& grid, const WellTable& table, const BlockRules& rules);
+
+/// A well's row letter and column number.
+std::optional<Well> well_in_two_cells(std::string_view letter, std::string_view number);
 
 /// If `row` holds the column numbers of a plate-shaped grid, the column of the first of them.
 std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row);
+/// Whether the lines above such a grid give its time, or the number of its read.
+bool is_timed_matrix(const Grid& grid, std::size_t row);
 Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules);
 
 /// The cells of a row that are not empty, but at most `most`.
@@ -105,7 +125,7 @@ std::optional<double> parse_elapsed_s(std::string_view text);
 /// back.
 double unwrapped_s(double time_s, double last_s);
 
-/// Adds the cell's reading, unless it is empty.
+/// Adds the cell's reading, unless it is empty, and marks its row as read.
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well);
 
 /// The time of read `number`, from 1, in a file that gives no times. Throws unless the user gave an interval.

@@ -10,6 +10,15 @@ extern const Format magellan_format;
 extern const Format mars_format;
 extern const Format softmax_format;
 extern const Format victor_format;
+extern const Format nivo_format;
+extern const Format flipr_format;
+extern const Format bmg_text_format;
+extern const Format skanit_format;
+extern const Format incucyte_format;
+extern const Format bioscreen_format;
+extern const Format biolector_format;
+extern const Format biolection_format;
+extern const Format seahorse_format;
 /// Wells against time, with the vendor's header cut off.
 extern const Format well_table_format;
 

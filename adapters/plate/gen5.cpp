@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "adapters/plate/formats.hpp"
+#include "adapters/plate/loops.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
 
@@ -12,7 +13,7 @@ bool is_gen5(const SourceFile& file) {
   return has_header_cell(file, [](std::string_view cell) {
     return is_one_of(cell, {"Experiment File Path:", "Protocol File Path:", "Reader Type:",
                             "Procedure Details", "Reader Serial Number:", "Start Kinetic", "Kinetic read"}) ||
-           cell.starts_with("T° ");
+           cell.starts_with("T° ") || starts_ignoring_case(cell, "Kinetic read ");
   });
 }
 
@@ -36,26 +37,49 @@ bool is_gen5_title(std::string_view text) {
          optics.find_first_not_of("0123456789,/[]") == std::string_view::npos;
 }
 
-/// A protocol that reads, dispenses and reads on has two loops, "Read 1:485,528" and "Read 2:485,528".
-void join_kinetic_loops(PlateExport& plates) {
-  std::map<std::string, std::pair<double, double>> spans;
-  for (const PlateSegment& segment : plates.segments) {
-    for (const PlateRead& read : segment.reads) {
-      auto& [first_s, last_s] = spans.try_emplace(read.channel, read.time_s, read.time_s).first->second;
-      first_s = std::min(first_s, read.time_s);
-      last_s = std::max(last_s, read.time_s);
-    }
+/// Which kinetic loop each step of the procedure is in.
+class Gen5Procedure {
+ public:
+  void read_line(const std::vector<std::string_view>& cells) {
+    if (cells[0] == "Procedure Details") loops_ = steps_ = 0;
+    if (cells[0] == "Start Kinetic") loop_ = ++loops_;
+    if (cells[0] == "End Kinetic") loop_ = 0;
+    if (cells[0] != "Read" || cells.size() < 2) return;
+    // A step without a label goes by its number.
+    const std::string numbered = fmt::format("Read {}", ++steps_);
+    if (loop_ == 0) return;
+    loop_by_step_[numbered] = loop_;
+    const auto [step, is_new] = loop_by_step_.try_emplace(std::string(cells[1]), loop_);
+    if (step->second != loop_) step->second = 0;
   }
-  std::map<std::string, std::string> first_by_optics;
+
+  /// 0 if it is not known.
+  int loop_of(std::string_view channel) const {
+    const auto step = loop_by_step_.find(std::string(channel.substr(0, channel.rfind(':'))));
+    return step == loop_by_step_.end() ? 0 : step->second;
+  }
+
+ private:
+  std::map<std::string, int> loop_by_step_;
+  int loops_ = 0, loop_ = 0, steps_ = 0;
+};
+
+void join_gen5_loops(PlateExport& plates, const Gen5Procedure& procedure) {
+  std::map<std::string, std::string> optics;
+  std::map<std::string, int> loops;
   for (const std::string& channel : plates.channels()) {
-    if (!starts_ignoring_case(channel, "Read ") || channel.find(':') == std::string::npos) continue;
-    const std::string& first =
-        first_by_optics.try_emplace(channel.substr(channel.find(':')), channel).first->second;
-    // After a single read, the next step may as well be a second gain.
-    if (spans[first].first == spans[first].second || !(spans[channel].first > spans[first].second)) continue;
-    plates.continues[channel] = first;
-    spans[first].second = spans[channel].second;
+    if (const int loop = procedure.loop_of(channel); loop > 0) loops[channel] = loop;
+    const std::size_t colon = channel.rfind(':');
+    if (colon == std::string::npos) continue;
+    // Two luciferases are told apart by their reagents, and so only by the steps' labels.
+    const bool is_light = channel.ends_with(":Lum");
+    optics[channel] =
+        (is_light ? channel.substr(0, channel.find_first_of(" _.:0123456789")) : "") + channel.substr(colon);
   }
+  const bool has_moved = line_up_loops(plates, loops);
+  join_loops(plates, optics, LoopClock::shared);
+  // The listing then no longer has the file's times either.
+  if (has_moved) plates.apply_joined_names();
 }
 
 /// Gen5 names what it calculates after its source: "Blank OD:600", "Corrected [OD:600]".
@@ -67,14 +91,19 @@ bool is_calculated_from(std::string_view channel, std::string_view source) {
 }
 
 PlateExport read_gen5(const SourceFile& file, const LoadOptions& options) {
+  Gen5Procedure procedure;
+  const auto read_line = [&](const std::vector<std::string_view>& cells, RunHeader& header) {
+    procedure.read_line(cells);
+    read_gen5_line(cells, header);
+  };
   PlateExport plates =
-      scan_blocks(file, options, {.day_fractions = true, .is_own_title = is_gen5_title}, read_gen5_line);
+      scan_blocks(file, options, {.day_fractions = true, .is_own_title = is_gen5_title}, read_line);
   const auto channels = plates.channels();
   for (const std::string& channel : channels) {
     const auto is_its_source = [&](const std::string& other) { return is_calculated_from(channel, other); };
     if (std::ranges::any_of(channels, is_its_source)) plates.calculated.insert(channel);
   }
-  join_kinetic_loops(plates);
+  join_gen5_loops(plates, procedure);
   return plates;
 }
 

@@ -43,7 +43,7 @@ PlateExport read_magellan(const SourceFile& file, const LoadOptions& options) {
       header.stacked.push_back({std::string(cells[i]), is_doubtful});
     }
   };
-  return scan_blocks(file, options, {.stacked = true}, read_line);
+  return scan_blocks(file, options, {.stacked = true, .counts_reads = true}, read_line);
 }
 
 }  // namespace

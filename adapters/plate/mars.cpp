@@ -31,8 +31,25 @@ std::string_view without_number(std::string_view channel) {
   return !take_digits(rest).empty() && rest.starts_with(". ") ? rest.substr(2) : channel;
 }
 
+/// Wells down, where "Well Row" and "Well Col" are not the first two columns in that order.
+std::optional<WellTable> find_reordered_wells(const Grid& grid, std::size_t row) {
+  constexpr std::size_t margin = 6;
+  std::optional<std::size_t> letters, numbers;
+  for (std::size_t column = 0; column < margin; ++column) {
+    if (grid.cell(row, column) == "Well Row") letters = column;
+    if (grid.cell(row, column) == "Well Col") numbers = column;
+  }
+  if (!letters || !numbers || (*letters == first_filled_column(grid, row) && *numbers == *letters + 1))
+    return {};
+  WellTable table = wells_below(grid, row, std::max(*letters, *numbers), [&](std::size_t own) {
+    return well_in_two_cells(grid.cell(own, *letters), grid.cell(own, *numbers));
+  });
+  return table.wells.empty() ? std::nullopt : std::optional(std::move(table));
+}
+
 PlateExport read_mars(const SourceFile& file, const LoadOptions& options) {
-  PlateExport plates = scan_blocks(file, options, {.is_own_title = is_mars_title}, read_mars_line);
+  PlateExport plates = scan_blocks(
+      file, options, {.is_own_title = is_mars_title, .find_own_table = find_reordered_wells}, read_mars_line);
   // Each test run is a plate. In a workbook it goes by the name of its first sheet.
   std::map<std::string, std::string> sheet_of_test;
   std::set<std::string> sheets;

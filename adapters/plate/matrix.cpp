@@ -77,6 +77,15 @@ bool read_caption_pair(const Grid& grid, std::size_t row, std::string_view key, 
   return caption.time_s.has_value();
 }
 
+/// "Time Stamp: | 4/3/2024 11:00 | Elapsed: | 2 | hours"
+bool read_elapsed(const Grid& grid, std::size_t row, Caption& caption) {
+  if (caption.time_s || grid.cell(row, 2) != "Elapsed:") return false;
+  const auto amount = grid.try_number(row, 3);
+  const auto unit_s = seconds_per(grid.cell(row, 4));
+  if (amount && unit_s) caption.time_s = *amount * *unit_s;
+  return caption.time_s.has_value();
+}
+
 Caption read_caption(const Grid& grid, std::size_t head, std::size_t floor) {
   Caption caption;
   std::string_view corner = filled_cells(grid, head, 1)[0];
@@ -86,7 +95,8 @@ Caption read_caption(const Grid& grid, std::size_t head, std::size_t floor) {
        ++count, row = filled_row_before(grid, *row, floor)) {
     const auto cells = filled_cells(grid, *row);
     std::string_view title = cells[0];
-    if (cells.size() == 2 && read_caption_pair(grid, *row, title, caption)) {
+    if (read_elapsed(grid, *row, caption) ||
+        (cells.size() == 2 && read_caption_pair(grid, *row, title, caption))) {
       caption.first_row = row;
     } else if (take_time(title, caption)) {
       caption.first_row = row;
@@ -146,11 +156,17 @@ std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row) {
   return first;
 }
 
+bool is_timed_matrix(const Grid& grid, std::size_t row) {
+  const Caption caption = read_caption(grid, row, 0);
+  return caption.time_s || caption.read_number;
+}
+
 Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules) {
   const std::size_t first_column = *find_matrix(grid, row);
   const std::size_t end_column = grid.row(row).size();
   const auto lines = matrix_lines(grid, row, first_column);
   Caption caption = read_caption(grid, row, floor);
+  grid.mark_read(row);
   std::string_view side_label = grid.cell(lines[0].row, end_column);
   if (!caption.read_number) caption.read_number = take_read_number(side_label, false);
   Block block{caption.first_row.value_or(row), lines.back().row + 1, caption.time_s || caption.read_number};

@@ -85,22 +85,27 @@ void keep_measured_channels(PlateExport& plates) {
     plates.notes.push_back(
         fmt::format("\"{}\" is calculated from other readings and was left out.", channel));
   }
-  for (const auto& [later, earlier] : plates.continues) {
-    plates.notes.push_back(fmt::format("\"{}\" was taken as the continuation of \"{}\".", later, earlier));
-  }
+  plates.apply_joined_names();
   for (PlateSegment& segment : plates.segments) {
     std::erase_if(segment.reads,
                   [&](const PlateRead& read) { return plates.calculated.contains(read.channel); });
-    for (PlateRead& read : segment.reads) {
-      if (plates.continues.contains(read.channel)) read.channel = plates.continues.at(read.channel);
-    }
   }
   std::erase_if(plates.segments, [](const PlateSegment& segment) { return segment.reads.empty(); });
 }
 
 /// Endpoint reads happen when their segments start. Software numbers each read as a new plate, so the names
 /// tell plates apart only if they recur.
-void time_endpoint_reads(std::vector<PlateSegment>& segments) {
+void time_endpoint_reads(std::vector<PlateSegment>& segments, std::vector<std::string>& notes) {
+  const auto is_dated = [](const PlateSegment& segment) { return !segment.started_s.empty(); };
+  if (std::ranges::any_of(segments, is_dated)) {
+    std::erase_if(segments, [&](const PlateSegment& segment) {
+      if (is_dated(segment) || !std::isnan(segment.reads[0].time_s)) return false;
+      notes.push_back(
+          fmt::format("The read of \"{}\" has no date and time, as the others have, and was left out.",
+                      segment.sheet.empty() ? segment.plate : segment.sheet));
+      return true;
+    });
+  }
   std::set<std::string> names;
   bool endpoint = true;
   for (PlateSegment& segment : segments) {
@@ -126,6 +131,26 @@ std::vector<std::string> PlateExport::channels() const {
     }
   }
   return names;
+}
+
+void PlateExport::apply_joined_names() {
+  for (PlateSegment& segment : segments) {
+    for (const auto& [own, joined] : joined_names) {
+      if (const auto gain = segment.gains.find(own); gain != segment.gains.end())
+        segment.gains.emplace(joined, gain->second);
+    }
+    for (PlateRead& read : segment.reads) {
+      if (const auto joined = joined_names.find(read.channel); joined != joined_names.end())
+        read.channel = joined->second;
+    }
+  }
+  joined_names.clear();
+}
+
+bool have_same_readings(const PlateRead& left, const PlateRead& right) {
+  return std::ranges::equal(left.readings, right.readings, [](const WellValue& a, const WellValue& b) {
+    return a.well == b.well && a.flag == b.flag && (a.value == b.value || a.flag != Flag::ok);
+  });
 }
 
 Listing plate_listing(PlateExport plates) {
@@ -155,12 +180,13 @@ Listing plate_listing(PlateExport plates) {
       }
     }
   };
+  listing.notes = std::move(plates.notes);
   return listing;
 }
 
 Dataset plate_dataset(PlateExport plates) {
   keep_measured_channels(plates);
-  time_endpoint_reads(plates.segments);
+  time_endpoint_reads(plates.segments, plates.notes);
   Dataset dataset;
   RunDescription& run = dataset.description;
   run.instrument = RunDescription::Instrument::plate_reader;

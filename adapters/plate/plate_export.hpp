@@ -37,6 +37,8 @@ struct PlateRead {
   std::vector<std::int32_t> delays_ms;
 };
 
+bool have_same_readings(const PlateRead& left, const PlateRead& right);
+
 /// What was read between one start of the instrument and its stop.
 struct PlateSegment {
   /// Segments with the same name are one plate, unless they overlap in time.
@@ -52,12 +54,13 @@ struct PlateExport {
   std::vector<PlateSegment> segments;
   /// Channels that the instrument's software calculated from others.
   std::set<std::string> calculated;
-  /// Channels that carry on another one under a new name.
-  std::map<std::string, std::string> continues;
+  /// Channels that carry one another on, each with the name that they share in the run.
+  std::map<std::string, std::string> joined_names;
   std::vector<std::string> notes;
 
   /// In the order of the file.
   std::vector<std::string> channels() const;
+  void apply_joined_names();
 };
 
 Listing plate_listing(PlateExport plates);

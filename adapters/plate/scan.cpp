@@ -6,6 +6,7 @@
 #include "adapters/plate/titles.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/tables/unread_numbers.hpp"
 
 namespace kinetrace {
 namespace {
@@ -21,7 +22,6 @@ class Scanner {
 
   PlateExport plates;
   bool kinetic = false;
-  std::size_t blocks_without_times = 0;
 
   void scan(const Grid& grid) {
     header_ = {};
@@ -40,6 +40,7 @@ class Scanner {
       row = floor = std::max(block->end_row, row + 1);
       add(grid, *std::move(block));
     }
+    if (!rules_.endpoint) check_unread_tables(grid);
     kinetic = kinetic || header_.kinetic;
     // Some vendors print the date below the readings.
     if (opened_ && plates.segments.back().started_s.empty()) plates.segments.back().started_s = started_s();
@@ -47,13 +48,44 @@ class Scanner {
 
  private:
   std::optional<Block> block_at(const Grid& grid, std::size_t row, std::size_t floor) const {
-    if (find_matrix(grid, row)) return read_matrix(grid, row, floor, rules_);
-    const auto table = find_well_table(grid, row, floor, grid.rows());
+    auto table = rules_.find_own_table != nullptr ? rules_.find_own_table(grid, row) : std::nullopt;
+    if (!table && find_matrix(grid, row)) return read_matrix(grid, row, floor, rules_);
+    if (!table) table = find_well_table(grid, row, floor, grid.rows());
     if (!table) return {};
     Block block = read_well_table(grid, *table, rules_);
     // A line of the header may start with a word that looks like a well.
     if (!block.has_times && table->wells.size() == 1 && table->labels.empty()) return {};
     return block;
+  }
+
+  /// Names typed over the wells hide a table of readings.
+  void check_unread_tables(const Grid& grid) const {
+    for (std::size_t row = 0; row + 1 < grid.rows(); ++row) {
+      if (grid.is_read(row) || grid.is_read(row + 1) || grid.width(row) < 3) continue;
+      const auto cells = filled_cells(grid, row, header_columns);
+      const auto has = [&](const auto& test) {
+        return std::ranges::any_of(cells, [&](auto cell) { return bool(test(cell)); });
+      };
+      const auto below = filled_cells(grid, row + 1, 1);
+      const bool is_instruments = has(is_cycle_label) || has(is_temperature_label) ||
+                                  (!below.empty() && is_temperature_label(below[0]));
+      if (!has(time_label_unit) || !is_instruments || !(rules_.strict_titles || has(parse_well)) ||
+          count_numbers(grid, row + 1) < 3 || grid.width(row + 2) < 3 ||
+          find_well_table(grid, row, row, row + 1))
+        continue;
+      if (!has(parse_well) && count_numbers(grid, row) > 0 && has_wells_below(grid, row)) continue;
+      throw InputError(
+          "{}: this table's readings are not named by their wells. Put the wells' names back (A1, A2...), "
+          "and "
+          "say what is in them in a layout.",
+          grid.place(row));
+    }
+  }
+
+  /// As a table has whose run was stopped before its first reading.
+  static bool has_wells_below(const Grid& grid, std::size_t row) {
+    return parse_well(grid.cell(row + 2, first_filled_column(grid, row + 2))) ||
+           grid.cell(row + 2, 0) == "Mean";
   }
 
   static void check_end(const Grid& grid, const Block& block) {
@@ -100,10 +132,39 @@ class Scanner {
     for (std::size_t namesake = 1; namesake <= namesake_limit; ++namesake) {
       std::string name = namesake == 1 ? title : fmt::format("{} [{}]", title, namesake);
       const auto latest = latest_s_.find({name, Index{read.readings[0].well}});
-      if (latest == latest_s_.end() || latest->second < read.time_s) return name;
+      if (latest != latest_s_.end() && !(latest->second < read.time_s)) continue;
+      const bool is_made_up = namesake > 1 || (read.stack > 0 && read.stack >= header_.stacked.size());
+      if (is_made_up && made_up_.insert(name).second) {
+        plates.notes.push_back(
+            fmt::format("{}: the wells are listed again from the first time, with no name of their own. They "
+                        "were taken as another channel, \"{}\".",
+                        grid.place(block.first_row), name));
+      }
+      return name;
     }
     throw InputError("{}: more than {} blocks \"{}\" at one time. Export their times too.",
                      grid.place(block.first_row), namesake_limit, title);
+  }
+
+  /// An export that was saved twice into one file.
+  void drop_repeated_reads(const Grid& grid, const PlateSegment& segment, Block& block) {
+    const auto is_old = [&](const BlockRead& read) {
+      const auto latest = latest_s_.find({channel_of(read), Index{read.readings[0].well}});
+      return latest != latest_s_.end() && read.time_s <= latest->second;
+    };
+    if (!is_old(block.reads[0])) return;
+    std::multimap<double, const PlateRead*> earlier;
+    for (const PlateRead& read : segment.reads) earlier.emplace(read.time_s, &read);
+    const auto is_new_or_same = [&](const BlockRead& read) {
+      const auto [first, end] = earlier.equal_range(read.time_s);
+      return !is_old(read) || std::any_of(first, end, [&](const auto& other) {
+        return other.second->channel == channel_of(read) && have_same_readings(read, *other.second);
+      });
+    };
+    if (!std::ranges::all_of(block.reads, is_new_or_same)) return;
+    std::erase_if(block.reads, is_old);
+    plates.notes.push_back(
+        fmt::format("{}: repeats earlier readings, which were used once.", grid.place(block.first_row)));
   }
 
   void drop_surplus_names(const Grid& grid, const Block& block) {
@@ -120,11 +181,12 @@ class Scanner {
 
   void add(const Grid& grid, Block block) {
     kinetic = kinetic || block.has_times;
-    if (!block.has_times) ++blocks_without_times;
+    std::ranges::move(block.notes, std::back_inserter(plates.notes));
     std::erase_if(block.reads, [](const BlockRead& read) { return read.readings.empty(); });
     if (block.reads.empty()) return;
     drop_surplus_names(grid, block);
     PlateSegment& into = segment(grid);
+    drop_repeated_reads(grid, into, block);
     if (4 * block.reads.size() > into.reads.size())
       into.reads.reserve(into.reads.size() + block.reads.size());
     std::map<std::pair<std::string, std::size_t>, std::string> names;
@@ -159,6 +221,7 @@ class Scanner {
   /// By channel and a read's first well.
   std::map<std::pair<std::string, Index>, double> latest_s_;
   std::map<std::string, std::size_t> reads_so_far_;
+  std::set<std::string> made_up_;
 };
 
 }  // namespace
@@ -168,13 +231,7 @@ PlateExport scan_blocks(const SourceFile& file, const LoadOptions& options, Bloc
   rules.options = &options;
   Scanner timed(rules, read_line);
   for (const Grid& grid : file.grids()) timed.scan(grid);
-  if (timed.kinetic) {
-    if (timed.blocks_without_times > 0) {
-      timed.plates.notes.emplace_back(
-          "Blocks without times (layouts, endpoint reads, results) were left out.");
-    }
-    return std::move(timed.plates);
-  }
+  if (timed.kinetic) return std::move(timed.plates);
   rules.endpoint = true;
   Scanner endpoint(rules, read_line);
   for (const Grid& grid : file.grids()) endpoint.scan(grid);

@@ -4,6 +4,7 @@
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
+#include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -18,6 +19,8 @@ struct PlateLine {
   unsigned first_row = 0;
   unsigned rows = 0;
   unsigned plate_rows = 0;
+  /// A FlexStation's read with additions. Its times are seconds.
+  bool flex = false;
 };
 
 PlateLine read_plate_line(const Grid& grid, std::size_t row) {
@@ -27,7 +30,8 @@ PlateLine read_plate_line(const Grid& grid, std::size_t row) {
   const auto count = [&](std::size_t column) {
     return static_cast<unsigned>(std::clamp(grid.try_number(row, column).value_or(0), 0.0, 1536.0));
   };
-  PlateLine line{equals_ignoring_case(grid.cell(row, 4), "Kinetic")};
+  PlateLine line{.kinetic = is_one_of(grid.cell(row, 4), {"Kinetic", "Flex"}),
+                 .flex = equals_ignoring_case(grid.cell(row, 4), "Flex")};
   for (const std::string_view word : words_of(grid.cell(row, wavelengths))) line.channels.emplace_back(word);
   // Plates are two wells high for every three wide.
   line.plate_rows = static_cast<unsigned>(std::lround(std::sqrt(count(wavelengths + 3) / 1.5)));
@@ -41,7 +45,7 @@ PlateLine read_plate_line(const Grid& grid, std::size_t row) {
   std::map<std::string, int> uses;
   for (std::size_t i = 0; i < line.channels.size(); ++i) {
     std::string& name = line.channels[i];
-    if (i < excitations.size()) name = fmt::format("{},{}", excitations[i], name);
+    if (i < excitations.size()) name = fmt::format("{}{}{}", excitations[i], line.flex ? '/' : ',', name);
     if (name == "0") name = grid.cell(row, 5);
     if (const int use = ++uses[name]; use > 1) name += fmt::format(" [{}]", use);
   }
@@ -69,6 +73,7 @@ class SoftmaxGrids {
     plate_rows_ = line.plate_rows > 1
                       ? line.plate_rows
                       : std::min<std::size_t>(Well::row_limit, (2 * wavelengths_[0].size() + 2) / 3);
+    grid.mark_read(head);
     find_end();
   }
 
@@ -103,6 +108,7 @@ class SoftmaxGrids {
     const std::string_view cell = grid_.cell(row, 0);
     if (cell.empty() || !line_.kinetic) return {};
     if (const auto seconds = parse_elapsed_s(cell)) return seconds;
+    if (line_.flex && grid_.try_number(cell)) return grid_.try_number(cell);
     throw InputError("{}: \"{:.40}\" is not a time. Export the file again.", grid_.place(row, 0), cell);
   }
 
@@ -179,8 +185,11 @@ class SoftmaxGrids {
 /// Each wavelength's rows follow the last one's, with or without the wells' names again. Then come reduced
 /// values.
 std::vector<PlateRead> read_softmax_columns(const Grid& grid, const PlateLine& line, std::size_t head,
-                                            std::size_t end, const LoadOptions& options) {
+                                            std::size_t end, LoadOptions options,
+                                            std::vector<std::string>& notes) {
+  if (line.flex) options.time_unit = std::string("s");
   std::vector<PlateRead> reads;
+  bool has_reduced = false;
   const std::size_t wavelengths = std::max<std::size_t>(line.channels.size(), 1);
   for (std::size_t first = 0; head < end && first < wavelengths;) {
     const auto table = find_well_table(grid, head, head, end);
@@ -197,6 +206,7 @@ std::vector<PlateRead> read_softmax_columns(const Grid& grid, const PlateLine& l
     }
     const std::size_t offset = first;
     for (BlockRead& read : found) {
+      has_reduced = has_reduced || offset + read.stack >= wavelengths;
       if (offset + read.stack >= wavelengths) continue;
       first = std::max(first, offset + read.stack + 1);
       read.channel = softmax_channel(line, offset + read.stack);
@@ -204,18 +214,77 @@ std::vector<PlateRead> read_softmax_columns(const Grid& grid, const PlateLine& l
     }
     head = table->end_record;
   }
+  if (has_reduced)
+    notes.push_back(fmt::format("The reduced values above {} were left out.", grid.place(end)));
+  return reads;
+}
+
+/// The wells of a header "A1T, A1, A2T, A2", by the column of their readings. Each well's time stands before
+/// it.
+std::vector<std::pair<std::size_t, Well>> wells_with_own_times(const Grid& grid, std::size_t head) {
+  std::vector<std::pair<std::size_t, Well>> wells;
+  const auto cells = grid.row(head);
+  for (std::size_t column = 1; column < cells.size(); ++column) {
+    const auto well = parse_well(cells[column]);
+    if (well && cells[column - 1] == fmt::format("{}T", cells[column])) wells.emplace_back(column, *well);
+  }
+  return wells;
+}
+
+/// Each wavelength's rows follow the last one's, with the clock started again. Then come reduced values.
+std::vector<PlateRead> read_flex_columns(const Grid& grid, const PlateLine& line, std::size_t head,
+                                         std::size_t end) {
+  const auto wells = wells_with_own_times(grid, head);
+  std::vector<PlateRead> reads;
+  std::vector<double> numbers;
+  std::size_t wavelength = 0;
+  for (std::size_t row = head + 1; row < end; ++row) {
+    grid.try_numbers(row, numbers);
+    numbers.resize(grid.width(head), no_value);
+    const auto first =
+        std::ranges::find_if(wells, [&](const auto& well) { return !std::isnan(numbers[well.first - 1]); });
+    if (first == wells.end()) continue;
+    const double time_s = numbers[first->first - 1];
+    if (!reads.empty() && time_s <= reads.back().time_s) {
+      if (!grid.row_is_empty(row - 1) && grid.is_read(row - 1) && time_s > reads[0].time_s + 1)
+        throw InputError("{}: the time is earlier than the one before. Export the file again.",
+                         grid.place(row));
+      if (++wavelength >= std::max<std::size_t>(line.channels.size(), 1)) break;
+    }
+    PlateRead& read = reads.emplace_back(PlateRead{softmax_channel(line, wavelength), time_s});
+    read.readings.reserve(wells.size());
+    grid.mark_read(row);
+    for (const auto& [column, well] : wells) {
+      if (std::isnan(numbers[column]) && grid.cell(row, column).empty()) continue;
+      const double delay_s = numbers[column - 1] - time_s;
+      if (!(std::abs(delay_s) < day_s))
+        throw InputError("{}: a reading without its time. Export the file again.", grid.place(row, column));
+      const CellValue cell = read_value(grid, row, column, numbers);
+      read.readings.push_back({cell.value, static_cast<std::uint16_t>(well_number(well)), cell.flag});
+      read.wells[well_number(well)] = true;
+      read.delays_ms.push_back(static_cast<std::int32_t>(std::lround(delay_s * 1e3)));
+    }
+  }
   return reads;
 }
 
 PlateSegment read_softmax_plate(const Grid& grid, std::size_t row, std::size_t end,
-                                const LoadOptions& options) {
+                                const LoadOptions& options, std::vector<std::string>& notes) {
+  grid.mark_read(row);
   const PlateLine line = read_plate_line(grid, row);
   const std::size_t head = filled_row_after(grid, row);
   PlateSegment segment{std::string(grid.cell(row, 1)), grid.sheet_name()};
   if (head >= end) return segment;
-  segment.reads = find_well_table(grid, head, head, head + 1)
-                      ? read_softmax_columns(grid, line, head, end, options)
-                      : SoftmaxGrids(grid, line, head, end).read();
+  if (line.flex && !wells_with_own_times(grid, head).empty()) {
+    segment.reads = read_flex_columns(grid, line, head, end);
+  } else if (find_well_table(grid, head, head, head + 1)) {
+    segment.reads = read_softmax_columns(grid, line, head, end, options, notes);
+  } else if (line.flex && std::ranges::count(grid.row(row), "TimeTags") > 0) {
+    throw InputError("{}: a Flex read with each well's times, arranged as plates. Export it as columns.",
+                     grid.place(row));
+  } else {
+    segment.reads = SoftmaxGrids(grid, line, head, end).read();
+  }
   return segment;
 }
 
@@ -233,11 +302,11 @@ PlateExport read_softmax(const SourceFile& file, const LoadOptions& options) {
       std::size_t end = row;
       while (end < grid.rows() && !equals_ignoring_case(grid.cell(end, 0), "~End")) ++end;
       if (end == grid.rows()) refuse_cut_row(grid);
-      if (is_one_of(grid.cell(row, 4), {"Kinetic", "Endpoint"})) {
-        plates.segments.push_back(read_softmax_plate(grid, row, end, options));
+      if (is_one_of(grid.cell(row, 4), {"Kinetic", "Endpoint", "Flex"})) {
+        plates.segments.push_back(read_softmax_plate(grid, row, end, options, plates.notes));
       } else {
         plates.notes.push_back(
-            fmt::format("\"{}\" is no kinetic or endpoint read and was left out.", grid.cell(row, 1)));
+            fmt::format("\"{}\" is no kinetic, Flex or endpoint read and was left out.", grid.cell(row, 1)));
       }
       row = end;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adapters/tables/clock_changes.hpp"
 #include "adapters/tables/times.hpp"
 #include "lib/core/quantile.hpp"
 
@@ -100,10 +101,7 @@ class PlateInProgress {
   /// A sheet that was copied, or shows the same test in another arrangement.
   bool has_read(const PlateRead& other) const {
     return std::ranges::any_of(plate_.reads, [&](const PlateRead& read) {
-      return read.time_s == other.time_s && read.channel == other.channel &&
-             std::ranges::equal(read.readings, other.readings, [](const WellValue& a, const WellValue& b) {
-               return a.flag == b.flag && (a.value == b.value || a.flag != Flag::ok);
-             });
+      return read.time_s == other.time_s && read.channel == other.channel && have_same_readings(read, other);
     });
   }
 
@@ -179,11 +177,13 @@ class PlateInProgress {
 };
 
 /// Each segment's start and position, earliest first. If one has no date, the file's order stands.
-std::vector<std::pair<double, std::size_t>> order_of_starts(const std::vector<PlateSegment>& segments) {
+std::vector<std::pair<double, std::size_t>> order_of_starts(const std::vector<PlateSegment>& segments,
+                                                            std::vector<std::string>& notes) {
   std::vector<std::vector<double>> dates;
   dates.reserve(segments.size());
   for (const PlateSegment& segment : segments) dates.push_back(segment.started_s);
-  const auto starts = resolve_dates_s(dates);
+  auto starts = resolve_dates_s(dates);
+  if (starts && undo_summer_time(*starts)) notes.emplace_back(summer_time_note);
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t i = 0; i < segments.size(); ++i) order.emplace_back(starts ? (*starts)[i] : no_value, i);
   if (starts) std::ranges::sort(order);
@@ -194,7 +194,7 @@ std::vector<std::pair<double, std::size_t>> order_of_starts(const std::vector<Pl
 
 std::vector<StitchedPlate> stitch(std::vector<PlateSegment> segments, std::vector<std::string>& notes) {
   std::vector<PlateInProgress> plates;
-  for (const auto& start : order_of_starts(segments)) {
+  for (const auto& start : order_of_starts(segments, notes)) {
     const double started_s = start.first;
     PlateSegment& segment = segments[start.second];
     repair_clocks(segment, notes);

@@ -57,7 +57,25 @@ bool TableClock::find() {
   if (find_label([](std::string_view cell) { return parse_elapsed_s(cell) || split_numbered_read(cell); }))
     return true;
   counts_cycles_ = find_label(is_cycle_label);
-  return counts_cycles_;
+  if (counts_cycles_ || (rules_.bare_times && has_bare_times())) return true;
+  const auto is_filled = [&](std::size_t position) {
+    return table_.wells_across ? !table_.text(grid_, table_.head + 1, position).empty()
+                               : grid_.width(position) > table_.head + 1;
+  };
+  counts_records_ = rules_.counts_reads && std::ranges::none_of(table_.labels, is_filled) &&
+                    table_.end_record > table_.head + 2;
+  if (counts_records_) position_ = table_.wells[0].position;
+  return counts_records_;
+}
+
+bool TableClock::has_bare_times() {
+  if (table_.wells_across || table_.labels.empty()) return false;
+  position_ = table_.labels.back();
+  unit_s_ = seconds_per(rules_.options->time_unit);
+  std::vector<double> numbers;
+  return grid_.try_numbers(position_, numbers) <= table_.head + 1 && numbers.size() > table_.head + 2 &&
+         std::is_sorted(numbers.begin() + table_.head + 1, numbers.end()) &&
+         numbers.back() > numbers[table_.head + 1];
 }
 
 /// "59:30" is minutes and seconds if "1:00:00" follows, and so is "0:41.3".
@@ -71,6 +89,7 @@ bool TableClock::shows_seconds() const {
 }
 
 std::optional<double> TableClock::time_s(std::size_t record, bool is_first) const {
+  if (counts_records_) return time_by_interval_s(record - table_.head, *rules_.options, place(record));
   const std::string_view cell = text(record);
   if (const auto bare = grid_.try_number(cell)) {
     if (counts_cycles_) return time_by_interval_s(*bare, *rules_.options, place(record));

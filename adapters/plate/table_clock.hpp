@@ -16,8 +16,12 @@ class TableClock {
   TableClock(const Grid& grid, const WellTable& table, const BlockRules& rules);
 
   bool is_found() const { return is_found_; }
+  /// The table has no line of times or of numbers, so its records are counted.
+  bool counts_records() const { return counts_records_; }
   std::size_t position() const { return position_; }
-  std::string_view text(std::size_t record) const { return table_.text(grid_, record, position_); }
+  std::string_view text(std::size_t record) const {
+    return counts_records_ ? std::string_view() : table_.text(grid_, record, position_);
+  }
   std::string place(std::size_t record) const;
 
   /// Nothing if the record's cell is no time. Throws InputError if it is one that lacks a unit.
@@ -27,6 +31,7 @@ class TableClock {
   template <class Test>
   bool find_label(const Test& test);
   bool find();
+  bool has_bare_times();
   bool shows_seconds() const;
 
   const Grid& grid_;
@@ -36,6 +41,7 @@ class TableClock {
   std::optional<double> unit_s_;
   ShortClock short_clock_;
   bool counts_cycles_ = false;
+  bool counts_records_ = false;
   bool is_found_;
 };
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "adapters/plate/formats.hpp"
+#include "adapters/plate/loops.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
@@ -44,8 +45,43 @@ void read_tecan_line(const std::vector<std::string_view>& cells, RunHeader& head
   }
 }
 
+/// Each label's mode and wavelengths, which stand below its "Label:", or between the mode and the next.
+class TecanOptics {
+ public:
+  void read_line(const std::vector<std::string_view>& cells) {
+    const auto label = keyed_value(cells, {"Label"});
+    const auto mode = keyed_value(cells, {"Mode", "Modus"});
+    if (label || (mode && !(is_labelled_ && optics_.empty()))) {
+      name_ = label.value_or("");
+      optics_.clear();
+      is_labelled_ = label.has_value();
+    }
+    if (const auto name = keyed_value(cells, {"Name"}); name && !optics_.empty()) name_ = *name;
+    if (mode) optics_ = *mode;
+    const bool is_wavelength =
+        contains_ignoring_case(cells[0], "wavelength") || contains_ignoring_case(cells[0], "wellenl");
+    if (!is_wavelength || cells.size() < 2 || name_.empty()) return;
+    optics_ += fmt::format(" {}", cells[1]);
+    by_channel[name_] = optics_;
+  }
+
+  std::map<std::string, std::string> by_channel;
+
+ private:
+  std::string name_;
+  std::string optics_;
+  bool is_labelled_ = false;
+};
+
 PlateExport read_tecan(const SourceFile& file, const LoadOptions& options) {
-  return scan_blocks(file, options, {.strict_titles = true}, read_tecan_line);
+  TecanOptics optics;
+  PlateExport plates =
+      scan_blocks(file, options, {.strict_titles = true}, [&](const auto& cells, RunHeader& header) {
+        optics.read_line(cells);
+        read_tecan_line(cells, header);
+      });
+  join_loops(plates, optics.by_channel, LoopClock::by_start_times);
+  return plates;
 }
 
 }  // namespace

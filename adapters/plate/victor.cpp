@@ -82,7 +82,7 @@ class VictorList {
     for (const std::size_t column : time_columns_) {
       if (column + 1 >= grid_.row(row).size()) break;
       if (grid_.cell(row, column + 1).empty()) continue;
-      const double time_s = read_time_s(row, column);
+      const double time_s = own_time_s(row, column);
       const auto [entry, is_new] =
           plate.read_of.try_emplace({grid_.cell(row, repeat_), column}, plate.reads.size());
       if (is_new) plate.reads.push_back({std::string(grid_.cell(head_, column + 1)), time_s});
@@ -95,7 +95,7 @@ class VictorList {
     }
   }
 
-  double read_time_s(std::size_t row, std::size_t column) {
+  double own_time_s(std::size_t row, std::size_t column) {
     const auto days = grid_.try_number(row, column);
     const auto time_s = days ? *days * day_s : parse_elapsed_s(grid_.cell(row, column));
     if (!time_s) {

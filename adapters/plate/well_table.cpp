@@ -38,6 +38,7 @@ class WellTableReader {
           "{}: these readings have no times above them. Delete any lines that were typed into the table.",
           grid_.place(table_.wells[0].position));
     }
+    if (!block_.reads.empty()) account_for_rest();
     return std::move(block_);
   }
 
@@ -48,6 +49,10 @@ class WellTableReader {
     double last_s = 0;
     double step_s = 0;
     std::size_t restarts = 0;
+    /// The times before the first restart, and how many have come since the latest.
+    std::vector<double> first_pass_s;
+    std::size_t since_restart = 0;
+    std::size_t restart_record = 0;
   };
 
   std::string_view text(std::size_t record, std::size_t position) const {
@@ -83,7 +88,7 @@ class WellTableReader {
   }
 
   void include_label_rows() {
-    if (table_.labels.empty()) return;
+    if (table_.labels.empty() || clock_.counts_records()) return;
     block_.first_row = block_.has_times ? clock_.position() : table_.labels.back();
     for (auto row = table_.labels.rbegin(); block_.has_times && row != table_.labels.rend(); ++row) {
       if (grid_.row(*row).size() >= grid_.row(clock_.position()).size())
@@ -93,7 +98,7 @@ class WellTableReader {
 
   /// A name in the line before the times holds until the next one.
   void update_channel(std::size_t record) {
-    if (rules_.stacked) return;
+    if (rules_.stacked || clock_.counts_records()) return;
     if (const auto numbered = split_numbered_read(clock_.text(record))) {
       channel_ = numbered->first;
       return;
@@ -106,7 +111,9 @@ class WellTableReader {
         is_one_of(text(table_.head, line[-1]), {"Well", "Well Col"}))
       --line;
     const std::string_view name = text(record, *line);
-    if (!name.empty() && is_letter(name[0]) && !is_cycle_label(text(table_.head, *line))) channel_ = name;
+    if (!name.empty() && is_letter(name[0]) && !is_cycle_label(text(table_.head, *line)) &&
+        !is_one_of(text(table_.head, *line), {"Barcode", "Plate"}))
+      channel_ = name;
   }
 
   /// Values beside a word such as "Mean" or "Group" are no read, before or after the reads. Any others must
@@ -130,23 +137,76 @@ class WellTableReader {
                      clock_.text(record));
   }
 
+  [[noreturn]] void refuse_going_back(std::size_t record) const {
+    throw InputError(
+        "{}: the time \"{}\" is earlier than the one before. Correct it, or export the file again.",
+        clock_.place(record), clock_.text(record));
+  }
+
+  /// Marks the rows that were used, and notes the columns beside the wells that were not.
+  void account_for_rest() {
+    if (table_.wells_across) {
+      grid_.mark_read(table_.head);
+      if (!table_.is_single_well) note_other_columns();
+      return;
+    }
+    for (const WellTable::Entry& entry : table_.wells) grid_.mark_read(entry.position);
+    for (const std::size_t row : table_.labels) {
+      const std::string_view label = grid_.cell(row, first_filled_column(grid_, row));
+      if (row <= clock_.position() || is_cycle_label(label) || is_temperature_label(label) ||
+          text(table_.head, row).empty())
+        grid_.mark_read(row);
+    }
+    // The single spots, of which the mean was used.
+    for (std::size_t row = block_.first_row; table_.is_single_well && !grid_.row_is_empty(row); ++row)
+      grid_.mark_read(row);
+  }
+
+  void note_other_columns() {
+    std::vector<bool> is_well(grid_.width(table_.head));
+    if (table_.wells.back().position + 1 == is_well.size() &&
+        table_.wells[0].position + table_.wells.size() == is_well.size())
+      return;
+    for (const WellTable::Entry& entry : table_.wells) {
+      if (entry.position < is_well.size()) is_well[entry.position] = true;
+    }
+    for (std::size_t column = table_.wells[0].position; column < is_well.size(); ++column) {
+      const std::string_view name = grid_.cell(table_.head, column);
+      if (is_well[column] || name.empty() || !grid_.try_number(block_.end_row - 1, column)) continue;
+      block_.notes.push_back(fmt::format("{}: \"{:.40}\" is no well, so its numbers were left out.",
+                                         grid_.place(table_.head, column), name));
+    }
+  }
+
   /// False if the time does not belong to this table.
   bool advance_clock(std::size_t record, double& time_s, bool interrupted) {
     const auto [entry, is_new] = progress_.try_emplace(channel_, Progress{time_s, time_s});
     Progress& clock = entry->second;
-    if (is_new) return true;
+    if (is_new) {
+      clock.first_pass_s = {time_s};
+      return true;
+    }
     const bool is_clock = clock_.text(record).find(':') != std::string_view::npos;
     const double unwrapped = is_clock && !rules_.stacked ? unwrapped_s(time_s, clock.last_s) : time_s;
     if (unwrapped - clock.last_s <= 10 * clock.step_s && unwrapped >= clock.last_s) time_s = unwrapped;
     if (time_s > clock.last_s || (time_s == clock.last_s && !rules_.stacked)) {
-      clock.step_s = std::max(clock.step_s, time_s - clock.last_s);
+      if (clock.restarts == 0) clock.step_s = std::max(clock.step_s, time_s - clock.last_s);
     } else if (interrupted && !rules_.stacked) {
       return false;
-    } else if (time_s <= clock.first_s + clock.step_s / 2) {
+    } else if (time_s <= clock.first_s + clock.step_s / (rules_.stacked ? 2 : 4)) {
       ++clock.restarts;
+      clock.since_restart = 0;
+      clock.restart_record = record;
     } else {
-      throw InputError("{}: the time \"{}\" is earlier than the one before. Export the file again.",
-                       clock_.place(record), clock_.text(record));
+      refuse_going_back(record);
+    }
+    if (clock.restarts == 0) {
+      clock.first_pass_s.push_back(time_s);
+    } else if (const std::size_t at = clock.since_restart++;
+               !rules_.stacked && at == 1 && at < clock.first_pass_s.size() &&
+               time_s > clock.first_pass_s[1] + clock.step_s / 2) {
+      // Another channel would go through the same times again.
+      refuse_going_back(clock.restart_record);
     }
     clock.last_s = time_s;
     return true;
@@ -155,6 +215,7 @@ class WellTableReader {
   void add_record(std::size_t record, double time_s, std::size_t restarts) {
     if (table_.wells_across) {
       grid_.try_numbers(record, numbers_);
+      grid_.mark_read(record);
       block_.end_row = record + 1;
     }
     for (std::size_t repeat = 0; repeat < well_sets_.size(); ++repeat) {

@@ -15,8 +15,11 @@ struct Label {
   std::vector<std::string> words;
   /// In nanometres.
   std::vector<int> wavelengths;
+  /// After a hyphen, as in IL-6.
+  std::string family_number;
 
   bool says(std::string_view word) const { return std::ranges::count(words, word) > 0; }
+  bool says_ratio() const { return says("ratio") || says("fret") || says("bret") || says("fold"); }
   bool says_absorbance() const {
     return says("od") || says("abs") || says("absorbance") || says("absorption") || says("density");
   }
@@ -39,6 +42,10 @@ Label read_label(std::string_view name) {
     } else if (is_word || (follows_word && is_digit(*next) && !label.says_absorbance())) {
       // Digits that touch a word are part of a name: ERK1 is not ERK2.
       label.words.push_back(token);
+    }
+    if (follows_word && *next == '-' && !label.says_absorbance() && label.words.size() == 1) {
+      const std::string digits(next + 1, std::find_if_not(next + 1, text.end(), is_digit));
+      if (digits.size() < 3) label.family_number = digits;
     }
     follows_word = is_word;
     next = std::max(end, next + 1);
@@ -68,7 +75,8 @@ std::vector<Channel> read_channels(const std::vector<std::string>& names,
   std::vector<Channel> channels;
   for (const Index index : candidates) {
     const Label label = read_label(names[index]);
-    const bool looks_it = survey.holds_absorbances(index) && (is_plain || label.wavelengths.size() == 1);
+    const bool looks_it =
+        survey.holds_absorbances(index) && !label.says_ratio() && (is_plain || label.wavelengths.size() == 1);
     channels.push_back({index, label, looks_it || (label.says_absorbance() && !survey.holds_counts(index))});
   }
   return channels;
@@ -76,6 +84,7 @@ std::vector<Channel> read_channels(const std::vector<std::string>& names,
 
 /// The more their labels agree, the less their readings have to.
 bool read_the_same(const Channel& a, const Channel& b, const ChannelSurvey& survey) {
+  if (a.label.words == b.label.words && a.label.family_number != b.label.family_number) return false;
   const double correlation = survey.correlation(a.index, b.index);
   if (correlation > 1 - 1e-12 && std::abs(survey.fit(a.index, b.index).gain - 1) < 1e-9) return true;
   if (a.is_absorbance != b.is_absorbance) return false;

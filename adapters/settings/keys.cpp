@@ -210,6 +210,10 @@ constexpr Key known_keys[] = {
 
   {"mass_spec", "least_localisation", [](const Value& v, Settings& s) { s.load.least_localisation = v.number(0, 1); }},
   {"mass_spec", "most_q_value", [](const Value& v, Settings& s) { s.load.most_q_value = v.number(0, 1); }},
+  {"mass_spec", "scale", [](const Value& v, Settings& s) {
+     v.choice({"linear", "log2", "log10", "ln"});
+     s.load.scale = folded(v.text());
+   }},
   {"mass_spec", "roll_up", [](const Value& v, Settings& s) {
      v.choice({"site", "peptide", "protein"});
      s.load.roll_up = folded(v.text());

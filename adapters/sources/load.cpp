@@ -8,9 +8,12 @@
 #include "adapters/common/files.hpp"
 #include "adapters/layout/layout.hpp"
 #include "adapters/massspec/formats.hpp"
+#include "adapters/massspec/plain_matrix.hpp"
 #include "adapters/plate/formats.hpp"
 #include "adapters/sources/merge.hpp"
+#include "adapters/sources/unknown.hpp"
 #include "adapters/tables/tables.hpp"
+#include "adapters/tables/unread_numbers.hpp"
 
 namespace kinetrace {
 namespace {
@@ -20,9 +23,12 @@ const std::vector<Format>& all_formats() {
   static const std::vector<Format> formats = [] {
     std::vector<Format> list;
     list.insert(list.end(), massspec_formats().begin(), massspec_formats().end());
-    list.insert(list.end(),
-                {softmax_format, gen5_format, icontrol_format, spark_format, mars_format, magellan_format,
-                 victor_format, midas_format, well_table_format, time_row_format, time_column_format});
+    list.insert(list.end(), {softmax_format,       flipr_format,      nivo_format,     bmg_text_format,
+                             biolector_format,     biolection_format, seahorse_format, incucyte_format,
+                             skanit_format,        bioscreen_format,  gen5_format,     icontrol_format,
+                             spark_format,         mars_format,       magellan_format, victor_format,
+                             midas_format,         well_table_format, time_row_format, time_column_format,
+                             plain_matrix_format()});
     return list;
   }();
   return formats;
@@ -35,13 +41,19 @@ const Format* find_format(const SourceFile& file) {
   return nullptr;
 }
 
-const Format& require_format(const SourceFile& file) {
+/// A table that no instrument wrote may be of several kinds, and the user may have said which.
+bool is_plain(const Format* format) {
+  return format == nullptr || format->name == time_column_format.name ||
+         format->name == time_row_format.name || format->name == plain_matrix_format().name;
+}
+
+const Format& require_format(const SourceFile& file, const LoadOptions& options) {
   if (file.bytes().empty()) throw UnfinishedInput("{}: the file is empty.", file.name());
-  if (const Format* format = find_format(file)) return *format;
-  throw InputError(
-      "{}: not a known export, and no header has a column \"time\". A table needs the columns series, time "
-      "and one for each species; docs/formats.md lists all formats.",
-      file.name());
+  const Format* format = find_format(file);
+  if (is_plain(format) && is_listed_matrix(file, options)) return plain_matrix_format();
+  if (is_plain(format) && options.columns.contains("time")) return time_column_format;
+  if (format == nullptr) refuse_unknown_file(file);
+  return *format;
 }
 
 }  // namespace
@@ -58,11 +70,12 @@ std::optional<std::string_view> recognise_format(const SourceFile& file) {
 }
 
 Dataset load_dataset(const SourceFile& file, const LoadOptions& options) {
-  const Format& format = require_format(file);
+  const Format& format = require_format(file, options);
   Dataset dataset = format.load(file, options);
   const std::filesystem::path path(file.name());
   dataset.description.name = path.stem().string();
   Provenance& provenance = dataset.provenance;
+  note_unread_numbers(file, provenance.notes);
   if (provenance.format.empty()) provenance.format = format.name;
   provenance.checksums[path.filename().string()] = checksum(file.bytes());
   finish_with_layout(dataset, options);
@@ -76,15 +89,14 @@ Dataset load_dataset(const std::filesystem::path& path, const LoadOptions& optio
 }
 
 Listing load_listing(const SourceFile& file, const LoadOptions& options) {
-  return require_format(file).list(file, options);
+  Listing listing = require_format(file, options).list(file, options);
+  note_unread_numbers(file, listing.notes);
+  return listing;
 }
 
 std::optional<Layout> layout_instead_of_readings(const SourceFile& file) {
-  const Format* format = find_format(file);
   // A layout with a column of times looks like a table.
-  const bool is_vendors =
-      format != nullptr && format->name != time_column_format.name && format->name != time_row_format.name;
-  return is_vendors ? std::nullopt : find_layout(file);
+  return is_plain(find_format(file)) ? find_layout(file) : std::nullopt;
 }
 
 std::variant<Listing, Layout> list_readings_or_layout(const SourceFile& file, const LoadOptions& options) {

@@ -4,17 +4,34 @@
 #include <set>
 
 #include "adapters/common/files.hpp"
+#include "adapters/massspec/formats.hpp"
+#include "adapters/massspec/plain_matrix.hpp"
 #include "adapters/sources/load.hpp"
+#include "adapters/tables/clock_changes.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/tables/unread_numbers.hpp"
 
 namespace kinetrace {
 namespace {
 
 using ExportedFiles = std::span<const ExportedFile* const>;
 
+void check_twelve_hour_clock(ExportedFiles files, std::span<const double> starts_s) {
+  const double longest_s = longest_step(starts_s);
+  for (std::size_t at = 1; at < files.size(); ++at) {
+    if (!is_twelve_hour_fall(starts_s[at - 1], starts_s[at], std::min(longest_s, 7200.0))) continue;
+    throw InputError(
+        "{}: its clock is nearly 12 hours behind that of {}, as one without AM and PM would be. Export the "
+        "times with AM "
+        "and PM, or in 24 hours.",
+        files[at]->path.string(), files[at - 1]->path.filename().string());
+  }
+}
+
 /// When each file's time 0 is, after the first one's.
-std::vector<double> file_offsets_s(ExportedFiles files, const LoadOptions& options) {
+std::vector<double> file_offsets_s(ExportedFiles files, const LoadOptions& options,
+                                   std::vector<std::string>& notes) {
   std::vector<std::vector<double>> dates;
   std::vector<std::string> names;
   for (const ExportedFile* file : files) {
@@ -22,7 +39,9 @@ std::vector<double> file_offsets_s(ExportedFiles files, const LoadOptions& optio
     names.push_back(file->path.filename().string());
   }
   std::vector<double> offsets(files.size());
-  if (const auto starts = resolve_dates_s(dates)) {
+  if (auto starts = resolve_dates_s(dates)) {
+    if (undo_summer_time(*starts)) notes.emplace_back(summer_time_note);
+    check_twelve_hour_clock(files, *starts);
     const double first = std::ranges::min(*starts);
     std::ranges::transform(*starts, offsets.begin(), [&](double start) { return start - first; });
   } else if (std::ranges::all_of(files, &ExportedFile::is_untimed_read)) {
@@ -114,7 +133,8 @@ class DatasetMerger {
     };
     if (std::ranges::any_of(target.readings, is_same)) {
       throw InputError(
-          "{} and {} both hold {} at one time. Keep one experiment in a folder, and name its series apart.",
+          "{} and {} both hold {} at one time. Keep one experiment in a folder, and name its series apart. "
+          "If the clock was set back for winter, number the files in the order of their reads.",
           files_[target.file]->path.string(), files_.back()->path.string(),
           merged_.description.samples[samples[first.sample]].name);
     }
@@ -131,10 +151,13 @@ class DatasetMerger {
 
 Dataset merge_datasets(ExportedFiles files, const LoadOptions& options) {
   if (files.size() == 1) return *files[0]->dataset();
-  const std::vector<double> offsets_s = file_offsets_s(files, options);
+  std::vector<std::string> notes;
+  const std::vector<double> offsets_s = file_offsets_s(files, options, notes);
   DatasetMerger merger;
   for (std::size_t at = 0; at < files.size(); ++at) merger.add(*files[at], offsets_s[at]);
-  return std::move(merger).finish();
+  Dataset merged = std::move(merger).finish();
+  std::ranges::move(notes, std::back_inserter(merged.provenance.notes));
+  return merged;
 }
 
 }  // namespace
@@ -173,8 +196,13 @@ bool may_be_export(const std::filesystem::path& path, const LoadOptions& options
 
 std::optional<ExportedFile> read_exported_file(const SourceFile& file, const LoadOptions& options) {
   if (file.bytes().empty()) throw UnfinishedInput("{}: the file is empty.", file.name());
-  if (!recognise_format(file)) return std::nullopt;
-  if (auto report = read_mass_spec_report(file, options)) {
+  const auto recognised = recognise_format(file);
+  if (!recognised) return std::nullopt;
+  // A folder may hold any other table of names and numbers, so a matrix counts only by the sample sheet.
+  const bool is_matrix = recognised == plain_matrix_format().name;
+  if (is_matrix && !is_listed_matrix(file, options)) return std::nullopt;
+  if (auto report = is_matrix ? read_plain_matrix(file, options) : read_mass_spec_report(file, options)) {
+    note_unread_numbers(file, report->notes);
     std::string format = report->format;
     return ExportedFile{file.name(), std::move(format), checksum(file.bytes()), *std::move(report)};
   }

@@ -115,6 +115,10 @@ std::size_t separator_score(std::string_view sample, char separator) {
   for (std::size_t last_fields = 0; !splitter.done() && trial.rows.size() < most_rows;) {
     const std::size_t fields = splitter.split_row();
     if (fields < 2) continue;
+    // A label such as "485,528" does not make a line of tabs one of commas.
+    if (separator != '\t' &&
+        std::ranges::count(trial.rows.back().line, '\t') > 2 * static_cast<std::ptrdiff_t>(fields))
+      continue;
     const auto cells = trial.split(trial.rows.back());
     const auto numbers =
         std::ranges::count_if(cells.first(std::min(cells.size(), most_cells)), is_number_by_any_mark);

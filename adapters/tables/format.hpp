@@ -36,6 +36,10 @@ struct LoadOptions {
   double least_localisation = 0.75;
   double most_q_value = 0.01;
   std::string roll_up = "site";
+  /// How quantities are written: "linear", "log2", "log10" or "ln"; empty to go by the file.
+  std::string scale;
+  /// For a listing: quantities as they were measured, where a report also has normalised ones.
+  bool as_measured = false;
 };
 
 /// A file's bytes, which the caller keeps alive, and its cells.
@@ -50,6 +54,7 @@ class SourceFile {
     if (grids_.empty()) grids_ = parse_grids(bytes_, name_, /*bytes_stay=*/true);
     return grids_;
   }
+  bool has_grids() const { return !grids_.empty(); }
 
  private:
   std::string_view bytes_;

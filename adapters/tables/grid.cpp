@@ -169,6 +169,39 @@ double Grid::number(std::size_t row, std::size_t column) const {
                    place(row, column), text, storage_->decimal_mark);
 }
 
+void Grid::mark_read(std::size_t row) const {
+  std::vector<bool>& marks = *storage_->is_read;
+  if (marks.empty()) marks.resize(rows());
+  if (row < marks.size()) marks[row] = true;
+}
+
+bool Grid::is_read(std::size_t row) const {
+  return row < storage_->is_read->size() && (*storage_->is_read)[row];
+}
+
+Grid Grid::with_merged_cells_filled() const {
+  if (storage_->merges.empty()) return *this;
+  std::vector<std::vector<std::string_view>> cells(rows());
+  for (std::size_t at = 0; at < rows(); ++at) cells[at].assign(row(at).begin(), row(at).end());
+  std::int64_t padding_left = padding_limit;
+  for (const Storage::Merge& merge : storage_->merges) {
+    const std::string_view text = cell(merge.row, merge.column);
+    if (text.empty() || std::ranges::count(row(merge.row), "") + 1 == std::ssize(row(merge.row))) continue;
+    for (std::size_t at = merge.row; at <= merge.last_row && at < rows(); ++at) {
+      padding_left -= static_cast<std::int64_t>(merge.last_column + 1);
+      if (padding_left < 0)
+        throw InputError("{}: the merged cells cover too large an area. Unmerge them.", place(at));
+      cells[at].resize(std::max(cells[at].size(), merge.last_column + 1));
+      std::fill(cells[at].begin() + merge.column, cells[at].begin() + merge.last_column + 1, text);
+    }
+  }
+  const auto filled = std::make_shared<Storage>(Storage{file_name(), sheet_name(), storage_->texts});
+  filled->decimal_mark = storage_->decimal_mark;
+  filled->is_read = storage_->is_read;
+  for (auto& line : cells) filled->add_row(line);
+  return Grid(filled);
+}
+
 std::string Grid::place(std::size_t row) const {
   if (!sheet_name().empty()) return fmt::format("{} sheet \"{}\" row {}", file_name(), sheet_name(), row + 1);
   const auto& ends = storage_->quoted_line_ends;
@@ -188,6 +221,7 @@ std::vector<Grid> parse_grids(std::string_view bytes, const std::string& file_na
   if (bytes.starts_with("\xd0\xcf\x11\xe0")) {
     throw InputError("{}: an old or password-protected Excel file. Save it as plain xlsx or CSV.", file_name);
   }
+  if (is_xml_workbook(bytes)) return parse_xml_workbook(bytes, file_name);
   if (bytes.starts_with("\x1f\x8b"))
     throw InputError("{}: compressed with gzip. Unpack it first.", file_name);
   return {parse_delimited(bytes, file_name, bytes_stay)};

@@ -46,6 +46,14 @@ class Grid {
   /// try_number of such a cell.
   std::optional<double> try_number(std::string_view cell) const;
 
+  /// A reader says which rows it has used, so that the others can be named: see unread_numbers.hpp.
+  void mark_read(std::size_t row) const;
+  bool is_read(std::size_t row) const;
+
+  /// The sheet with the text of a workbook's merged cells in each of them, except for titles, which stand
+  /// alone in their row. Its marks are this grid's.
+  Grid with_merged_cells_filled() const;
+
   /// For messages: `plate.csv line 212`, or `plate.xlsx sheet "Run 2" row 212`.
   std::string place(std::size_t row) const;
   std::string place(std::size_t row, std::size_t column) const;

@@ -18,6 +18,8 @@ struct Listing {
   /// Hands over all readings, some at a time, so that they are never held twice. A time is in seconds, or
   /// no_value if the file gives none.
   std::function<void(const Take&)> replay;
+  /// What was assumed or left out, as whole sentences.
+  std::vector<std::string> notes;
 };
 
 }  // namespace kinetrace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/tables.hpp"
@@ -85,7 +86,13 @@ std::vector<std::size_t> match_time_columns(const Grid& grid, std::size_t row, c
 
 void read_treatment(const Grid& grid, std::size_t row, const MidasColumns& columns, MidasTable::Row& result) {
   for (const MidasColumn& column : columns.cell_lines) {
-    if (grid.number(row, column.position) > 0) result.cell_line += column.name;
+    if (!(grid.number(row, column.position) > 0)) continue;
+    if (!result.cell_line.empty()) {
+      throw InputError(
+          "{}: the row is of two cell lines, {} and {}. Mark one of them with 1, and the other with 0.",
+          grid.place(row), result.cell_line, column.name);
+    }
+    result.cell_line = column.name;
   }
   for (const MidasColumn& column : columns.treatments) {
     const double level = read_level(grid, {row, column.position}, "");
@@ -103,6 +110,14 @@ void scale_inhibitors(MidasTable& table) {
     double largest = 1;
     for (const auto& row : table.rows) largest = std::max(largest, row.levels[input]);
     for (auto& row : table.rows) row.levels[input] /= largest;
+  }
+}
+
+/// "p-Erk" reports the node Erk, unless the table has that as well.
+void name_by_nodes(std::vector<std::string>& channels) {
+  const std::set<std::string> written(channels.begin(), channels.end());
+  for (std::string& name : channels) {
+    if (name.size() > 2 && name.starts_with("p-") && !written.contains(name.substr(2))) name.erase(0, 2);
   }
 }
 
@@ -206,6 +221,7 @@ MidasTable read_midas(const Grid& grid) {
     }
   }
   scale_inhibitors(table);
+  name_by_nodes(table.channels);
   return table;
 }
 

@@ -1,5 +1,7 @@
 #include "adapters/tables/storage.hpp"
 
+#include "adapters/common/error.hpp"
+
 namespace kinetrace {
 
 std::string_view* Grid::Storage::take_cells(std::size_t count) const {
@@ -27,6 +29,27 @@ std::span<const std::string_view> Grid::Storage::split(const Row& row) const {
     row.cells = cells;
   }
   return {row.cells, row.width};
+}
+
+void SheetFiller::place(std::size_t row, std::size_t column, std::string_view text) {
+  if (row > sheet_row_limit || column > sheet_column_limit) refuse(row, "a cell lies outside the sheet");
+  if (row <= storage_.rows.size()) refuse(row, "its rows are out of order");
+  for (; storage_.rows.size() + 1 < row; padding_left_ -= 2) storage_.add_row(cells_);
+  if (column <= cells_.size()) refuse(row, "its cells are out of order");
+  padding_left_ += 16 - static_cast<std::int64_t>(column - cells_.size());
+  if (padding_left_ < 0) refuse(row, "its cells are spread over too large an area");
+  cells_.resize(column);
+  cells_.back() = text;
+}
+
+void SheetFiller::finish(bool has_fractions) {
+  storage_.add_row(cells_);
+  if (!has_fractions) storage_.decimal_mark = find_decimal_mark(storage_, '.');
+}
+
+void SheetFiller::refuse(std::size_t row, std::string_view cause, std::string_view remedy) const {
+  throw InputError("{} sheet \"{}\" row {}: {}. {}", storage_.file_name, storage_.sheet_name, row, cause,
+                   remedy);
 }
 
 char find_decimal_mark(const Grid::Storage& storage, char if_points) {

@@ -12,12 +12,23 @@ namespace kinetrace {
 inline constexpr std::size_t grid_row_limit = 20'000'000;
 inline constexpr std::size_t grid_column_limit = 1'000'000;
 
+inline constexpr std::size_t sheet_row_limit = 1'048'576;
+inline constexpr std::size_t sheet_column_limit = 16'384;
+inline constexpr std::size_t sheet_limit = 2'000;
+/// Empty and merged cells take memory but no room in the file, so a workbook may have only so many.
+inline constexpr std::int64_t padding_limit = 8'000'000;
+
 struct Grid::Storage {
   struct Row {
     /// A line without quoted fields, up to its last cell that is not empty. It waits here until it is split.
     std::string_view line;
     std::size_t width = 0;
     mutable const std::string_view* cells = nullptr;
+  };
+
+  /// From 0, with its last row and column.
+  struct Merge {
+    std::size_t row = 0, column = 0, last_row = 0, last_column = 0;
   };
 
   std::string file_name;
@@ -32,6 +43,9 @@ struct Grid::Storage {
   /// '.' or ',', or 0 if the file leaves it open.
   char decimal_mark = '.';
   bool last_row_is_cut = false;
+  std::vector<Merge> merges;
+  /// By row; it grows with the first mark.
+  std::shared_ptr<std::vector<bool>> is_read = std::make_shared<std::vector<bool>>();
 
   /// Adds a row that is already split, and empties `cells`.
   void add_row(std::vector<std::string_view>& cells);
@@ -39,6 +53,24 @@ struct Grid::Storage {
   std::string_view* take_cells(std::size_t count) const;
 
   mutable std::vector<std::vector<std::string_view>> cell_blocks;
+};
+
+/// Puts a workbook's cells into a sheet, in their order and within limits. Rows and columns count from 1.
+class SheetFiller {
+ public:
+  /// Each real cell adds some to `padding_left`, which the sheets share.
+  SheetFiller(Grid::Storage& storage, std::int64_t& padding_left)
+      : storage_(storage), padding_left_(padding_left) {}
+
+  void place(std::size_t row, std::size_t column, std::string_view text);
+  void finish(bool has_fractions);
+  [[noreturn]] void refuse(std::size_t row, std::string_view cause,
+                           std::string_view remedy = "Save the sheet as CSV.") const;
+
+ private:
+  Grid::Storage& storage_;
+  std::int64_t& padding_left_;
+  std::vector<std::string_view> cells_;
 };
 
 /// A copy that stays where it is.
@@ -92,5 +124,8 @@ bool is_plain_ascii(std::string_view bytes);
 
 Grid parse_delimited(std::string_view bytes, const std::string& file_name, bool bytes_stay);
 std::vector<Grid> parse_workbook(std::string_view bytes, const std::string& file_name);
+/// Excel 2003's workbook in one XML document.
+bool is_xml_workbook(std::string_view bytes);
+std::vector<Grid> parse_xml_workbook(std::string_view bytes, const std::string& file_name);
 
 }  // namespace kinetrace

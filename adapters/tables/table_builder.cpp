@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <set>
 #include <tuple>
 
 #include "adapters/common/large_buffer.hpp"
@@ -63,6 +62,8 @@ std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row) {
     rows.pop_back();
   if (rows.empty()) throw UnfinishedInput("{}: no rows follow the header.", grid.place(header_row));
   if (grid.row_is_cut(rows.back())) refuse_cut_row(grid);
+  grid.mark_read(header_row);
+  for (const std::size_t row : rows) grid.mark_read(row);
   return rows;
 }
 
@@ -87,7 +88,7 @@ void check_table_size(const Grid& grid, std::size_t readings) {
   }
 }
 
-Dataset load_one_sheet(const SourceFile& file, bool (*holds_table)(const Grid&),
+Dataset load_one_sheet(const SourceFile& file, const std::function<bool(const Grid&)>& holds_table,
                        const std::function<Dataset(const Grid&)>& read) {
   std::optional<Dataset> dataset;
   for (const Grid& grid : file.grids()) {
@@ -96,7 +97,7 @@ Dataset load_one_sheet(const SourceFile& file, bool (*holds_table)(const Grid&),
       dataset->provenance.notes.push_back(
           fmt::format("Only the first table was read; sheet \"{}\" was left out.", grid.sheet_name()));
     } else {
-      dataset = read(grid);
+      dataset = read(grid.with_merged_cells_filled());
     }
   }
   if (!dataset) throw InputError("{}: no table was found.", file.name());
@@ -164,24 +165,31 @@ Dataset TableBuilder::finish(const Grid& grid) && {
   return std::move(dataset);
 }
 
-void take_as_plate(Dataset& dataset) {
-  RunDescription& run = dataset.description;
-  if (!std::ranges::all_of(run.samples,
-                           [](const Sample& sample) { return parse_well(sample.name).has_value(); }))
-    return;
-  run.instrument = RunDescription::Instrument::plate_reader;
-  std::vector<Frame> cycles;
-  std::set<std::pair<Index, Index>> seen;
-  const auto is_seen = [&](const Reading& reading) {
-    return seen.contains({reading.sample, reading.channel});
+bool CycleCutter::starts_cycle(std::span<const Reading> readings) {
+  const auto cycle_of = [&](const Reading& reading) -> std::size_t& {
+    std::vector<std::size_t>& own = last_cycles_[reading.sample];
+    if (reading.channel >= own.size()) own.resize(reading.channel + 1);
+    return own[reading.channel];
   };
+  const bool starts = cycle_ == 0 || std::ranges::any_of(readings, [&](const Reading& reading) {
+                        return cycle_of(reading) == cycle_;
+                      });
+  cycle_ += starts ? 1 : 0;
+  for (const Reading& reading : readings) cycle_of(reading) = cycle_;
+  return starts;
+}
+
+void take_as_plate(Dataset& dataset) {
+  std::vector<Sample>& samples = dataset.description.samples;
+  if (!std::ranges::all_of(samples, [](const Sample& sample) { return parse_well(sample.name).has_value(); }))
+    return;
+  for (Sample& sample : samples) std::erase(sample.name, ' ');
+  dataset.description.instrument = RunDescription::Instrument::plate_reader;
+  std::vector<Frame> cycles;
+  CycleCutter cutter(samples.size());
   for (Frame& taken : dataset.frames) {
     const Frame frame = std::move(taken);
-    if (cycles.empty() || std::ranges::any_of(frame.readings, is_seen)) {
-      cycles.emplace_back();
-      seen.clear();
-    }
-    for (const Reading& reading : frame.readings) seen.emplace(reading.sample, reading.channel);
+    if (cutter.starts_cycle(frame.readings)) cycles.emplace_back();
     std::ranges::copy(frame.readings, std::back_inserter(cycles.back().readings));
     std::ranges::copy(frame.inputs, std::back_inserter(cycles.back().inputs));
   }
@@ -203,6 +211,7 @@ Listing list_table(Dataset dataset) {
       take(readings);
     }
   };
+  listing.notes = std::move(dataset.provenance.notes);
   return listing;
 }
 

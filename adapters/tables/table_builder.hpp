@@ -21,7 +21,7 @@ std::optional<std::string> input_name(std::string_view header);
 double read_level(const Grid& grid, CellAddress cell, std::string_view input);
 
 /// The rows below a header that hold data: without empty rows, comments, repeats of the header, and notes or
-/// totals at the end. Refuses a row that is longer than the header or cut off.
+/// totals at the end. Marks them as read. Refuses a row that is longer than the header or cut off.
 std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row);
 
 [[noreturn]] void refuse_empty_label(const Grid& grid, std::size_t header_row, CellAddress cell);
@@ -32,7 +32,7 @@ std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row);
 void check_table_size(const Grid& grid, std::size_t readings);
 
 /// Reads the first sheet that holds a table, and notes any others that do.
-Dataset load_one_sheet(const SourceFile& file, bool (*holds_table)(const Grid&),
+Dataset load_one_sheet(const SourceFile& file, const std::function<bool(const Grid&)>& holds_table,
                        const std::function<Dataset(const Grid&)>& read);
 
 /// Collects a table's readings in any order, and gives them in canonical order.
@@ -42,6 +42,11 @@ class TableBuilder {
 
   /// The sample with this name, which is added if it is new.
   Index sample(const Sample& sample);
+  /// Only before any reading or input has been added.
+  void forget_samples() {
+    samples_.clear();
+    dataset.description.samples.clear();
+  }
   std::vector<Reading>& readings_at(double time) {
     if (latest_readings_ == nullptr || time != latest_time_) latest_readings_ = &frames_[time].readings;
     latest_time_ = time;
@@ -69,8 +74,21 @@ class TableBuilder {
   bool has_empty_levels_ = false;
 };
 
-/// A table whose series are all wells holds a plate's readings. Its frames become cycles, each lasting until
-/// a well is read again in the same channel.
+/// A plate's cycle lasts until a well is read again in the same channel.
+class CycleCutter {
+ public:
+  explicit CycleCutter(std::size_t samples) : last_cycles_(samples) {}
+  /// Takes the readings of the next time.
+  bool starts_cycle(std::span<const Reading> readings);
+
+ private:
+  /// Counted from 1.
+  std::size_t cycle_ = 0;
+  /// By sample and channel; 0 for never.
+  std::vector<std::vector<std::size_t>> last_cycles_;
+};
+
+/// A table whose series are all wells holds a plate's readings. Its frames become cycles.
 void take_as_plate(Dataset& dataset);
 
 /// A table's readings with their times in seconds, if their unit is known. Inputs are listed as channels.

@@ -1,11 +1,15 @@
 #include "adapters/tables/table_columns.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/tables/units.hpp"
+#include "adapters/tables/wells.hpp"
 
 namespace kinetrace {
 namespace {
@@ -19,6 +23,28 @@ bool heads_no_readings(std::string_view header) {
   return is_one_of(words.back(), {"sd", "sem", "stdev", "stddev"}) ||
          is_one_of(words[0], {"note", "notes", "comment", "comments", "remark", "remarks", "temperature"}) ||
          folds_to(header, {"index", "cycle", "cyclenr", "frame"});
+}
+
+/// Numbers that keep the books of an experiment, if they are whole.
+bool heads_bookkeeping(std::string_view header) {
+  std::string name = folded(header);
+  for (const std::string_view ending : {"number", "nr", "no", "#"}) {
+    if (name.size() > ending.size() && name.ends_with(ending)) name.resize(name.size() - ending.size());
+  }
+  return header == "n" ||
+         is_one_of(name,
+                   {"passage",  "lane",  "gel",      "blot",      "membrane",    "slide", "run", "order",
+                    "runorder", "cycle", "read",     "reading",   "measurement", "step",  "row", "column",
+                    "col",      "field", "position", "timeindex", "timestep",    "slice", "gain"});
+}
+
+bool heads_wavelengths(std::string_view header) {
+  return std::ranges::any_of(words_of(header),
+                             [](std::string_view word) {
+                               return is_one_of(word, {"wavelength", "wavelengths"});
+                             }) ||
+         folds_to(header, {"excitation", "emission", "excitation(nm)", "emission(nm)", "excitation[nm]",
+                           "emission[nm]"});
 }
 
 bool heads_replicate(std::string_view header) {
@@ -44,8 +70,10 @@ class ColumnFinder {
   TableColumns find() && {
     check_names();
     take_named_labels();
+    take_petab_labels();
     for (const std::size_t column : columns_left()) {
-      if (input_name(header_[column])) found_.inputs.push_back(take(column));
+      if (const auto input = input_name(header_[column])) found_.inputs.emplace_back(take(column), *input);
+      if (heads_time_units(header_[column])) take(column);
     }
     const auto value = first_named({"value", "reading", "measurement", "intensity"});
     for (const std::size_t column : columns_left()) {
@@ -53,12 +81,15 @@ class ColumnFinder {
         found_.channel = take(column);
     }
     if (!found_.channel && value) found_.channel = take_named({"name"});
+    if (!found_.channel) take_wavelengths();
     if (found_.channel) found_.flag = take_named({"flag"});
     if (found_.channel && value) found_.readings = {take(*value)};
     if (!found_.series) take_other_labels();
     // A series that was repeated in another batch is another series.
     if (found_.batch && parts_replicates(*found_.batch)) found_.names.push_back(*found_.batch);
+    take_doses();
     if (found_.readings.empty()) take_readings();
+    note_columns_left();
     for (const std::size_t column : found_.names) check_filled(column);
     return std::move(found_);
   }
@@ -147,15 +178,91 @@ class ColumnFinder {
     found_.batch = take_named({"batch"});
   }
 
+  /// PEtab's table of measurements. The rest of its columns describe a model of the data.
+  void take_petab_labels() {
+    if (found_.series || !first_named({"observableid"})) return;
+    found_.series = take_named({"simulationconditionid", "experimentid"});
+    if (!found_.series) return;
+    found_.names = {*found_.series};
+    found_.channel = take_named({"observableid"});
+    const OptionalColumn before = take_named({"preequilibrationconditionid"});
+    if (before && parts_replicates(*before)) found_.names.push_back(*before);
+    const OptionalColumn scaling = first_named({"observableparameters"});
+    std::map<std::string_view, std::string_view> scalings;
+    const auto is_rescaled = [&](std::size_t row) {
+      const std::string_view own = grid_.cell(row, *scaling);
+      return scalings.try_emplace(grid_.cell(row, *found_.channel), own).first->second != own;
+    };
+    if (scaling && std::ranges::any_of(rows_, is_rescaled)) {
+      found_.notes.emplace_back(
+          "Measurements of one observable differ in \"observableParameters\", so they may be on different "
+          "scales. They "
+          "were used as they are.");
+    }
+  }
+
+  /// Of several columns of wavelengths, the one that varies most names the channel.
+  void take_wavelengths() {
+    std::size_t most = 0;
+    for (const std::size_t column : columns_left()) {
+      if (!heads_wavelengths(header_[column])) continue;
+      std::set<std::string_view> distinct;
+      for (const std::size_t row : rows_) distinct.insert(grid_.cell(row, column));
+      if (distinct.size() <= most || distinct.contains("")) continue;
+      most = distinct.size();
+      found_.channel = column;
+    }
+    if (found_.channel) take(*found_.channel);
+  }
+
+  std::string series_key(std::size_t row) const {
+    std::string labels;
+    for (const std::size_t name : found_.names) labels.append(grid_.cell(row, name)) += '\n';
+    if (found_.plate) labels.append(grid_.cell(row, *found_.plate)) += '\n';
+    return labels;
+  }
+
+  /// A concentration that was measured changes from row to row. One that was given has few levels in each
+  /// series.
+  bool holds_steady(std::size_t column) const {
+    constexpr std::size_t most_levels = 3;
+    std::map<std::string, std::set<double>> levels;
+    std::set<std::pair<std::string, double>> points;
+    std::size_t all_levels = 0;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const auto level = grid_.try_number(rows_[i], column);
+      if (!level && grid_.cell(rows_[i], column).empty()) continue;
+      const std::string series = series_key(rows_[i]);
+      if (!level || *level < 0) return false;
+      all_levels += levels[series].insert(*level).second ? 1 : 0;
+      if (levels[series].size() > most_levels) return false;
+      points.emplace(series, times_[i]);
+    }
+    return !points.empty() && points.size() >= 2 * all_levels;
+  }
+
+  void take_doses() {
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      if (taken_[column] && std::ranges::count(found_.names, column) == 0) continue;
+      const auto [name, unit] = name_and_unit(header_[column]);
+      if (!dose_unit(unit) || dose_unit(unit)->base == "%" ||
+          folds_to(name, {"dose", "conc", "concentration"}) || !holds_steady(column))
+        continue;
+      found_.inputs.emplace_back(take(column), fmt::format("stim:{}", name));
+      found_.notes.push_back(
+          fmt::format("Column \"{0}\" holds steady in each series, so it was taken as the dose of stim:{1}. "
+                      "If it was measured, head "
+                      "it \"{1}\"; if it is an inhibitor, inhibit:TARGET.",
+                      header_[column], name));
+    }
+  }
+
   /// Whether the column differs between rows that would otherwise be replicates.
   bool parts_replicates(std::size_t column) const {
     std::map<std::pair<double, std::string>, std::string_view> first_cells;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      std::string labels;
-      for (const std::size_t name : found_.names) labels.append(grid_.cell(rows_[i], name)) += '\n';
-      for (const OptionalColumn other : {found_.plate, found_.channel}) {
-        if (other) labels.append(grid_.cell(rows_[i], *other)) += '\n';
-      }
+      std::string labels = series_key(rows_[i]);
+      if (found_.channel) labels += grid_.cell(rows_[i], *found_.channel);
       const std::string_view cell = grid_.cell(rows_[i], column);
       if (first_cells.try_emplace({times_[i], std::move(labels)}, cell).first->second != cell) return true;
     }
@@ -198,6 +305,7 @@ class ColumnFinder {
 
   void take_as_label(std::size_t column) {
     found_.names.push_back(take(column));
+    if (dose_unit(name_and_unit(header_[column]).second) && holds_steady(column)) return;
     found_.notes.push_back(
         fmt::format("Column \"{}\" was taken to tell series apart. An input needs a column of numbers headed "
                     "stim:NAME or inhibit:NAME.",
@@ -205,7 +313,7 @@ class ColumnFinder {
   }
 
   /// Row numbers, labels and remarks are left out. Any other column with a number in it is read, or refused.
-  bool holds_readings(std::size_t column) {
+  bool holds_readings(std::size_t column) const {
     const std::string_view name = header_[column];
     if (name.empty() || name.starts_with("Unnamed: ")) {
       if (column == 0 || !any_cell(column, [](std::string_view cell) { return !cell.empty(); })) return false;
@@ -215,18 +323,52 @@ class ColumnFinder {
       return cell.find_first_of("0123456789") < 3 && !is_letter(cell[0]) && parse_date_time_s(cell).empty();
     };
     const auto is_text = [](std::string_view cell) { return !try_marked_value(cell); };
-    if (!heads_no_readings(name) && !heads_series(name) && !(name.size() > 1 && time_header_unit(name)) &&
-        (any_cell(column, starts_with_number) || !any_cell(column, is_text))) {
-      return true;
+    const auto is_fraction = [&](std::string_view cell) {
+      const double number = grid_.try_number(cell).value_or(0);
+      return number != std::floor(number);
+    };
+    const auto is_large = [&](std::string_view cell) { return grid_.try_number(cell) > rows_.size(); };
+    const bool may_be_value = folds_to(name, {"reading", "measurement"}) &&
+                              (columns_left().size() == 1 || any_cell(column, is_large));
+    if (heads_bookkeeping(name) && !may_be_value && !any_cell(column, is_fraction)) return false;
+    return !heads_no_readings(name) && !heads_series(name) && !heads_wavelengths(name) &&
+           !(name.size() > 1 && time_header_unit(name)) &&
+           !(words_of(name).size() > 1 && table_time_unit(name)) &&
+           (any_cell(column, starts_with_number) || !any_cell(column, is_text));
+  }
+
+  void note_columns_left() {
+    for (const std::size_t column : columns_left()) {
+      const std::string_view name = header_[column];
+      if (name.empty() || name.starts_with("Unnamed: ") ||
+          std::ranges::binary_search(found_.readings, column))
+        continue;
+      const bool is_dose = folds_to(name_and_unit(name).first, {"dose", "conc", "concentration"});
+      found_.notes.push_back(
+          fmt::format("Column \"{}\" holds no readings and was left out.{}", name,
+                      is_dose ? " If it is an input, head it stim:NAME or inhibit:NAME." : ""));
     }
-    found_.notes.push_back(fmt::format("Column \"{}\" holds no readings and was left out.", name));
-    return false;
+  }
+
+  /// Species may be called S1 or G2, so a few such names are not taken for wells; but the user should know.
+  void note_names_like_wells() {
+    constexpr unsigned rows_of_96_wells = 8;
+    const auto is_like_well = [&](std::size_t column) {
+      const auto well = parse_well(header_[column]);
+      return well && well->row < rows_of_96_wells;
+    };
+    if (found_.series || found_.readings.size() < 2 || !std::ranges::all_of(found_.readings, is_like_well))
+      return;
+    found_.notes.push_back(fmt::format(
+        "Columns such as \"{0}\" were taken as species. If they are wells, head them \"Well {0}\" and so on.",
+        header_[found_.readings[0]]));
   }
 
   void take_readings() {
     for (const std::size_t column : columns_left()) {
       if (holds_readings(column)) found_.readings.push_back(column);
     }
+    note_names_like_wells();
     if (found_.readings.empty())
       throw InputError("{}: no column holds readings. Add a column for each species.", grid_.place(head_));
     const auto is_replicate = [&](std::size_t column) { return heads_replicate(header_[column]); };
@@ -251,6 +393,10 @@ class ColumnFinder {
 TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
                                 std::span<const double> times) {
   return ColumnFinder(grid, time, rows, times).find();
+}
+
+bool heads_time_units(std::string_view header) {
+  return folds_to(header, {"timeunit", "timeunits", "unitoftime", "unittime"});
 }
 
 bool heads_channels(std::string_view header) {

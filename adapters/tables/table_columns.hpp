@@ -10,7 +10,8 @@ struct TableColumns {
   OptionalColumn series, plate, culture, group, condition, batch;
   /// Together they name a row's series.
   std::vector<std::size_t> names;
-  std::vector<std::size_t> inputs;
+  /// With their names, such as "stim:EGF".
+  std::vector<std::pair<std::size_t, std::string>> inputs;
   /// Only a long table has a channel. Its readings, if it has several, are replicates.
   OptionalColumn channel, flag;
   std::vector<std::size_t> readings;
@@ -25,6 +26,8 @@ struct TableColumns {
 TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
                                 std::span<const double> times);
 
+/// "time unit" and the like.
+bool heads_time_units(std::string_view header);
 /// Whether a header announces the names of channels, such as "protein".
 bool heads_channels(std::string_view header);
 /// Whether it announces what tells series apart, such as "condition" or "Cell ID".

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "adapters/tables/clock_changes.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -39,6 +40,7 @@ std::optional<TableTimes> read_dates(const Grid& grid, std::span<const CellAddre
   TableTimes times{*resolve_dates_s(dates), unit.empty() ? "s" : std::move(unit)};
   const double start = std::ranges::min(times.values);
   for (double& time : times.values) time = (time - start) / *seconds_per(times.unit);
+  times.origin_s = start;
   return times;
 }
 
@@ -65,8 +67,9 @@ void pass_midnight(std::span<const std::size_t> course, double day, std::vector<
   if (course.size() > 2) std::for_each(morning, course.end(), [&](std::size_t i) { times[i] += day; });
 }
 
-void add_dates(std::span<const std::size_t> course, std::span<const double> dates_s, double unit_s,
-               std::vector<double>& times) {
+/// Gives the date that the times then count from, or nothing if they are no times of day.
+std::optional<double> add_dates(std::span<const std::size_t> course, std::span<const double> dates_s,
+                                double unit_s, std::vector<double>& times) {
   const auto date_of = [&](std::size_t i) { return dates_s[i]; };
   const double first_s = date_of(std::ranges::min(course, {}, date_of));
   // A clock that starts at 0 on the first date and again on another is a stopwatch.
@@ -74,8 +77,37 @@ void add_dates(std::span<const std::size_t> course, std::span<const double> date
     return std::ranges::any_of(
         course, [&](std::size_t i) { return times[i] == 0 && (dates_s[i] == first_s) == on_first_date; });
   };
-  if (starts_at_zero(true) && starts_at_zero(false)) return;
+  if (starts_at_zero(true) && starts_at_zero(false)) return {};
   for (const std::size_t i : course) times[i] += (dates_s[i] - first_s) / unit_s;
+  return first_s;
+}
+
+/// Rows may come in any order, but one fall in the midst of a clock's rising times is the clock's. Read as
+/// they stand, the readings after it would be averaged with earlier ones.
+void check_clock(const Grid& grid, std::span<const CellAddress> cells, std::span<const std::size_t> course,
+                 std::span<const double> clock_s) {
+  const auto fall = std::ranges::is_sorted_until(clock_s);
+  if (fall == clock_s.end() || !std::is_sorted(fall, clock_s.end()) || clock_s[0] == 0) return;
+  const CellAddress cell = cells[course[fall - clock_s.begin()]];
+  const std::string_view text = grid.cell(cell.row, cell.column);
+  const double longest_s = longest_step(clock_s);
+  if (!is_letter(text.back()) && is_twelve_hour_fall(fall[-1], *fall, longest_s)) {
+    throw InputError(
+        "{}: the clock goes back to \"{}\", as one without AM and PM does. Add AM and PM, or write the time "
+        "since the "
+        "start. If a replicate begins here, add a column \"replicate\".",
+        grid.place(cell.row, cell.column), text);
+  }
+  const bool starts_again = *fall == clock_s[0] && clock_s.back() <= fall[-1];
+  const bool is_short_fall = fall[-1] - *fall <= 3600;
+  if (!starts_again && is_short_fall && fall - clock_s.begin() >= 2 && clock_s.end() - fall >= 2 &&
+      clock_s.back() > fall[-1]) {
+    throw InputError(
+        "{}: the clock goes back to \"{}\" and runs on from there, as if it had been set back. Write the "
+        "time since the "
+        "start. If the times are right, sort the rows by time.",
+        grid.place(cell.row, cell.column), text);
+  }
 }
 
 }  // namespace
@@ -134,27 +166,39 @@ std::optional<std::string_view> table_time_unit(std::string_view header) {
   return {};
 }
 
-void count_days(const Grid& grid, std::span<const CellAddress> cells, std::span<const Index> series,
-                std::optional<std::size_t> date_column, TableTimes& times) {
+void follow_clock(const Grid& grid, std::span<const CellAddress> cells, std::span<const Index> series,
+                  std::optional<std::size_t> date_column, TableTimes& times,
+                  std::vector<std::string>& notes) {
   const double unit_s = seconds_per(times.unit).value_or(1);
   std::map<Index, std::vector<std::size_t>> courses;
   std::vector<std::vector<double>> dates;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const std::string_view text = grid.cell(cells[i].row, cells[i].column);
-    if (text.find(':') == std::string_view::npos || !parse_time_of_day_s(text) ||
-        times.values[i] * unit_s >= day_s)
+    if (!times.origin_s && (text.find(':') == std::string_view::npos || !parse_time_of_day_s(text) ||
+                            times.values[i] * unit_s >= day_s))
       return;
     courses[series[i]].push_back(i);
-    dates.push_back(parse_date_time_s(date_column ? grid.cell(cells[i].row, *date_column) : ""));
+    dates.push_back(
+        parse_date_time_s(date_column && !times.origin_s ? grid.cell(cells[i].row, *date_column) : ""));
   }
   const auto dates_s = resolve_dates_s(dates);
+  bool has_changed = false;
   for (const auto& [index, course] : courses) {
-    if (dates_s) {
-      add_dates(course, *dates_s, unit_s, times.values);
-    } else {
-      pass_midnight(course, day_s / unit_s, times.values);
+    const auto origin_s = dates_s ? add_dates(course, *dates_s, unit_s, times.values) : times.origin_s;
+    if (!dates_s && !origin_s) pass_midnight(course, day_s / unit_s, times.values);
+    std::vector<double> clock_s;
+    for (const std::size_t i : course) clock_s.push_back(origin_s.value_or(0) + times.values[i] * unit_s);
+    if (origin_s && undo_summer_time(clock_s)) {
+      has_changed = true;
+      for (std::size_t at = 0; at < course.size(); ++at)
+        times.values[course[at]] = (clock_s[at] - *origin_s) / unit_s;
     }
+    check_clock(grid, cells, course, clock_s);
   }
+  if (!has_changed) return;
+  notes.emplace_back(summer_time_note);
+  const double start = times.origin_s ? std::ranges::min(times.values) : 0;
+  for (double& time : times.values) time -= start;
 }
 
 }  // namespace kinetrace

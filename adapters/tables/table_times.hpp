@@ -7,6 +7,8 @@ namespace kinetrace {
 struct TableTimes {
   std::vector<double> values;
   std::string unit;
+  /// If they were written as dates: that of time 0, in seconds since 1970.
+  std::optional<double> origin_s;
 };
 
 /// As time_header_unit, but also for "min" and for a phrase such as "Time after EGF (min)".
@@ -17,8 +19,9 @@ TableTimes read_times(const Grid& grid, std::span<const CellAddress> cells, std:
                       const LoadOptions& options);
 
 /// Makes times of day run on past midnight: by the column of dates or, without one, where the times of a
-/// series rise but for one fall from evening to morning. `series` has one entry for each cell.
-void count_days(const Grid& grid, std::span<const CellAddress> cells, std::span<const Index> series,
-                std::optional<std::size_t> date_column, TableTimes& times);
+/// series rise but for one fall from evening to morning. Takes changes of summer time out of dates,
+/// and refuses a clock that falls in any other way. `series` has one entry for each cell.
+void follow_clock(const Grid& grid, std::span<const CellAddress> cells, std::span<const Index> series,
+                  std::optional<std::size_t> date_column, TableTimes& times, std::vector<std::string>& notes);
 
 }  // namespace kinetrace

@@ -1,5 +1,6 @@
 // Wide and long tables: both have a column of times, and columns that say which series a row belongs to.
 #include <algorithm>
+#include <set>
 
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/table_columns.hpp"
@@ -11,17 +12,47 @@
 namespace kinetrace {
 namespace {
 
-/// A column that says "time" outright goes before one called "t" or "day", which may be a species or a label.
-OptionalColumn find_time_column(const Grid& grid, std::size_t row) {
+/// How surely a header names the times. One called "t" or "day" may be a species or a label, and "exp_time" a
+/// length of exposure.
+enum class TimeName : std::uint8_t { none, ending, word, outright, chosen };
+
+TimeName time_name(std::string_view header, std::string_view next, std::string_view chosen) {
+  if (!chosen.empty() && folded(header) == folded(chosen)) return TimeName::chosen;
+  if (header.empty() || is_digit(header[0]) ||
+      (equals_ignoring_case(header, "min") && equals_ignoring_case(next, "max")))
+    return TimeName::none;
+  if (table_time_unit(header)) {
+    const bool is_outright = starts_ignoring_case(header, "time") && !contains_ignoring_case(header, "stamp");
+    return is_outright ? TimeName::outright : TimeName::word;
+  }
+  const auto words = words_of(header);
+  const bool ends_so = words.size() > 1 && words.size() < 4 &&
+                       is_one_of(words.back(), {"time", "timepoint"}) &&
+                       table_time_unit(fmt::format("{} s", header));
+  return ends_so ? TimeName::ending : TimeName::none;
+}
+
+/// A row of data may hold a word like "T" or "sec" too, but no time follows it.
+bool has_times_below(const Grid& grid, CellAddress head) {
+  constexpr std::size_t most_rows = 5;
+  std::size_t seen = 0;
+  for (std::size_t row = head.row + 1; row < grid.rows() && seen < most_rows; ++row) {
+    if (grid.row_is_empty(row)) continue;
+    if (grid.cell(row, head.column).find_first_of("0123456789") != std::string_view::npos) return true;
+    ++seen;
+  }
+  return seen == 0 && std::ranges::none_of(grid.row(head.row), is_number_by_any_mark);
+}
+
+OptionalColumn find_time_column(const Grid& grid, std::size_t row, std::string_view chosen) {
   OptionalColumn found;
+  TimeName surest = TimeName::none;
   const auto cells = grid.row(row);
   for (std::size_t column = 0; column < cells.size(); ++column) {
-    if (!table_time_unit(cells[column])) continue;
-    if (equals_ignoring_case(cells[column], "min") && equals_ignoring_case(grid.cell(row, column + 1), "max"))
-      continue;
-    if (starts_ignoring_case(cells[column], "time") && !contains_ignoring_case(cells[column], "stamp"))
-      return column;
-    if (!found) found = column;
+    const TimeName name = time_name(cells[column], grid.cell(row, column + 1), chosen);
+    if (name <= surest || (name < TimeName::outright && !has_times_below(grid, {row, column}))) continue;
+    surest = name;
+    found = column;
   }
   return found;
 }
@@ -34,17 +65,22 @@ std::string_view unit_in_row(const Grid& grid, CellAddress time) {
 }
 
 /// A title may have the word "time" in it too, so the widest candidate above the numbers is taken.
-std::optional<CellAddress> find_time_header(const Grid& grid) {
+std::optional<CellAddress> find_time_header(const Grid& grid, std::string_view chosen) {
   std::optional<CellAddress> best;
   for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 200); ++row) {
     if (best && (grid.try_number(row, best->column) || !unit_in_row(grid, {row, best->column}).empty()))
       break;
     if (grid.row(row).size() < 2 || (best && grid.row(row).size() < grid.row(best->row).size())) continue;
-    if (const auto column = find_time_column(grid, row)) {
+    if (const auto column = find_time_column(grid, row, chosen)) {
       if (!best || !std::ranges::equal(grid.row(row), grid.row(best->row))) best = {row, *column};
     }
   }
   return best;
+}
+
+std::string_view chosen_time(const LoadOptions& options) {
+  const auto chosen = options.columns.find("time");
+  return chosen == options.columns.end() ? std::string_view() : chosen->second;
 }
 
 class TimeColumnReader {
@@ -53,8 +89,10 @@ class TimeColumnReader {
       : grid_(grid), time_(time), header_(grid.row(time.row)), rows_(data_rows(grid, time.row)) {}
 
   Dataset read(const LoadOptions& options) && {
-    const std::string_view unit = rows_.size() > 1 ? unit_in_row(grid_, {rows_[0], time_.column}) : "";
+    std::string_view unit = rows_.size() > 1 ? unit_in_row(grid_, {rows_[0], time_.column}) : "";
     if (!unit.empty()) rows_.erase(rows_.begin());
+    if (unit.empty()) unit = unit_in_column();
+    leave_out_steady_states();
     std::vector<CellAddress> cells;
     cells.reserve(rows_.size());
     for (const std::size_t row : rows_) cells.push_back({row, time_.column});
@@ -62,11 +100,21 @@ class TimeColumnReader {
         read_times(grid_, cells,
                    unit.empty() ? std::string(header_[time_.column]) : fmt::format("time {}", unit), options);
     columns_ = find_table_columns(grid_, time_, rows_, times_.values);
-    builder_.dataset.provenance.notes = columns_.notes;
+    notes().insert(notes().end(), columns_.notes.begin(), columns_.notes.end());
+    if (time_name(header_[time_.column], "", chosen_time(options)) == TimeName::ending) {
+      notes().push_back(
+          fmt::format("Column \"{}\" was taken as the time. To choose another, set time under [columns].",
+                      header_[time_.column]));
+    }
     run().time_unit = times_.unit;
-    for (const std::size_t column : columns_.inputs) run().inputs.push_back(*input_name(header_[column]));
     read_samples();
-    count_days(grid_, cells, samples_, columns_.date, times_);
+    if (find_respellings()) {
+      builder_.forget_samples();
+      samples_.clear();
+      read_samples();
+    }
+    for (const auto& [column, name] : columns_.inputs) run().inputs.push_back(name);
+    follow_clock(grid_, cells, samples_, columns_.date, times_, notes());
 
     if (columns_.channel) {
       read_long(*columns_.channel);
@@ -85,6 +133,58 @@ class TimeColumnReader {
 
  private:
   RunDescription& run() { return builder_.dataset.description; }
+
+  std::vector<std::string>& notes() { return builder_.dataset.provenance.notes; }
+
+  /// From a column "time unit"; empty without one.
+  std::string_view unit_in_column() const {
+    const std::size_t column = std::ranges::find_if(header_, heads_time_units) - header_.begin();
+    if (column == header_.size()) return {};
+    const std::string_view unit = grid_.cell(rows_[0], column);
+    for (const std::size_t row : rows_) {
+      const std::string_view own = grid_.cell(row, column);
+      if (seconds_per(own) && seconds_per(own) == seconds_per(unit)) continue;
+      throw InputError(
+          "{}: the unit \"{:.40}\" is not the first row's, or not s, min, h or d. Give all times in one "
+          "unit.",
+          grid_.place(row, column), own);
+    }
+    return unit;
+  }
+
+  /// PEtab gives them the time "inf".
+  void leave_out_steady_states() {
+    if (std::ranges::count(header_, "observableid", folded) == 0) return;
+    const auto count = std::erase_if(
+        rows_, [&](std::size_t row) { return equals_ignoring_case(grid_.cell(row, time_.column), "inf"); });
+    if (rows_.empty())
+      throw InputError("{}: holds only steady states, and no time course.", grid_.file_name());
+    if (count > 0) notes().push_back(fmt::format("{} measurements at steady state were left out.", count));
+  }
+
+  /// Names that differ only in case are one series, mistyped, unless they have a time in common.
+  bool find_respellings() {
+    std::map<std::string, std::vector<Index>> alike;
+    for (Index sample = 0; sample < run().samples.size(); ++sample) {
+      std::string key = run().samples[sample].plate + '\n' + run().samples[sample].name;
+      std::ranges::transform(key, key.begin(), lower_case);
+      alike[key].push_back(sample);
+    }
+    if (alike.size() == run().samples.size()) return false;
+    std::vector<std::set<double>> times(run().samples.size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) times[samples_[i]].insert(times_.values[i]);
+    for (const auto& [key, samples] : alike) {
+      const Index usual = std::ranges::max(samples, {}, [&](Index sample) { return times[sample].size(); });
+      for (const Index sample : samples) {
+        const auto is_shared = [&](double time) { return times[usual].contains(time); };
+        if (std::ranges::any_of(times[sample], is_shared)) continue;
+        respelled_[{run().samples[sample].plate, run().samples[sample].name}] = run().samples[usual];
+        notes().push_back(fmt::format("Series \"{}\" was taken to be \"{}\".", run().samples[sample].name,
+                                      run().samples[usual].name));
+      }
+    }
+    return !respelled_.empty();
+  }
 
   /// A row mostly has the series that followed its predecessor's before: the same, or the next in turn.
   void read_samples() {
@@ -127,10 +227,12 @@ class TimeColumnReader {
     }
     if (columns_.names.empty()) sample.name = "1";
     if (sample.name.empty()) refuse_empty_label(grid_, time_.row, {row, columns_.names[0]});
+    if (const auto usual = respelled_.find({sample.plate, sample.name}); usual != respelled_.end())
+      sample = usual->second;
     const Index index = builder_.sample(sample);
     if (const std::string& first = run().samples[index].batch; first != sample.batch) {
       if (!std::exchange(spans_batches_, true)) {
-        builder_.dataset.provenance.notes.push_back(fmt::format(
+        notes().push_back(fmt::format(
             "A series whose rows are of several batches, such as \"{}\", counts as of its first row's.",
             sample.name));
       }
@@ -150,9 +252,10 @@ class TimeColumnReader {
     grid_.try_numbers(rows_[i], numbers_);
     numbers_.resize(header_.size(), no_value);
     for (Index input = 0; input < columns_.inputs.size(); ++input) {
-      double level = numbers_[columns_.inputs[input]];
+      const std::size_t column = columns_.inputs[input].first;
+      double level = numbers_[column];
       if (!(level >= 0 && (level <= 1 || run().inputs[input].starts_with("stim:"))))
-        level = read_level(grid_, {rows_[i], columns_.inputs[input]}, run().inputs[input]);
+        level = read_level(grid_, {rows_[i], column}, run().inputs[input]);
       builder_.set_input({samples_[i], input, times_.values[i], level}, rows_[i]);
     }
   }
@@ -241,16 +344,23 @@ class TimeColumnReader {
   TableTimes times_;
   std::vector<Index> samples_;
   TableBuilder builder_;
+  /// By plate and name.
+  std::map<std::pair<std::string, std::string>, Sample> respelled_;
   bool spans_batches_ = false;
 };
 
-bool has_time_column(const Grid& grid) { return find_time_header(grid).has_value(); }
-
 Dataset load_time_column(const SourceFile& file, const LoadOptions& options) {
-  return load_one_sheet(file, has_time_column, [&](const Grid& grid) {
-    return TimeColumnReader(grid, *find_time_header(grid)).read(options);
+  const auto header_of = [&](const Grid& grid) { return find_time_header(grid, chosen_time(options)); };
+  const auto has_header = [&](const Grid& grid) { return header_of(grid).has_value(); };
+  if (std::ranges::none_of(file.grids(), has_header))
+    throw InputError("{}: no header has the column \"{}\", which the settings name.", file.name(),
+                     chosen_time(options));
+  return load_one_sheet(file, has_header, [&](const Grid& grid) {
+    return TimeColumnReader(grid, header_of(grid).value_or(CellAddress{})).read(options);
   });
 }
+
+bool has_time_column(const Grid& grid) { return find_time_header(grid, "").has_value(); }
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 // Tables with a row for each channel, and times such as "0min, 2min, 4min" for a header.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "adapters/tables/cell_value.hpp"
@@ -16,9 +17,24 @@ struct TimeRow {
   std::size_t row = 0;
   std::size_t column = 0;
   std::size_t end_column = 0;
+  /// Neither a word nor a unit says that the numbers are times.
+  bool is_bare = false;
 };
 
-/// The first row with times side by side. Bare numbers count only after a word that announces them.
+/// The first line of a table has numbers that rise, and no row letters below them, as a plate's grid has.
+bool may_be_bare_times(const Grid& grid, const TimeRow& found) {
+  for (std::size_t row = 0; row < found.row; ++row) {
+    if (grid.width(row) >= found.end_column) return false;
+  }
+  std::vector<double> numbers;
+  grid.try_numbers(found.row, numbers);
+  const auto times = std::span(numbers).subspan(found.column, found.end_column - found.column);
+  const std::string_view below = grid.cell(found.row + 1, found.column - 1);
+  return times.size() > 2 && std::ranges::none_of(times, [](double time) { return std::isnan(time); }) &&
+         std::ranges::is_sorted(times) && times.front() < times.back() && !(times[0] == 1 && below == "A");
+}
+
+/// The first row with times side by side.
 std::optional<TimeRow> find_time_row(const Grid& grid) {
   for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 200); ++row) {
     const auto cells = grid.row(row);
@@ -41,7 +57,8 @@ std::optional<TimeRow> find_time_row(const Grid& grid) {
     const bool announced =
         table_time_unit(word) || heads_channels(word) || heads_series(word) || is_one_of(word, {"name"});
     const bool has_units = bare == 0 && !grid.try_number(row, found.end_column - 1);
-    return announced || has_units ? std::optional(found) : std::nullopt;
+    found.is_bare = !announced && !has_units;
+    return !found.is_bare || may_be_bare_times(grid, found) ? std::optional(found) : std::nullopt;
   }
   return {};
 }
@@ -115,6 +132,7 @@ std::vector<std::string_view> series_above(const Grid& grid, const TimeRow& firs
   if (first.row == 0 || grid.cell(first.row - 1, first.column).empty() ||
       std::set(times.begin(), times.end()).size() == times.size())
     return names;
+  grid.mark_read(first.row - 1);
   for (std::size_t column = first.column; column < first.end_column; ++column) {
     const std::string_view name = grid.cell(first.row - 1, column);
     names.push_back(name.empty() ? names.back() : name);
@@ -125,6 +143,13 @@ std::vector<std::string_view> series_above(const Grid& grid, const TimeRow& firs
 Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_for_each_column) {
   const TimeRow first = *find_time_row(grid);
   const auto header = grid.row(first.row);
+  if (first.is_bare && options.time_unit.empty()) {
+    throw InputError(
+        "{}: nothing says what the numbers in this header are. If they are times, give their unit with "
+        "--time-unit. If "
+        "they name samples, give a sample sheet with --samples.",
+        grid.place(first.row));
+  }
   std::vector<CellAddress> cells;
   for (std::size_t column = first.column; column < first.end_column; ++column)
     cells.push_back({first.row, column});

@@ -31,6 +31,15 @@ std::optional<Well> parse_well(std::string_view text) {
   return Well{*row, *column};
 }
 
+std::optional<Well> well_in_label(std::string_view label) {
+  if (label.size() < 6) return parse_well(label);
+  if (starts_ignoring_case(label, "well")) return parse_well(label.substr(is_letter(label[4]) ? 4 : 5));
+  const std::size_t open = label.ends_with(')') ? label.rfind('(') : label.npos;
+  // "Histone (H3)" is no well, so this form needs its two digits.
+  return open != label.npos && label.size() - open == 5 ? parse_well(label.substr(open + 1, 3))
+                                                        : std::nullopt;
+}
+
 std::string well_name(Well well) {
   std::string name = well.row < 26 ? "" : "A";
   name += static_cast<char>('A' + well.row % 26);

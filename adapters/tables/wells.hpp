@@ -21,6 +21,8 @@ std::optional<unsigned> parse_well_row(std::string_view text);
 std::optional<unsigned> parse_well_column(std::string_view text);
 /// "A1", "a01", "A 1" or "AF48".
 std::optional<Well> parse_well(std::string_view text);
+/// A well alone, or as in "Well A1" and "Un0001 (A01)".
+std::optional<Well> well_in_label(std::string_view label);
 /// "A1".
 std::string well_name(Well well);
 

@@ -9,13 +9,10 @@
 #include "adapters/tables/archive.hpp"
 #include "adapters/tables/storage.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
 
 namespace kinetrace {
 namespace {
-
-constexpr std::size_t sheet_row_limit = 1'048'576;
-constexpr std::size_t sheet_column_limit = 16'384;
-constexpr std::size_t sheet_limit = 2'000;
 
 enum class Shown : std::uint8_t { number, duration, date };
 
@@ -56,8 +53,7 @@ class WorkbookParts : public XmlHandler {
   std::vector<std::string_view> strings;
   std::shared_ptr<std::deque<std::string>> texts = std::make_shared<std::deque<std::string>>();
   bool from_1904 = false;
-  /// Empty cells and rows take memory but no room in the file, so each real cell pays for some.
-  std::int64_t padding_left = 8'000'000;
+  std::int64_t padding_left = padding_limit;
 
   void open(std::string_view element, Attributes attributes) override {
     if (element == "t") in_text_ = !in_phonetic_;
@@ -89,11 +85,13 @@ class WorkbookParts : public XmlHandler {
   }
 
  private:
-  /// The numbers are the standard's built-in formats.
+  /// The numbers are the standard's built-in formats. Those from 27 to 36 and 50 to 58 are East Asian.
   Shown shown(std::size_t format) const {
     if (const auto own = formats_.find(format); own != formats_.end()) return own->second;
     if ((format >= 14 && format <= 17) || format == 22) return Shown::date;
-    return (format >= 18 && format <= 21) || (format >= 45 && format <= 47) ? Shown::duration : Shown::number;
+    if ((format >= 18 && format <= 21) || (format >= 32 && format <= 35) || (format >= 45 && format <= 47))
+      return Shown::duration;
+    return (format >= 27 && format <= 36) || (format >= 50 && format <= 58) ? Shown::date : Shown::number;
   }
 
   std::map<std::size_t, Shown> formats_;
@@ -121,9 +119,32 @@ std::string time_text(double days, Shown shown, bool from_1904) {
   return ms % 1000 == 0 ? text : fmt::format("{}.{:03}", text, ms % 1000);
 }
 
+/// "PT25H0M0S", as a strict workbook writes a duration.
+std::optional<double> iso_duration_days(std::string text) {
+  if (!text.starts_with('P')) return {};
+  std::erase_if(text, [](char c) { return c == 'P' || c == 'T'; });
+  const auto seconds = parse_duration_s(text);
+  return seconds && *seconds < 3e6 * day_s ? std::optional(*seconds / day_s) : std::nullopt;
+}
+
+/// Of a reference such as "B7", from 1; 0 if it has none.
+std::size_t column_of(std::string_view reference) {
+  std::size_t column = 0;
+  for (const char c : reference.substr(0, 4)) {
+    if (!is_letter(c)) break;
+    column = column * 26 + (lower_case(c) - 'a' + 1);
+  }
+  return column;
+}
+
+std::size_t row_of(std::string_view reference) {
+  return whole_number(reference.substr(std::min(reference.size(), reference.find_first_of("0123456789"))));
+}
+
 class SheetReader : public XmlHandler {
  public:
-  SheetReader(WorkbookParts& parts, Grid::Storage& storage) : parts_(parts), storage_(storage) {}
+  SheetReader(WorkbookParts& parts, Grid::Storage& storage)
+      : parts_(parts), storage_(storage), filler_(storage, parts.padding_left) {}
 
   void open(std::string_view element, Attributes attributes) override {
     if (element == "c") {
@@ -131,8 +152,12 @@ class SheetReader : public XmlHandler {
     } else if (element == "row") {
       row_ = attributes["r"].empty() ? row_ + 1 : whole_number(attributes["r"]);
       column_ = 0;
+    } else if (element == "f") {
+      has_formula_ = true;
     } else if (element == "rPh") {
       in_phonetic_ = true;
+    } else if (element == "mergeCell") {
+      add_merge(attributes["ref"]);
     }
     in_value_ = !in_phonetic_ && (element == "v" || element == "t");
   }
@@ -140,27 +165,29 @@ class SheetReader : public XmlHandler {
   void close(std::string_view element) override {
     in_value_ = false;
     if (element == "rPh") in_phonetic_ = false;
-    if (element == "c" && !value_.empty()) place(cell_text());
+    if (element != "c") return;
+    if (!value_.empty()) return filler_.place(row_, column_, cell_text());
+    // A formula whose result is empty text has that type.
+    if (has_formula_ && is_number_) {
+      filler_.refuse(row_, "a formula has no saved value",
+                     "Open the workbook in Excel or LibreOffice and save it, which works the formulas out.");
+    }
   }
 
   void text(std::string_view piece) override {
     if (in_value_) value_ += piece;
   }
 
-  void finish() {
-    storage_.add_row(cells_);
-    if (!has_fractions_) storage_.decimal_mark = find_decimal_mark(storage_, '.');
-  }
+  void finish() { filler_.finish(has_fractions_); }
 
  private:
   void open_cell(Attributes attributes) {
-    std::size_t column = 0;
-    for (const char c : attributes["r"].substr(0, 4)) {
-      if (is_letter(c)) column = column * 26 + (lower_case(c) - 'a' + 1);
-    }
+    const std::size_t column = column_of(attributes["r"]);
     column_ = column != 0 ? column : column_ + 1;
     const std::string_view type = attributes["t"];
     is_shared_ = type == "s";
+    is_iso_time_ = type == "d";
+    has_formula_ = false;
     is_number_ = type.empty() || type == "n";
     const std::size_t style = whole_number(attributes["s"]);
     shown_ = style < parts_.styles.size() ? parts_.styles[style] : Shown::number;
@@ -170,10 +197,12 @@ class SheetReader : public XmlHandler {
   std::string_view cell_text() {
     if (is_shared_) {
       const std::size_t index = whole_number(value_);
-      if (index >= parts_.strings.size()) refuse("a cell's text is missing");
+      if (index >= parts_.strings.size()) filler_.refuse(row_, "a cell's text is missing");
       return parts_.strings[index];
     }
-    if (is_number_ && shown_ != Shown::number) {
+    if (is_iso_time_) {
+      if (const auto days = iso_duration_days(value_)) value_ = time_text(*days, Shown::duration, false);
+    } else if (is_number_ && shown_ != Shown::number) {
       const auto days = parse_number(value_);
       if (days && std::abs(*days) < 3e6) value_ = time_text(*days, shown_, parts_.from_1904);
     } else if (is_number_ && !has_fractions_) {
@@ -182,32 +211,27 @@ class SheetReader : public XmlHandler {
     return keep_text(*parts_.texts, trimmed(value_));
   }
 
-  void place(std::string_view text) {
-    if (row_ > sheet_row_limit || column_ > sheet_column_limit) refuse("a cell lies outside the sheet");
-    if (row_ <= storage_.rows.size()) refuse("its rows are out of order");
-    for (; storage_.rows.size() + 1 < row_; parts_.padding_left -= 2) storage_.add_row(cells_);
-    if (column_ <= cells_.size()) refuse("its cells are out of order");
-    parts_.padding_left += 16 - static_cast<std::int64_t>(column_ - cells_.size());
-    if (parts_.padding_left < 0) refuse("its cells are spread over too large an area");
-    cells_.resize(column_);
-    cells_.back() = text;
-  }
-
-  [[noreturn]] void refuse(std::string_view cause) const {
-    throw InputError("{} sheet \"{}\" row {}: {}. Save the sheet as CSV.", storage_.file_name,
-                     storage_.sheet_name, row_, cause);
+  /// "B7:E7"
+  void add_merge(std::string_view range) {
+    const std::string_view last = range.substr(range.find(':') + 1);
+    const Grid::Storage::Merge merge{row_of(range) - 1, column_of(range) - 1, row_of(last) - 1,
+                                     column_of(last) - 1};
+    if (merge.column <= merge.last_column && merge.last_column < sheet_column_limit)
+      storage_.merges.push_back(merge);
   }
 
   WorkbookParts& parts_;
   Grid::Storage& storage_;
+  SheetFiller filler_;
   /// From 1.
   std::size_t row_ = 0;
   std::size_t column_ = 0;
-  std::vector<std::string_view> cells_;
   std::string value_;
   Shown shown_ = Shown::number;
   bool is_shared_ = false;
   bool is_number_ = false;
+  bool is_iso_time_ = false;
+  bool has_formula_ = false;
   bool in_value_ = false;
   bool in_phonetic_ = false;
   bool has_fractions_ = false;

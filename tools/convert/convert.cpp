@@ -85,7 +85,9 @@ class Convert : public Command {
     if (const auto* layout = std::get_if<Layout>(&contents)) {
       print_layout(*layout, csv);
     } else {
-      print_listing(std::get<Listing>(contents), csv);
+      const auto& listing = std::get<Listing>(contents);
+      for (const std::string& note : listing.notes) fmt::print(stderr, "{}\n", note);
+      print_listing(listing, csv);
     }
     flush_to_output(csv);
     return 0;

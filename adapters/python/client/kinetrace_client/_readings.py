@@ -1,4 +1,6 @@
 """Rows and plate reads as readings by name."""
+import dataclasses
+import datetime
 import functools
 import itertools
 import math
@@ -135,30 +137,54 @@ def _well_name(row: int, column: int) -> str:
     return "A" * (row // 26) + chr(ord("A") + row % 26) + str(column + 1)
 
 
+def _fields(read: Any) -> Optional[Mapping[str, Any]]:
+    """What a dictionary or a dataclass says of one read, or None for anything else."""
+    if dataclasses.is_dataclass(read):
+        return {field.name: getattr(read, field.name) for field in dataclasses.fields(read)}
+    return read if isinstance(read, Mapping) else None
+
+
+def _first(read: Mapping[str, Any], *keys: str) -> Any:
+    return next((read[key] for key in keys if read.get(key) is not None), None)
+
+
 def _channel_name(read: Mapping[str, Any]) -> str:
-    if "wavelength" in read:
-        return f"OD{read['wavelength']}"
-    if "ex_wavelength" in read:
-        return f"Fluorescence {read['ex_wavelength']}/{read['em_wavelength']}"
-    return "Luminescence"
+    absorbed, excited, emitted = (
+        None if nanometres is None else f"{float(nanometres):g}"
+        for nanometres in (read.get("wavelength"), _first(read, "ex_wavelength", "excitation_wavelength"),
+                           _first(read, "em_wavelength", "emission_wavelength")))
+    if absorbed is not None:
+        return f"OD{absorbed}"
+    if "ex_wavelength" in read or "excitation_wavelength" in read:
+        return f"Fluorescence {'/'.join(filter(None, (excited, emitted)))}".strip()
+    return "Luminescence" if emitted is None else f"Luminescence {emitted}"
+
+
+def _cells(data: Any, channel: str) -> Iterable[tuple[str, Any]]:
+    """A matrix, or values by the well's name."""
+    if isinstance(data, Mapping):
+        return ((str(well), value) for well, value in data.items())
+    rows = [list(row) for row in data]
+    if len(rows) > 32 or any(len(row) > 48 for row in rows):
+        raise ValueError(f"{channel}: a plate has at most 32 rows and 48 columns.")
+    return ((_well_name(i, j), value) for i, row in enumerate(rows) for j, value in enumerate(row))
 
 
 def plate_reads(result: Any, name: Optional[str]) -> Iterator[PlateRead]:
-    """What a PyLabRobot read returns: a list of dictionaries, one such dictionary, or a bare matrix.
+    """What a PyLabRobot read returns: a dataclass or a dictionary, a list of them, or a bare matrix.
 
     A well that was not read is None there, and is left out.
     """
-    reads = [result] if isinstance(result, Mapping) else list(result)
-    if not reads or not isinstance(reads[0], Mapping):
+    items = [result] if _fields(result) is not None else list(result)
+    reads = [fields for fields in map(_fields, items) if fields is not None]
+    if not reads:
         if name is None:
             raise ValueError("A bare matrix needs a name for its channel, as in send_plate(GFP=matrix).")
-        reads = [{"data": reads}]
+        reads = [{"data": items}]
     names = [_channel_name(read) for read in reads]
     for read, own_name in zip(reads, names):
         channel = own_name if name is None else name if len(set(names)) == 1 else f"{name} {own_name}"
-        rows = [list(row) for row in read["data"]]
-        if len(rows) > 32 or any(len(row) > 48 for row in rows):
-            raise ValueError(f"{channel}: a plate has at most 32 rows and 48 columns.")
-        cells = ((_well_name(i, j), value) for i, row in enumerate(rows) for j, value in enumerate(row))
-        wells = {well: number(value, f"{channel}, well {well}") for well, value in cells if value is not None}
-        yield PlateRead(channel, read.get("time"), wells)
+        wells = {well: number(value, f"{channel}, well {well}")
+                 for well, value in _cells(read["data"], channel) if value is not None}
+        clock = _first(read, "time", "timestamp", "start_timestamp")
+        yield PlateRead(channel, clock.timestamp() if isinstance(clock, datetime.datetime) else clock, wells)

@@ -90,6 +90,9 @@ def _as_csv(table: pd.DataFrame) -> tuple[bytes, bool]:
         raise InputError("The data frame has columns on several levels. Give each column one name.")
     levels = [name for name in table.index.names if name is not None and name not in table.columns]
     table = table.reset_index(levels) if levels else table
+    # A matrix of sites by samples often has the sites' names, and no other text, in an index without a name.
+    if table.index.dtype == object and table.index.nlevels == 1 and not levels and not any(table.dtypes == object):
+        table = table.rename_axis("").reset_index()
     in_seconds = False
     columns = []
     for name, values in table.items():
@@ -106,7 +109,7 @@ def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, lay
           menu: Optional[File] = None, half_life: Union[str, float, None] = None,
           time_unit: Optional[str] = None, interval: Optional[str] = None, seed: Optional[int] = None,
           refine: bool = True, all_edges: bool = False, threads: int = 0) -> Result:
-    """Infers the network from a wide, long or MIDAS data frame, or from a table, an export or a recording.
+    """Infers the network from a table, a report or a recording, given as a data frame or a path.
 
     The keywords are the flags of `kinetrace infer`, and the result is the same.
     Raises InputError for bad input. Other threads run meanwhile, and Ctrl-C stops it.

@@ -1,0 +1,194 @@
+#include "adapters/massspec/plain_matrix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "adapters/layout/run_names.hpp"
+#include "adapters/tables/text.hpp"
+
+namespace kinetrace {
+namespace {
+
+constexpr std::size_t least_samples = 3;
+
+/// What the first rows hold in each column.
+struct ColumnKinds {
+  /// Mostly numbers, or nothing at all.
+  std::vector<std::size_t> numeric;
+  std::vector<std::size_t> text;
+  std::size_t with_numbers = 0;
+  bool has_distinct_names = false;
+};
+
+ColumnKinds kinds_of(const QuantityTable& table) {
+  constexpr std::size_t most_rows = 50;
+  const Grid& grid = table.grid();
+  const std::size_t end = std::min(grid.rows(), table.header_row() + 1 + most_rows);
+  ColumnKinds kinds;
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    std::size_t numbers = 0, texts = 0, rows = 0;
+    std::set<std::string_view> names;
+    for (std::size_t row = table.header_row() + 1; row < end; ++row) {
+      const std::string_view cell = grid.cell(row, column);
+      rows += grid.row_is_empty(row) ? 0 : 1;
+      if (is_number_by_any_mark(cell)) {
+        ++numbers;
+      } else if (!means_missing(cell) && cell != "Filtered") {
+        ++texts;
+        names.insert(cell);
+      }
+    }
+    (texts > numbers ? kinds.text : kinds.numeric).push_back(column);
+    kinds.with_numbers += numbers > texts ? 1 : 0;
+    kinds.has_distinct_names = kinds.has_distinct_names || (texts > numbers && 2 * names.size() > rows);
+  }
+  return kinds;
+}
+
+/// The header is the first row that is as wide as the next.
+std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
+  constexpr std::size_t most_rows_above = 30;
+  for (const Grid& grid : file.grids()) {
+    for (std::size_t row = 0; row < std::min(grid.rows(), most_rows_above); ++row) {
+      const auto cells = grid.row(row);
+      if (cells.size() <= least_samples || cells.size() < grid.width(row + 1) ||
+          2 * std::ranges::count(cells, "") > std::ssize(cells))
+        continue;
+      QuantityTable table(grid, row);
+      const ColumnKinds kinds = kinds_of(table);
+      // A plate's grid has numbers on top and letters down its side.
+      if (kinds.with_numbers >= least_samples && kinds.has_distinct_names &&
+          !(cells[1] == "1" && grid.cell(row + 1, 0) == "A"))
+        return table;
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+bool heads_annotation(std::string_view folded_name) {
+  return is_one_of(folded_name, {"",          "x",       "id",    "index",        "unnamed:0", "position",
+                                 "positions", "site",    "start", "end",          "charge",    "length",
+                                 "mass",      "score",   "pep",   "multiplicity", "pvalue",    "p-value",
+                                 "qvalue",    "q-value", "fdr",   "adjpval",      "logfc",     "log2fc",
+                                 "geneid",    "entrezid"}) ||
+         folded_name.starts_with("locali");
+}
+
+/// A sheet may list "Area a" as "a".
+std::string_view without_measure(std::string_view header) {
+  for (const std::string_view measure : {"LFQ intensity", "Intensity", "Area", "Abundance"}) {
+    if (header.size() > measure.size() + 1 && starts_ignoring_case(header, measure) &&
+        !is_letter(header[measure.size()]))
+      return trimmed(header.substr(measure.size() + 1));
+  }
+  return header;
+}
+
+/// Without a sheet, only a sample with a time in its name can be placed.
+std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
+                                            const std::vector<std::size_t>& columns,
+                                            std::vector<std::string>& notes) {
+  const auto header = table.header();
+  const auto is_timed = [&](std::size_t column) { return names_a_time(header[column]); };
+  const bool goes_by_names = table.options().samples.empty() && table.options().layout.empty() &&
+                             std::ranges::count_if(columns, is_timed) >= 2;
+  std::vector<QuantityColumns> samples;
+  std::vector<std::string_view> left_out;
+  for (const std::size_t column : columns) {
+    if (heads_annotation(table.folded_header()[column]) || (goes_by_names && !is_timed(column))) {
+      if (!header[column].empty()) left_out.push_back(header[column]);
+    } else {
+      samples.push_back(
+          {.value = column,
+           .injection = {std::string(header[column]), std::string(without_measure(header[column]))}});
+    }
+  }
+  if (!left_out.empty())
+    notes.push_back(fmt::format("These columns were not taken as samples: {}.", fmt::join(left_out, ", ")));
+  return samples;
+}
+
+/// "12" or "S12", unlike "EGFR_S12".
+bool holds_positions(const QuantityTable& table, std::size_t column) {
+  std::string_view cell = table.grid().cell(table.header_row() + 1, column);
+  if (!cell.empty() && is_letter(cell[0])) cell.remove_prefix(1);
+  return !take_digits(cell).empty() && (cell.empty() || !is_letter(cell[0]));
+}
+
+AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kinds) {
+  AnalyteColumns known{
+      .protein = table.column(
+          {"Protein Accession", "Accession", "UniProt", "UniProt ID", "Protein", "Proteins", "Protein ID"}),
+      .gene = table.column({"Gene", "Genes", "Gene name", "Gene names", "Gene symbol", "Symbol"}),
+      .decoy = table.column({"Reverse", "Decoy"}),
+      .contaminant = table.column({"Potential contaminant", "Contaminant"}),
+      .numbers_repeats = true};
+  const ReportColumn owner = known.protein ? known.protein : known.gene;
+  const ReportColumn position = table.column({"Position", "Site", "Phosphosite", "Sites"});
+  const ReportColumn peptide = table.column({"Modified sequence", "Modified peptide", "Peptide"});
+  if (owner && position && holds_positions(table, *position)) {
+    known.position = position;
+    known.residue = table.column({"Amino acid", "Residue", "AA"});
+    known.name = {owner, known.residue, position};
+  } else if (owner && peptide && !position) {
+    known.modified_sequence = peptide;
+    known.name = {peptide};
+  } else {
+    // The names are the user's own, and stay as they are.
+    const bool is_first_known = kinds.text[0] == known.protein || kinds.text[0] == known.gene;
+    const ReportColumn name = position && !holds_positions(table, *position) ? position
+                              : is_first_known && known.gene                 ? known.gene
+                                                                             : ReportColumn(kinds.text[0]);
+    known.name = {name};
+    const bool is_of_proteins = name == known.gene && known.protein;
+    if (is_of_proteins) known.name = {known.protein};
+    if (!is_of_proteins) known.protein = known.gene = std::nullopt;
+  }
+  return known;
+}
+
+}  // namespace
+
+bool is_plain_matrix(const SourceFile& file) { return find_plain_matrix(file).has_value(); }
+
+bool is_listed_matrix(const SourceFile& file, const LoadOptions& options) {
+  const auto table = options.samples.empty() ? std::nullopt : find_plain_matrix(file);
+  if (!table) return false;
+  std::set<std::string> keys;
+  for (const Layout::Row& row : read_layout(options.samples, options).rows) keys.insert(run_key(row.sample));
+  return std::ranges::count_if(table->header(), [&](std::string_view name) {
+           return keys.contains(run_key(name)) || keys.contains(run_key(without_measure(name)));
+         }) >= 2;
+}
+
+MassSpecReport read_renamed_samples(const QuantityTable& table, const AnalyteColumns& analytes,
+                                    ReportColumn localisation) {
+  std::vector<std::string> notes;
+  std::vector<QuantityColumns> samples = sample_columns(table, kinds_of(table).numeric, notes);
+  for (QuantityColumns& sample : samples) sample.localisation = localisation;
+  MassSpecReport report = table.read_matrix(analytes, samples);
+  report.notes.insert(report.notes.end(), notes.begin(), notes.end());
+  report.format = "matrix of analytes by samples";
+  report.scale = MassSpecReport::Scale::unknown;
+  return report;
+}
+
+MassSpecReport read_plain_matrix(const SourceFile& file, const LoadOptions& options) {
+  std::optional<QuantityTable> table = find_plain_matrix(file);
+  if (!table) throw InputError("{}: no matrix of analytes by samples was found.", file.name());
+  table->use(options);
+  const AnalyteColumns analytes = plain_analytes(*table, kinds_of(*table));
+  MassSpecReport report = read_renamed_samples(
+      *table, analytes, table->column({"Localization probability", "Localisation probability"}));
+  const auto is_numbered = [](const Analyte& analyte) { return analyte.name.ends_with(" (2)"); };
+  const auto repeat = std::ranges::find_if(report.analytes, is_numbered);
+  if (repeat != report.analytes.end() && !analytes.protein && !analytes.gene)
+    report.notes.push_back(
+        fmt::format("Rows with the same name were kept apart and numbered, such as \"{}\".", repeat->name));
+  return report;
+}
+
+}  // namespace kinetrace

@@ -1,0 +1,144 @@
+// The text that BMG Labtech's readers write themselves, without MARS. After "Chromatic: 1" and "Time [s]:"
+// come lines such as "A01: 90,91,93" with a value for each time, or a grid without row letters for one time.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "adapters/plate/formats.hpp"
+#include "adapters/plate/scan.hpp"
+#include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
+
+namespace kinetrace {
+namespace {
+
+/// Spaces part values here as the file's separator does.
+std::vector<std::string_view> bmg_words(const Grid& grid, std::size_t row) {
+  std::vector<std::string_view> words;
+  for (std::string_view cell : grid.row(row)) {
+    while (!cell.empty()) {
+      const std::size_t space = std::min(cell.size(), cell.find(' '));
+      words.push_back(cell.substr(0, space));
+      cell = trimmed(cell.substr(space));
+    }
+  }
+  return words;
+}
+
+bool is_bmg_text(const SourceFile& file) {
+  return has_header_cell(file, [](std::string_view cell) { return cell.starts_with("Testname:"); }) &&
+         has_header_cell(file, [](std::string_view cell) { return cell.starts_with("Chromatic:"); });
+}
+
+class BmgTextReader {
+ public:
+  explicit BmgTextReader(const Grid& grid) : grid_(grid), segment_{.sheet = grid.sheet_name()} {}
+
+  PlateSegment read() && {
+    for (row_ = 0; row_ < grid_.rows(); ++row_) {
+      const auto words = bmg_words(grid_, row_);
+      if (!words.empty()) read_line(words);
+    }
+    if (grid_.rows() > 0 && grid_.row_is_cut(grid_.rows() - 1)) refuse_cut_row(grid_);
+    return std::move(segment_);
+  }
+
+ private:
+  using Words = std::span<const std::string_view>;
+
+  void read_line(Words words) {
+    const std::string_view key = words[0];
+    if (key == "Date:" && words.size() > 3) {
+      segment_.started_s =
+          parse_date_time_s(fmt::format("{} {}", words[1], fmt::join(words.subspan(3), " ")));
+    } else if (key == "Chromatic:" && words.size() > 1) {
+      channel_ = fmt::format("Chromatic {}", words[1]);
+      times_ = 0;
+    } else if (key == "Time" && words.size() > 1 && words[1] == "[s]:") {
+      start_reads(values_of(words.subspan(2)));
+    } else if (key.starts_with("T[")) {
+      values_of(words.subspan(key.ends_with(':') ? 1 : std::min<std::size_t>(2, words.size())));
+    } else if (const auto well = parse_well(key.substr(0, key.find(':'))); well && times_ > 0) {
+      check_count(words.size() - 1, times_);
+      for (std::size_t at = 0; at < times_; ++at)
+        add(segment_.reads[segment_.reads.size() - times_ + at], *well, words[at + 1]);
+    } else if (times_ == 1 && is_reading(key)) {
+      read_grid_row(words);
+    }
+  }
+
+  /// They follow their heading, or else stand on the next line.
+  std::vector<std::string_view> values_of(Words after_heading) {
+    std::vector<std::string_view> values(after_heading.begin(), after_heading.end());
+    if (values.empty()) values = bmg_words(grid_, ++row_);
+    grid_.mark_read(row_);
+    return values;
+  }
+
+  void start_reads(const std::vector<std::string_view>& times) {
+    for (const std::string_view time : times) {
+      const auto time_s = grid_.try_number(time);
+      if (!time_s)
+        throw InputError("{}: \"{:.40}\" is not a time. Export the file again.", grid_.place(row_), time);
+      segment_.reads.push_back({channel_, *time_s});
+    }
+    times_ = times.size();
+    plate_row_ = 0;
+  }
+
+  void read_grid_row(Words words) {
+    // Plates have 3 to 48 columns. With any other number, the line does not tell which wells it holds.
+    const bool is_whole_row = std::ranges::count(std::array{3U, 4U, 6U, 8U, 12U, 24U, 48U}, words.size()) > 0;
+    if (plate_row_ == 0 && is_whole_row) plate_columns_ = words.size();
+    if (!is_whole_row || words.size() != plate_columns_ || 3 * plate_row_ > 2 * plate_columns_ ||
+        plate_row_ >= Well::row_limit) {
+      throw InputError(
+          "{}: these readings are no row of a plate, and have no wells' names. Export them with their well "
+          "numbers.",
+          grid_.place(row_));
+    }
+    for (unsigned column = 0; column < words.size(); ++column)
+      add(segment_.reads.back(), {plate_row_, column}, words[column]);
+    ++plate_row_;
+  }
+
+  void check_count(std::size_t values, std::size_t times) const {
+    if (values == times) return;
+    if (row_ + 1 == grid_.rows() && values < times) refuse_cut_row(grid_);
+    throw InputError("{}: {} readings for {} times. Export the file again.", grid_.place(row_), values,
+                     times);
+  }
+
+  void add(PlateRead& read, Well well, std::string_view text) {
+    const auto number = grid_.try_number(text);
+    const auto cell = number ? CellValue{*number, Flag::ok} : try_marked_value(text);
+    if (!cell)
+      throw InputError("{}: \"{:.40}\" is not a number. Export the file again.", grid_.place(row_), text);
+    read.readings.push_back({cell->value, static_cast<std::uint16_t>(well_number(well)), cell->flag});
+    read.wells[well_number(well)] = true;
+    grid_.mark_read(row_);
+  }
+
+  const Grid& grid_;
+  PlateSegment segment_;
+  std::size_t row_ = 0;
+  std::string channel_;
+  /// How many of the latest reads the lines to come belong to.
+  std::size_t times_ = 0;
+  unsigned plate_row_ = 0;
+  std::size_t plate_columns_ = 0;
+};
+
+PlateExport read_bmg_text(const SourceFile& file, const LoadOptions& /*options*/) {
+  PlateExport plates;
+  for (const Grid& grid : file.grids()) plates.segments.push_back(BmgTextReader(grid).read());
+  return plates;
+}
+
+}  // namespace
+
+constinit const Format bmg_text_format = plate_format<read_bmg_text>("BMG text", is_bmg_text);
+
+}  // namespace kinetrace

@@ -1,0 +1,86 @@
+#include "adapters/sources/unknown.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "adapters/layout/layout.hpp"
+#include "adapters/plate/blocks.hpp"
+#include "adapters/tables/text.hpp"
+#include "adapters/tables/unread_numbers.hpp"
+
+namespace kinetrace {
+namespace {
+
+constexpr std::size_t rows_to_judge = 200;
+
+void refuse_other_document(const SourceFile& file) {
+  const std::string_view first = file.grids()[0].cell(0, 0);
+  const std::string_view kind = first.starts_with("<")      ? "XML or HTML"
+                                : first.starts_with("{")    ? "JSON"
+                                : first.starts_with("%PDF") ? "a PDF"
+                                                            : "";
+  if (!kind.empty())
+    throw InputError("{}: this is {}, not a table. Export the readings as text, CSV or xlsx.", file.name(),
+                     kind);
+}
+
+/// `row` is the first that holds several numbers.
+[[noreturn]] void refuse_numbers(const Grid& grid, std::size_t row) {
+  if (find_matrix(grid, row)) {
+    throw InputError(
+        "{}: a plate's grid, but nothing above it says when it was read. Export it with the instrument's "
+        "header, or head "
+        "each grid with its time, such as \"10 min\". If it is a layout, give it with --layout.",
+        grid.place(row));
+  }
+  const auto above = filled_row_before(grid, row, 0);
+  const bool has_header = above && grid.width(*above) >= grid.width(row);
+  if (!has_header && parse_elapsed_s(grid.cell(row, first_filled_column(grid, row)))) {
+    throw InputError(
+        "{}: the readings have times, but no names of wells. Export them again with the well positions, or "
+        "add a header.",
+        grid.place(row));
+  }
+  if (!has_header) {
+    throw InputError(
+        "{}: these numbers have no header. Put a line above them that names each column: time, and each "
+        "species or well.",
+        grid.place(row));
+  }
+  std::vector<std::string> names;
+  for (const std::string_view name : filled_cells(grid, *above, 6))
+    names.push_back(fmt::format("\"{:.30}\"", name));
+  throw InputError(
+      "{}: a table whose columns begin {}, but none of them is a column \"time\". Head the times so, or set "
+      "time = \"THEIR "
+      "HEADER\" under [columns] in the settings.",
+      grid.place(*above), fmt::join(names, ", "));
+}
+
+}  // namespace
+
+void refuse_unknown_file(const SourceFile& file) {
+  refuse_other_document(file);
+  if (find_layout(file)) {
+    throw InputError(
+        "{}: this is a layout or sample sheet, not readings. Give it with --layout or --samples, beside the "
+        "instrument's export.",
+        file.name());
+  }
+  for (const Grid& grid : file.grids()) {
+    for (std::size_t row = 0; row < std::min(grid.rows(), rows_to_judge); ++row) {
+      // A line of the instrument's header may have two numbers too, but the next line then has not.
+      if (count_numbers(grid, row) >= 2 && (count_numbers(grid, filled_row_after(grid, row)) >= 2 ||
+                                            filled_row_after(grid, row) == grid.rows()))
+        refuse_numbers(grid, row);
+    }
+  }
+  throw InputError(
+      "{}: holds no table of numbers. If the run has not begun, wait for its first readings. Otherwise "
+      "export the raw "
+      "data, or give a table with a column \"time\" and one for each species.",
+      file.name());
+}
+
+}  // namespace kinetrace
