@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "adapters/layout/run_names.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
 
 namespace kinetrace {
 namespace {
@@ -56,6 +58,12 @@ std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
       if (cells.size() <= least_samples || cells.size() < grid.width(row + 1) ||
           2 * std::ranges::count(cells, "") > std::ssize(cells))
         continue;
+      // Samples may be numbered, but a row with fractions, or after a time, is one of readings.
+      const auto is_fraction = [&](std::string_view cell) {
+        const double number = grid.try_number(cell).value_or(0);
+        return number != std::floor(number);
+      };
+      if (std::ranges::any_of(cells, is_fraction) || parse_duration_s(cells[0])) break;
       QuantityTable table(grid, row);
       const ColumnKinds kinds = kinds_of(table);
       // A plate's grid has numbers on top and letters down its side.

@@ -148,7 +148,8 @@ void BlockTitles::read(const Grid& grid, const Block& block, std::size_t floor, 
     if (std::erase(names, channel_) == 0 && confirmed == lines.end() && !names.empty())
       names.erase(names.begin());
   }
-  if (confirmed == lines.end()) note_remarks(grid, lines, channel_, notes);
+  if (confirmed == lines.end() && (lines.empty() || lines[0].text != header.plate))
+    note_remarks(grid, lines, channel_, notes);
   if (!block.reads.empty()) last_s_ = block.reads.back().time_s;
   if (block.single_well) single_wells_[well_number(*block.single_well)] = true;
 }

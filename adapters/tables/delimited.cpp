@@ -40,7 +40,7 @@ class RowSplitter {
     Grid::Storage::Row row{line, fields};
     for (; row.width > 0; --row.width) {
       const std::size_t last = row.line.rfind(separator) + 1;
-      if (!trimmed(row.line.substr(last)).empty()) break;
+      if (std::string_view cell = row.line.substr(last); !take_cell(cell, separator).empty()) break;
       row.line = row.line.substr(0, last == 0 ? 0 : last - 1);
     }
     storage_.rows.push_back(row);
@@ -64,10 +64,16 @@ class RowSplitter {
     return line;
   }
 
+  /// Quotes that only enclose a field without separators, as R puts around every name, are taken off by
+  /// take_cell.
   bool has_quoted_field(std::string_view line) const {
-    if (line.find('"') == std::string_view::npos) return false;
-    while (!line.empty()) {
-      if (take_cell(line, storage_.separator).starts_with('"')) return true;
+    const char separator = storage_.separator;
+    for (std::size_t quote = line.find('"'); quote != line.npos; quote = line.find('"')) {
+      const std::size_t start = line.rfind(separator, quote) + 1;
+      const std::string_view field = line.substr(start, line.find(separator, quote) - start);
+      const bool only_encloses = quote == start && field.size() > 1 && field.find('"', 1) == field.size() - 1;
+      if (!only_encloses && trimmed(field).starts_with('"')) return true;
+      line.remove_prefix(start + field.size());
     }
     return false;
   }

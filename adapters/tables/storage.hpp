@@ -20,7 +20,8 @@ inline constexpr std::int64_t padding_limit = 8'000'000;
 
 struct Grid::Storage {
   struct Row {
-    /// A line without quoted fields, up to its last cell that is not empty. It waits here until it is split.
+    /// A line that take_cell can split, up to its last cell that is not empty. It waits here until it is
+    /// split.
     std::string_view line;
     std::size_t width = 0;
     mutable const std::string_view* cells = nullptr;
@@ -94,12 +95,12 @@ inline std::string_view clean_cell(std::string_view cell) {
   return cell.starts_with('\'') && starts_like_formula(cell.substr(1)) ? cell.substr(1) : cell;
 }
 
-/// Cuts the first cell off a line without quoted fields.
+/// Cuts the first cell off a line in which no quotes hold a separator, a line end or a quote.
 inline std::string_view take_cell(std::string_view& line, char separator) {
   const std::size_t size = std::min(line.size(), line.find(separator));
   const std::string_view cell(line.data(), size);
   line.remove_prefix(std::min(line.size(), size + 1));
-  return clean_cell(cell);
+  return clean_cell(size > 1 && cell.front() == '"' ? cell.substr(1, size - 2) : cell);
 }
 
 /// How many bytes pass the test. Blocks of a fixed size make the compiler use vector instructions.

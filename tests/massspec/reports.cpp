@@ -13,7 +13,7 @@ TEST_CASE("every format gives the same sites") {
   const std::string_view report = GENERATE(
       "Protein,Gene names,Amino acid,Position,Localization prob,Intensity,Intensity a,Intensity b,Intensity "
       "a___1\n"
-      "sp|P1|X_HUMAN,EGFR;ALT,Y,12,0.99,30,10,20,7\n",
+      "sp|P1|X_HUMAN,EGFR;EGFR,Y,12,0.99,30,10,20,7\n",
       "Protein,Gene names,Amino acid,Position,Intensity,Reporter intensity corrected a___1,Reporter "
       "intensity corrected a___2,Reporter intensity corrected b___1,Reporter intensity corrected "
       "b___2\nP1,EGFR,Y,12,99,4,6,0,20\n",

@@ -1,4 +1,6 @@
 import csv
+import dataclasses
+import datetime
 import math
 import random
 import subprocess
@@ -144,6 +146,27 @@ def test_pylabrobot_reads_keep_their_wells_times_and_flags_through_a_new_script(
     assert [found["A1", "Fluorescence 485/528", time] for time in range(4)] == [100, 101, 102, 103]
     assert {series for series, _, _ in found} == {"A1", "H12"}
     assert (results.counters["missing_readings"], results.counters["saturated_readings"]) == (1, 1)
+
+
+@dataclasses.dataclass
+class Fluorescence:
+    data: object
+    excitation_wavelength: float
+    emission_wavelength: float
+    timestamp: object
+
+
+def test_dataclasses_and_two_luminescence_filters_keep_their_channels(engine):
+    with Sender(engine.address, time_unit="min") as sender:
+        for minute in range(3):
+            clock_s = 1.8e9 + 60 * minute
+            sender.send_plate([Fluorescence([[1 + minute]], 485.0, 528.0, clock_s)],
+                              Fluorescence({"A1": 7 - minute ** 2}, 580, 620, datetime.datetime.fromtimestamp(clock_s)),
+                              [{"em_wavelength": nm, "time": clock_s, "data": [[nm + minute % 2 * sign]]}
+                               for nm, sign in [(460, 1), (700, -1)]])
+    found = readings(final_results(engine))
+    assert {channel: number for (_, channel, time), number in found.items() if time == 1} == {
+        "Fluorescence 485/528": 2, "Fluorescence 580/620": 6, "Luminescence 460": 461, "Luminescence 700": 699}
 
 
 def test_bare_matrices_take_their_names_from_keywords(engine):

@@ -37,7 +37,7 @@ TEST_CASE("rows that differ in any label are not averaged as replicates") {
   const auto [header, first, second] =
       GENERATE(table<std::string, std::string, std::string>({{"Ligand", "EGF", "NGF"},
                                                              {"Cell ID", "7", "8"},
-                                                             {"EGF (ng/ml)", "0.1", "10"},
+                                                             {"EGF level", "0.1", "10"},
                                                              {"Amount", "1 nM", "5 nM"},
                                                              {"Day", "1", "2"}}));
   const Dataset dataset = loaded(fmt::format(

@@ -1,0 +1,104 @@
+"""Reading matrices and the instruments with shapes of their own, against pandas loading the same cells."""
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy
+import pandas
+
+from tests.benchmarks.mass_spec import RUNS, diann_report, intensities
+from tests.benchmarks.reading import COLUMNS, Case, compare
+from tests.measure import print_table
+
+SITES = 10_000
+WELLS = [f"{row}{column}" for row in "ABCDEFGHIJKLMNOP" for column in range(1, 25)]
+
+
+def saved(path: Path, table: pandas.DataFrame, separator: str = "\t", above: str = "", below: str = "",
+          quoting: int = 0) -> Case:
+    """pandas is told which lines are the table's."""
+    path.write_text(above + table.to_csv(sep=separator, index=False, quoting=quoting) + below)
+    return path, [partial(pandas.read_csv, path, sep=separator, skiprows=above.count("\n"), nrows=len(table),
+                          low_memory=low) for low in (True, False)]
+
+
+def beside(described: dict[str, object], values: pandas.DataFrame) -> pandas.DataFrame:
+    return pandas.concat([pandas.DataFrame(described), values], axis=1)
+
+
+def matrix(path: Path, quoting: int = 0) -> Case:
+    values = numpy.log2(intensities(SITES).replace(0, numpy.nan)).round(4)
+    return saved(path, beside({"site": [f"G{site // 4}_S{site}" for site in range(SITES)]}, values.fillna(0)), ",",
+                 quoting=quoting)
+
+
+def fragpipe(path: Path) -> Case:
+    proteins = [f"P{site // 4:05}" for site in range(SITES)]
+    return saved(path, beside({"Index": [f"{protein}_S{site}" for site, protein in enumerate(proteins)],
+                               "Gene": proteins, "Protein": proteins, "Protein ID": proteins, "Peptide": "AAsK"},
+                              intensities(SITES).add_suffix(" Intensity")))
+
+
+def discoverer(path: Path) -> Case:
+    values = intensities(SITES)
+    values.columns = [f"Abundance: F{number + 1}: Sample, {run}" for number, run in enumerate(RUNS)]
+    return saved(path, beside({
+        "Annotated Sequence": "[K].AASK.[A]", "Master Protein Accessions": "P1",
+        "Modifications in Master Proteins": [f"P1 1xPhospho [S{site + 1}(100)]" for site in range(SITES)]}, values))
+
+
+def evidence(path: Path) -> Case:
+    return saved(path, diann_report(SITES // 5).set_axis(
+        ["Proteins", "Modified sequence", "id", "Raw file", "Intensity", "PEP", "Score"], axis=1))
+
+
+def signals(rows: int, columns: list[str]) -> pandas.DataFrame:
+    return pandas.DataFrame(numpy.random.default_rng(1).uniform(100, 900, (rows, len(columns))).round(2),
+                            columns=columns)
+
+
+def flipr(path: Path) -> Case:
+    return saved(path, beside({"File = a.fmd": "", "Well": WELLS}, signals(384, [f"{s}.00" for s in range(800)])))
+
+
+def flex(path: Path) -> Case:
+    table = signals(400, [name for well in WELLS for name in (f"{well}T", well)])
+    table.iloc[:, ::2] = numpy.add.outer(numpy.arange(400) * 2.0, numpy.arange(384) % 16 / 10).round(1)
+    return saved(path, beside({"": [""] * 400, "Temperature(C)": 37}, table), below="~End\n",
+                 above="##BLOCKS= 1\nPlate:\tP\t1.3\tTimeFormat\tFlex\tFluorescence\n")
+
+
+def incucyte(path: Path) -> Case:
+    return saved(path, beside({"Date Time": "04/03/2024 09:00:00", "Elapsed": range(800)}, signals(800, WELLS)),
+                 above="Metric: Confluence\n")
+
+
+def biolector(path: Path) -> Case:
+    rows = 48 * 4000
+    table = beside({"READING": [f"C{row // 48 + 1}" for row in range(rows)], "WELLNUM": WELLS[:48] * 4000,
+                    "CONTENT": "X", "DESCRIPTION": "", "FILTERSET": 1, "TIME [h]": numpy.arange(rows) / 1000},
+                   signals(rows, ["AMPLITUDE", "PHASE", "ACT TEMP", "ACT HUMIDITY", "ACT O2", "ACT CO2"]))
+    return saved(path, table, ";", "FILTERSET;FILTERNAME\n1;Biomass\n")
+
+
+def bmg_text(path: Path) -> Case:
+    times = [str(10 * cycle) for cycle in range(800)]
+    table = signals(384, times)
+    table["0"] = [f"{well}: {value}" for well, value in zip(WELLS, table["0"])]
+    return saved(path, table, ",", "Testname: a\nChromatic: 1\nTime [s]:\n")
+
+
+def measure(folder: Path) -> Iterator[list[object]]:
+    cases: list[tuple[str, Callable[[Path], Case]]] = [
+        ("matrix of logarithms", matrix), ("the same, names quoted", partial(matrix, quoting=2)),
+        ("FragPipe sites", fragpipe), ("Proteome Discoverer", discoverer), ("MaxQuant evidence", evidence),
+        ("FLIPR", flipr), ("SoftMax Flex", flex), ("Incucyte", incucyte), ("BioLector", biolector),
+        ("BMG text", bmg_text)]
+    for name, make in cases:
+        yield [name, *compare(make(folder / "file.txt"), 5)]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table(["file", *COLUMNS], measure(Path(scratch)))
