@@ -7,6 +7,8 @@
 #include <set>
 
 #include "adapters/layout/run_names.hpp"
+#include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/table_columns.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -158,18 +160,65 @@ AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kin
   return known;
 }
 
+std::set<std::string> sheet_keys(const LoadOptions& options) {
+  std::set<std::string> keys;
+  if (options.samples.empty()) return keys;
+  for (const Layout::Row& row : read_layout(options.samples, options).rows) keys.insert(run_key(row.sample));
+  return keys;
+}
+
+std::size_t count_listed(std::span<const std::string_view> names, const std::set<std::string>& keys) {
+  return std::ranges::count_if(names, [&](std::string_view name) {
+    return keys.contains(run_key(name)) || keys.contains(run_key(without_measure(name)));
+  });
+}
+
+/// The matrix the other way round, if the sheet lists the names of its rows and not those of its columns.
+std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, const ColumnKinds& kinds) {
+  const std::set<std::string> keys = sheet_keys(table.options());
+  if (keys.empty() || count_listed(table.header(), keys) >= 2) return std::nullopt;
+  const Grid& grid = table.grid();
+  const std::vector<std::size_t> rows = data_rows(grid, table.header_row());
+  std::vector<std::string_view> names(rows.size());
+  std::ranges::transform(rows, names.begin(), [&](std::size_t row) { return grid.cell(row, kinds.text[0]); });
+  if (count_listed(names, keys) < 2) return std::nullopt;
+  check_table_size(grid, rows.size() * kinds.numeric.size());
+  MassSpecReport report{.file_name = grid.file_name(),
+                        .format = "matrix of samples by analytes",
+                        .scale = MassSpecReport::Scale::unknown};
+  std::vector<std::size_t> columns;
+  ExactNumbering numbers;
+  for (const std::size_t column : kinds.numeric) {
+    const std::string_view name = table.header()[column];
+    if (name.empty() || heads_bookkeeping(name) || heads_series(name)) {
+      report.notes.push_back(fmt::format("{}: this column holds no readings and was left out.",
+                                         grid.place(table.header_row(), column)));
+      continue;
+    }
+    if (!numbers.add(name).second)
+      throw InputError("{}: a second column \"{}\". Rename it.", grid.place(table.header_row(), column),
+                       name);
+    columns.push_back(column);
+    report.analytes.push_back({std::string(name)});
+  }
+  std::vector<double> values;
+  for (Index sample = 0; sample < rows.size(); ++sample) {
+    report.add_injection({std::string(names[sample])});
+    grid.try_numbers(rows[sample], values);
+    for (Index analyte = 0; analyte < columns.size(); ++analyte)
+      report.add_quantity(sample, analyte, read_value(grid, rows[sample], columns[analyte], values).value,
+                          Fate::kept);
+  }
+  return report;
+}
+
 }  // namespace
 
 bool is_plain_matrix(const SourceFile& file) { return find_plain_matrix(file).has_value(); }
 
 bool is_listed_matrix(const SourceFile& file, const LoadOptions& options) {
   const auto table = options.samples.empty() ? std::nullopt : find_plain_matrix(file);
-  if (!table) return false;
-  std::set<std::string> keys;
-  for (const Layout::Row& row : read_layout(options.samples, options).rows) keys.insert(run_key(row.sample));
-  return std::ranges::count_if(table->header(), [&](std::string_view name) {
-           return keys.contains(run_key(name)) || keys.contains(run_key(without_measure(name)));
-         }) >= 2;
+  return table && count_listed(table->header(), sheet_keys(options)) >= 2;
 }
 
 MassSpecReport read_renamed_samples(const QuantityTable& table, const AnalyteColumns& analytes,
@@ -188,7 +237,9 @@ MassSpecReport read_plain_matrix(const SourceFile& file, const LoadOptions& opti
   std::optional<QuantityTable> table = find_plain_matrix(file);
   if (!table) throw InputError("{}: no matrix of analytes by samples was found.", file.name());
   table->use(options);
-  const AnalyteColumns analytes = plain_analytes(*table, kinds_of(*table));
+  const ColumnKinds kinds = kinds_of(*table);
+  if (auto report = read_samples_down(*table, kinds)) return *std::move(report);
+  const AnalyteColumns analytes = plain_analytes(*table, kinds);
   MassSpecReport report = read_renamed_samples(
       *table, analytes, table->column({"Localization probability", "Localisation probability"}));
   const auto is_numbered = [](const Analyte& analyte) { return analyte.name.ends_with(" (2)"); };

@@ -40,7 +40,7 @@ ValueRange range_of(std::span<const ReportShare> shares) {
 std::string scale_of_values(const MassSpecReport& report, const ValueRange& range) {
   // In log10, intensities end below this; in log2 they reach above it.
   constexpr double most_log10 = 14;
-  if (!range.is_small || !range.has_fractions) return "linear";
+  if (!range.is_small) return "linear";
   for (const char* named : {"log10", "log2"}) {
     const auto says_so = [&](const Injection& injection) {
       return contains_ignoring_case(injection.name, named);
@@ -48,7 +48,7 @@ std::string scale_of_values(const MassSpecReport& report, const ValueRange& rang
     if (std::ranges::any_of(report.injections, says_so)) return named;
   }
   if (range.least < 0 || report.scale == MassSpecReport::Scale::log2_if_small) return "log2";
-  if (range.least < least_log_intensity) return "linear";
+  if (range.least < least_log_intensity || !range.has_fractions) return "linear";
   const bool has_many = report.analytes.size() >= many_analytes;
   if (has_many && range.most > most_log10) return "log2";
   if (!has_many && report.scale == MassSpecReport::Scale::linear) return "linear";

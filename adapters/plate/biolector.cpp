@@ -6,32 +6,27 @@
 #include "adapters/plate/sample_readings.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
 
 namespace kinetrace {
 namespace {
 
-/// The row that starts with these two cells, whatever their case.
-std::optional<std::size_t> row_starting(const Grid& grid, std::string_view first, std::string_view second) {
-  for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 100); ++row) {
-    if (equals_ignoring_case(grid.cell(row, 0), first) && equals_ignoring_case(grid.cell(row, 1), second))
-      return row;
-  }
-  return {};
-}
+/// The later models' own files hold uncalibrated signals by the wells' numbers.
+bool is_later_model(const SourceFile& file) { return file.grids()[0].cell(0, 0).starts_with("=====process"); }
 
 bool is_biolector(const SourceFile& file) {
-  return row_starting(file.grids()[0], "READING", "WELLNUM").has_value();
+  return is_later_model(file) || row_starting(file.grids()[0], "READING", "WELLNUM").has_value();
 }
 
 /// The names of the filter sets by their numbers. Two with one name differ in gain.
-std::map<std::string_view, std::string> filter_names(const Grid& grid) {
-  std::map<std::string_view, std::string> names;
+std::map<std::optional<double>, std::string> filter_names(const Grid& grid) {
+  std::map<std::optional<double>, std::string> names;
   std::map<std::string_view, int> uses;
   const std::size_t first = row_starting(grid, "FILTERSET", "FILTERNAME").value_or(grid.rows()) + 1;
   for (std::size_t row = first; grid.try_number(row, 0); ++row) ++uses[grid.cell(row, 1)];
   for (std::size_t row = first; grid.try_number(row, 0); ++row) {
     const std::string_view name = grid.cell(row, 1);
-    names[grid.cell(row, 0)] =
+    names[grid.try_number(row, 0)] =
         uses[name] == 1 ? std::string(name) : fmt::format("{} gain {}", name, grid.cell(row, 6));
   }
   return names;
@@ -39,6 +34,10 @@ std::map<std::string_view, std::string> filter_names(const Grid& grid) {
 
 Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
   const Grid& grid = file.grids()[0];
+  if (is_later_model(file))
+    throw InputError(
+        "{}: the raw file of a BioLector II, Pro or XT is not read. Export it from BioLection as a table.",
+        file.name());
   const Header header = Header::require(grid, {"WELLNUM", "FILTERSET", "TIME [h]", "AMPLITUDE"});
   const auto column = [&](std::string_view name) { return header.column({name}).value_or(0); };
   const std::size_t well = column("WELLNUM"), filter = column("FILTERSET"), time = column("TIME [h]"),
@@ -53,7 +52,7 @@ Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
     grid.first_cells(row, std::max({well, filter, time, amplitude}) + 1, cells);
     // Rows "C1", "C2"... are a cycle's readings. "R" are references, and "K" remarks.
     if (row <= header.row() || !cells[0].starts_with('C')) continue;
-    const auto name = names.find(cells[filter]);
+    const auto name = names.find(grid.try_number(cells[filter]));
     if (name == names.end())
       throw InputError("{}: filter set \"{:.40}\" is not listed above. Export the file again.",
                        grid.place(row), cells[filter]);
@@ -63,7 +62,7 @@ Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
     }
     const auto value = grid.try_number(cells[amplitude]);
     readings.add(readings.sample(cells[well]), readings.channel(name->second),
-                 read_time_s(grid, {row, time}, 3600),
+                 read_time_s(grid, {row, time}, hour_s),
                  value ? CellValue{*value, Flag::ok} : read_value(grid, row, amplitude));
   }
   std::vector<std::string>& notes = readings.dataset.provenance.notes;
@@ -77,7 +76,7 @@ Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
 bool is_biolection(const SourceFile& file) {
   const Grid& grid = file.grids()[0];
   const auto head = row_starting(grid, "Well", "Content");
-  return head && equals_ignoring_case(grid.cell(*head, 3), "Channel") && grid.try_number(*head + 1, 4);
+  return head && equals_ignoring_case(grid.cell(*head, 3), "Channel") && grid.cell(*head + 1, 0).empty();
 }
 
 /// A row for each well and channel, below a row of hours.
@@ -100,7 +99,7 @@ Dataset read_biolection(const SourceFile& file, const LoadOptions& /*options*/) 
       if (column >= hours.size() || std::isnan(hours[column]))
         throw InputError("{}: a reading without a time above it. Export the file again.",
                          grid.place(row, column));
-      readings.add(sample, channel, 3600 * hours[column], read_value(grid, row, column, numbers));
+      readings.add(sample, channel, hour_s * hours[column], read_value(grid, row, column, numbers));
     }
   }
   return std::move(readings).finish(grid);

@@ -15,34 +15,39 @@ std::string_view bioscreen_well(std::string_view header) {
   return std::ranges::all_of(header, is_digit) ? header : std::string_view();
 }
 
-/// "Time, Well 101, Well 102" or "Time, Blank, 1, 2".
-std::optional<std::size_t> bioscreen_header(const Grid& grid) {
+/// The header of the times in "Time, Well 101, Well 102" or "Time, Blank, 1, 2".
+std::optional<CellAddress> bioscreen_header(const Grid& grid) {
+  const auto is_named_well = [](std::string_view cell) {
+    return starts_ignoring_case(cell, "well") && !bioscreen_well(cell).empty();
+  };
   for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 10); ++row) {
-    if (!equals_ignoring_case(grid.cell(row, 0), "Time") || grid.width(row) < 3) continue;
+    if (grid.try_number(row, 1)) continue;
     const auto cells = grid.row(row);
-    const bool is_marked =
-        cells[1] == "Blank" || (cells[1].starts_with("Well") && !bioscreen_well(cells[1]).empty());
-    if (is_marked && std::ranges::none_of(cells.subspan(2), &std::string_view::empty, bioscreen_well) &&
-        !grid.try_number(row + 1, 0))
-      return row;
+    const bool has_numbered_wells =
+        grid.cell(row, 1) == "Blank" && cells.size() > 2 && parse_elapsed_s(grid.cell(row + 1, 0)) &&
+        std::ranges::none_of(cells.subspan(2), &std::string_view::empty, bioscreen_well);
+    if (!has_numbered_wells && std::ranges::count_if(cells, is_named_well) < 2) continue;
+    const auto time =
+        std::ranges::find_if(cells, [](std::string_view cell) { return time_label_unit(cell).has_value(); });
+    if (time != cells.end()) return CellAddress{row, static_cast<std::size_t>(time - cells.begin())};
   }
   return {};
 }
 
 bool is_bioscreen(const SourceFile& file) { return bioscreen_header(file.grids()[0]).has_value(); }
 
-Dataset read_bioscreen(const SourceFile& file, const LoadOptions& /*options*/) {
+Dataset read_bioscreen(const SourceFile& file, const LoadOptions& options) {
   const Grid& grid = file.grids()[0];
-  const std::size_t head = bioscreen_header(grid).value_or(0);
-  SampleReadings readings;
+  const CellAddress time = bioscreen_header(grid).value_or(CellAddress{});
   std::vector<std::pair<std::size_t, std::string>> samples;
-  for (std::size_t column = 1; column < grid.width(head); ++column) {
-    const std::string_view well = bioscreen_well(grid.cell(head, column));
-    if (well.empty())
-      readings.dataset.provenance.notes.emplace_back("Column \"Blank\" is no well and was left out.");
-    if (!well.empty()) samples.emplace_back(column, well);
+  for (std::size_t column = 0; column < grid.width(time.row); ++column) {
+    if (const std::string_view well = bioscreen_well(grid.cell(time.row, column)); !well.empty())
+      samples.emplace_back(column, well);
   }
-  readings.add_columns(grid, {head, 0}, "s", "signal", samples);
+  const std::string_view unit = time_label_unit(grid.cell(time.row, time.column)).value_or("");
+  SampleReadings readings;
+  readings.add_columns(grid, time, unit.empty() ? std::string_view(options.time_unit) : unit, "signal",
+                       samples);
   return std::move(readings).finish(grid);
 }
 

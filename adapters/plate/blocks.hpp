@@ -24,7 +24,8 @@ struct BlockRules {
   bool (*is_own_title)(std::string_view) = [](std::string_view /*text*/) { return false; };
   /// Finds a table that starts in this row, where the vendor arranges it as no other does.
   std::optional<WellTable> (*find_own_table)(const Grid&, std::size_t row) = nullptr;
-  /// Rising numbers without a heading, above wells down, are times.
+  /// The line above wells down holds times without a heading: in the vendor's own table, or else if its
+  /// numbers rise.
   bool bare_times = false;
   /// A table with nothing but wells and numbers holds one read after another.
   bool counts_reads = false;

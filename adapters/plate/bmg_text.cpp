@@ -82,6 +82,10 @@ class BmgTextReader {
       const auto time_s = grid_.try_number(time);
       if (!time_s)
         throw InputError("{}: \"{:.40}\" is not a time. Export the file again.", grid_.place(row_), time);
+      const auto [latest, is_first] = latest_s_.try_emplace(channel_, *time_s);
+      if (!is_first && *time_s <= std::exchange(latest->second, *time_s))
+        throw InputError("{}: the time \"{}\" of {} is no later than the one before. Export the file again.",
+                         grid_.place(row_), time, channel_);
       segment_.reads.push_back({channel_, *time_s});
     }
     times_ = times.size();
@@ -125,6 +129,7 @@ class BmgTextReader {
   PlateSegment segment_;
   std::size_t row_ = 0;
   std::string channel_;
+  std::map<std::string, double> latest_s_;
   /// How many of the latest reads the lines to come belong to.
   std::size_t times_ = 0;
   unsigned plate_row_ = 0;

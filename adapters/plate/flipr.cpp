@@ -1,7 +1,5 @@
 // Molecular Devices FLIPR, as ScreenWorks exports a time sequence: wells down, with settings in a column of
 // their own to the left, and seconds across.
-#include <algorithm>
-
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
@@ -19,8 +17,8 @@ std::optional<std::size_t> flipr_well_column(const Grid& grid, std::size_t row) 
 }
 
 bool is_flipr(const SourceFile& file) {
-  return std::ranges::any_of(file.grids(),
-                             [](const Grid& grid) { return flipr_well_column(grid, 0).has_value(); });
+  return has_header_cell(file, [](std::string_view cell) { return cell.starts_with("File = "); }) &&
+         has_header_cell(file, [](std::string_view cell) { return cell == "Well"; });
 }
 
 std::optional<WellTable> find_flipr_table(const Grid& grid, std::size_t row) {
@@ -35,7 +33,7 @@ PlateExport read_flipr(const SourceFile& file, const LoadOptions& options) {
   LoadOptions in_seconds = options;
   in_seconds.time_unit = std::string("s");
   return scan_blocks(file, in_seconds, {.find_own_table = find_flipr_table, .bare_times = true},
-                     [](const std::vector<std::string_view>&, RunHeader&) {});
+                     [](const std::vector<std::string_view>&, RunHeader& header) { header.kinetic = true; });
 }
 
 }  // namespace

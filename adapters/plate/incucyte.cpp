@@ -11,10 +11,7 @@ namespace kinetrace {
 namespace {
 
 std::optional<std::size_t> incucyte_header(const Grid& grid) {
-  for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 30); ++row) {
-    if (grid.cell(row, 0) == "Date Time" && grid.cell(row, 1) == "Elapsed") return row;
-  }
-  return {};
+  return row_starting(grid, "Date Time", "Elapsed");
 }
 
 bool is_incucyte(const SourceFile& file) {
@@ -58,13 +55,14 @@ Dataset read_incucyte(const SourceFile& file, const LoadOptions& options) {
   const auto header = grid.row(*head);
   std::vector<std::pair<std::size_t, std::string>> samples;
   for (std::size_t column = 2; column < header.size(); ++column) {
-    if (!header[column].empty() && !contains_ignoring_case(header[column], "(Std "))
-      samples.emplace_back(column, incucyte_sample(header[column]));
+    const std::string name = incucyte_sample(header[column]);
+    const std::string_view first = grid.cell(*head + 1, column);
+    const bool is_spread = contains_ignoring_case(header[column], "Std Err") ||
+                           contains_ignoring_case(header[column], "Std Dev");
+    if (!name.empty() && !is_spread && (parse_well(name) || first.empty() || is_reading(first)))
+      samples.emplace_back(column, name);
   }
   SampleReadings readings;
-  if (samples.size() + 2 < header.size())
-    readings.dataset.provenance.notes.emplace_back(
-        "The columns of standard errors and deviations were left out.");
   readings.add_columns(grid, {*head, 1}, "h", incucyte_metric(file), samples);
   return std::move(readings).finish(grid);
 }

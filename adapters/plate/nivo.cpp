@@ -1,6 +1,4 @@
 // PerkinElmer (Revvity) Victor Nivo: wells down, below a row of times. Each operation has a table.
-#include <algorithm>
-
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
@@ -21,6 +19,7 @@ void read_nivo_line(const std::vector<std::string_view>& cells, RunHeader& heade
   header.names = {fmt::format("{} {}", trimmed(cells[1].substr(0, cells[1].rfind(" - "))),
                               cells[0].substr(0, cells[0].find(' ')))};
   header.names_replace_titles = true;
+  header.kinetic = header.kinetic || contains_ignoring_case(cells[1], "kinetics");
 }
 
 PlateExport read_nivo(const SourceFile& file, const LoadOptions& options) {

@@ -8,6 +8,28 @@
 #include "adapters/tables/times.hpp"
 
 namespace kinetrace {
+namespace {
+
+/// Those that start with a number, and are neither a sample nor the time.
+void note_unused_columns(const Grid& grid, CellAddress time_header,
+                         const std::vector<std::pair<std::size_t, std::string>>& samples,
+                         std::vector<std::string>& notes) {
+  std::vector<bool> is_used(grid.width(time_header.row));
+  is_used.at(time_header.column) = true;
+  for (const auto& sample : samples) is_used.at(sample.first) = true;
+  std::vector<std::string_view> names;
+  for (std::size_t column = 0; column < is_used.size(); ++column) {
+    if (!is_used[column] && grid.try_number(filled_row_after(grid, time_header.row), column))
+      names.push_back(grid.cell(time_header.row, column));
+  }
+  if (names.size() == 1)
+    notes.push_back(fmt::format("Column \"{}\" holds no readings and was left out.", names[0]));
+  if (names.size() > 1)
+    notes.push_back(fmt::format("{} columns, from \"{}\" to \"{}\", hold no readings and were left out.",
+                                names.size(), names[0], names.back()));
+}
+
+}  // namespace
 
 Index SampleReadings::sample(std::string_view name) {
   if (const auto known = samples_.find(name); known != samples_.end()) return known->second;
@@ -29,6 +51,7 @@ Index SampleReadings::channel(std::string_view name) {
 void SampleReadings::add_columns(const Grid& grid, CellAddress time_header, std::string_view unit,
                                  std::string_view channel,
                                  const std::vector<std::pair<std::size_t, std::string>>& samples) {
+  note_unused_columns(grid, time_header, samples, dataset.provenance.notes);
   const Index own_channel = this->channel(channel);
   std::vector<std::pair<std::size_t, Index>> columns;
   columns.reserve(samples.size());
@@ -39,8 +62,8 @@ void SampleReadings::add_columns(const Grid& grid, CellAddress time_header, std:
   std::vector<double> numbers;
   double last_s = -HUGE_VAL;
   for (const std::size_t row : rows) {
-    const double time_s =
-        unwrapped_s(read_time_s(grid, {row, time_header.column}, seconds_per(unit).value_or(1)), last_s);
+    const double time_s = unwrapped_s(
+        read_time_s(grid, {row, time_header.column}, seconds_per(unit).value_or(no_value)), last_s);
     if (time_s < std::exchange(last_s, time_s))
       throw InputError("{}: the time is earlier than the one before. Correct it, or export the file again.",
                        grid.place(row));
@@ -76,7 +99,12 @@ Dataset SampleReadings::finish(const Grid& grid) && {
 
 double read_time_s(const Grid& grid, CellAddress cell, double unit_s) {
   const std::string_view text = grid.cell(cell.row, cell.column);
-  if (const auto number = grid.try_number(text)) return *number * unit_s;
+  if (const auto number = grid.try_number(text)) {
+    if (std::isnan(unit_s))
+      throw InputError("{}: the time \"{}\" has no unit. Give one with --time-unit.",
+                       grid.place(cell.row, cell.column), text);
+    return *number * unit_s;
+  }
   const auto time_s = std::ranges::count(text, ':') == 1 ? std::nullopt : parse_elapsed_s(text);
   if (time_s) return *time_s;
   throw InputError("{}: \"{:.40}\" is not a time. Export the file again.", grid.place(cell.row, cell.column),

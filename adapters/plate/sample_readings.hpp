@@ -32,7 +32,8 @@ class SampleReadings {
   std::vector<Reading> readings_;
 };
 
-/// Seconds from a number in this unit, or from a duration. Throws InputError for anything else.
+/// Seconds from a number in this unit, which is no_value if unknown, or from a duration. Throws InputError
+/// for anything else.
 double read_time_s(const Grid& grid, CellAddress cell, double unit_s);
 
 /// The format of a vendor whose files `read` turns into a run.

@@ -253,6 +253,14 @@ bool has_header_cell(const SourceFile& file, const std::function<bool(std::strin
   return false;
 }
 
+std::optional<std::size_t> row_starting(const Grid& grid, std::string_view first, std::string_view second) {
+  for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), header_rows); ++row) {
+    if (equals_ignoring_case(grid.cell(row, 0), first) && equals_ignoring_case(grid.cell(row, 1), second))
+      return row;
+  }
+  return {};
+}
+
 std::vector<std::string_view> line_cells(const Grid& grid, std::size_t row) {
   std::vector<std::string_view> cells;
   grid.first_cells(row, header_columns, cells);

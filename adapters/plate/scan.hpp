@@ -37,6 +37,9 @@ PlateExport scan_blocks(const SourceFile& file, const LoadOptions& options, Bloc
 bool has_header_cell(const SourceFile& file, const std::function<bool(std::string_view)>& test,
                      bool or_last = false);
 
+/// Among a sheet's first lines, the one that starts with these two cells, whatever their case.
+std::optional<std::size_t> row_starting(const Grid& grid, std::string_view first, std::string_view second);
+
 /// The cells of a line that are not empty, without remarks far to its right.
 std::vector<std::string_view> line_cells(const Grid& grid, std::size_t row);
 

@@ -10,7 +10,7 @@ namespace kinetrace {
 namespace {
 
 std::optional<Header> seahorse_header(const Grid& grid) {
-  if (grid.cell(0, 0) != "Measurement") return {};
+  if (!row_starting(grid, "Measurement", "Well")) return {};
   return Header::find(grid, {"Measurement", "Well", "Time", "OCR"});
 }
 

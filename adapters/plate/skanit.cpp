@@ -30,7 +30,7 @@ PlateExport read_skanit(const SourceFile& file, const LoadOptions& options) {
   std::string step;
   const auto read_line = [&](const std::vector<std::string_view>& cells, RunHeader& header) {
     const std::string_view line = cells[0];
-    if (cells.size() > 1) return;
+    if (cells.size() > 2) return;
     if (line.starts_with("Plate ")) {
       header.plate = line;
     } else if (!parse_date_time_s(line).empty()) {

@@ -72,6 +72,7 @@ bool TableClock::has_bare_times() {
   if (table_.wells_across || table_.labels.empty()) return false;
   position_ = table_.labels.back();
   unit_s_ = seconds_per(rules_.options->time_unit);
+  if (rules_.find_own_table != nullptr) return true;
   std::vector<double> numbers;
   return grid_.try_numbers(position_, numbers) <= table_.head + 1 && numbers.size() > table_.head + 2 &&
          std::is_sorted(numbers.begin() + table_.head + 1, numbers.end()) &&

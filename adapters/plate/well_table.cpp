@@ -264,6 +264,11 @@ class WellTableReader {
         add_record(record, *time, progress_[channel_].restarts);
       } else if (filled && !interrupted) {
         check_without_time(record);
+        if (!table_.wells_across && number(record, table_.wells[0].position)) {
+          block_.notes.push_back(
+              fmt::format("{}: \"{:.40}\" is no time, so the numbers below it were left out.",
+                          clock_.place(record), clock_.text(record)));
+        }
         if (!block_.reads.empty() && !rules_.stacked) timeless = record;
       }
       if (time || !table_.wells_across || grid_.row_is_empty(record)) continue;

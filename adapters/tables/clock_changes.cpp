@@ -11,8 +11,6 @@
 namespace kinetrace {
 namespace {
 
-constexpr double hour_s = 3600;
-
 /// The hours by which clocks go forward (1) or back (-1) between two readings of them, or 0. Europe, North
 /// America, Australia and New Zealand all change between 1:00 and 3:00 on a Sunday in one of these weeks.
 int summer_time_change(double from_s, double to_s) {

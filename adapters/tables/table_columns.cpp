@@ -25,19 +25,6 @@ bool heads_no_readings(std::string_view header) {
          folds_to(header, {"index", "cycle", "cyclenr", "frame"});
 }
 
-/// Numbers that keep the books of an experiment, if they are whole.
-bool heads_bookkeeping(std::string_view header) {
-  std::string name = folded(header);
-  for (const std::string_view ending : {"number", "nr", "no", "#"}) {
-    if (name.size() > ending.size() && name.ends_with(ending)) name.resize(name.size() - ending.size());
-  }
-  return header == "n" ||
-         is_one_of(name,
-                   {"passage",  "lane",  "gel",      "blot",      "membrane",    "slide", "run", "order",
-                    "runorder", "cycle", "read",     "reading",   "measurement", "step",  "row", "column",
-                    "col",      "field", "position", "timeindex", "timestep",    "slice", "gain"});
-}
-
 bool heads_wavelengths(std::string_view header) {
   return std::ranges::any_of(words_of(header),
                              [](std::string_view word) {
@@ -393,6 +380,18 @@ class ColumnFinder {
 TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
                                 std::span<const double> times) {
   return ColumnFinder(grid, time, rows, times).find();
+}
+
+bool heads_bookkeeping(std::string_view header) {
+  std::string name = folded(header);
+  for (const std::string_view ending : {"number", "nr", "no", "#"}) {
+    if (name.size() > ending.size() && name.ends_with(ending)) name.resize(name.size() - ending.size());
+  }
+  return header == "n" ||
+         is_one_of(name,
+                   {"passage",  "lane",  "gel",      "blot",      "membrane",    "slide", "run", "order",
+                    "runorder", "cycle", "read",     "reading",   "measurement", "step",  "row", "column",
+                    "col",      "field", "position", "timeindex", "timestep",    "slice", "gain"});
 }
 
 bool heads_time_units(std::string_view header) {

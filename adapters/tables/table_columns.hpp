@@ -26,6 +26,9 @@ struct TableColumns {
 TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
                                 std::span<const double> times);
 
+/// Whether whole numbers under this header keep the books of an experiment, as those of lanes and passages
+/// do.
+bool heads_bookkeeping(std::string_view header);
 /// "time unit" and the like.
 bool heads_time_units(std::string_view header);
 /// Whether a header announces the names of channels, such as "protein".

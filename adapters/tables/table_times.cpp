@@ -82,16 +82,22 @@ std::optional<double> add_dates(std::span<const std::size_t> course, std::span<c
   return first_s;
 }
 
-/// Rows may come in any order, but one fall in the midst of a clock's rising times is the clock's. Read as
+/// Rows may come in any order, but a fall in the midst of a clock's rising times is the clock's. Read as
 /// they stand, the readings after it would be averaged with earlier ones.
 void check_clock(const Grid& grid, std::span<const CellAddress> cells, std::span<const std::size_t> course,
                  std::span<const double> clock_s) {
-  const auto fall = std::ranges::is_sorted_until(clock_s);
-  if (fall == clock_s.end() || !std::is_sorted(fall, clock_s.end()) || clock_s[0] == 0) return;
-  const CellAddress cell = cells[course[fall - clock_s.begin()]];
+  std::vector<std::size_t> falls;
+  for (std::size_t at = 1; at < clock_s.size(); ++at) {
+    if (clock_s[at] < clock_s[at - 1]) falls.push_back(at);
+  }
+  // A clock that starts within its first hour is a stopwatch, and rows with many falls are in no order.
+  if (falls.empty() || clock_s[0] < hour_s || (falls.size() > 1 && 4 * falls.size() > clock_s.size())) return;
+  const auto fall = clock_s.begin() + static_cast<std::ptrdiff_t>(falls[0]);
+  const CellAddress cell = cells[course[falls[0]]];
   const std::string_view text = grid.cell(cell.row, cell.column);
-  const double longest_s = longest_step(clock_s);
-  if (!is_letter(text.back()) && is_twelve_hour_fall(fall[-1], *fall, longest_s)) {
+  if (!is_letter(text.back()) &&
+      is_twelve_hour_fall(fall[-1], *fall,
+                          longest_step(clock_s.first(falls.size() > 1 ? falls[1] : clock_s.size())))) {
     throw InputError(
         "{}: the clock goes back to \"{}\", as one without AM and PM does. Add AM and PM, or write the time "
         "since the "
@@ -99,7 +105,7 @@ void check_clock(const Grid& grid, std::span<const CellAddress> cells, std::span
         grid.place(cell.row, cell.column), text);
   }
   const bool starts_again = *fall == clock_s[0] && clock_s.back() <= fall[-1];
-  const bool is_short_fall = fall[-1] - *fall <= 3600;
+  const bool is_short_fall = fall[-1] - *fall <= hour_s;
   if (!starts_again && is_short_fall && fall - clock_s.begin() >= 2 && clock_s.end() - fall >= 2 &&
       clock_s.back() > fall[-1]) {
     throw InputError(

@@ -26,6 +26,11 @@ bool may_be_bare_times(const Grid& grid, const TimeRow& found) {
   for (std::size_t row = 0; row < found.row; ++row) {
     if (grid.width(row) >= found.end_column) return false;
   }
+  for (std::size_t row = found.row + 1; row < std::min<std::size_t>(grid.rows(), 200); ++row) {
+    // Text below a time is another table's header.
+    const std::string_view cell = grid.cell(row, found.column);
+    if (!cell.empty() && !is_reading(cell)) return false;
+  }
   std::vector<double> numbers;
   grid.try_numbers(found.row, numbers);
   const auto times = std::span(numbers).subspan(found.column, found.end_column - found.column);

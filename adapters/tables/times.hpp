@@ -6,6 +6,7 @@
 
 namespace kinetrace {
 
+inline constexpr double hour_s = 3600;
 inline constexpr double day_s = 86400;
 
 /// "s", "min", "h" or "d" for any spelling of one, such as "Minutes" or "hrs"; otherwise empty.

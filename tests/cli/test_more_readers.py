@@ -170,6 +170,12 @@ def test_wells_that_were_typed_over_are_never_dropped_without_a_word(kinetrace, 
     assert ("not named by their wells" if is_hidden else "strain 0") in said
 
 
+def test_a_column_of_results_beside_wells_down_is_named(kinetrace, tmp_path):
+    table = transposed(gen5_table("OD") + [["Max", 37, *line("OD", 1200)]])
+    done = kinetrace("convert", write_text(tmp_path / "plate.txt", GEN5 + [["OD"]] + table))
+    assert readings(done) == planted(["OD"]) and '"Max" is no time' in done.stderr
+
+
 def test_an_endpoint_read_without_a_clock_is_left_out_by_name(kinetrace, tmp_path):
     def sheet(time, header):
         return header + [["Reader Type:", "H1"], [], ["OD"]] + matrix("OD", time)
@@ -235,6 +241,7 @@ SHEET = "run,series,time (min)\ns1,a,0\ns2,a,5\ns3,a,10\n"
     ("site,s1,s2,s3\nG_S1,0.5,1,2\n", ""),
     ('"","s1","s2","s3"\n"G_S1",-1,0,1.0\n"other",0.5,NA,NA\n', ""),
     ("Gene,Residue,Position,Area s1,Area s2,Area s3,p value\nG,S,1,0.5,1,2,0.01\n", ""),
+    ("sample,lane,G_S1,H_S2\ns1,1,0.5,1\ns2,2,1,1\ns3,3,2,1\n", ""),
     ("site,s1,s2,s3\nG_S1,-0.30103,0,0.30103\n", 'scale = "log10"')])
 def test_a_matrix_with_a_sheet_gives_linear_values(kinetrace, tmp_path, text, settings):
     for name, contents in [("m.csv", text), ("s.csv", SHEET), ("e.toml", f"[mass_spec]\n{settings}\n")]:
