@@ -76,6 +76,7 @@ class SdrfReader {
     add_columns("factor value");
     add_columns("characteristics");
     leave_out_untimed();
+    note_fractions();
     return std::move(layout_);
   }
 
@@ -129,6 +130,16 @@ class SdrfReader {
     for (Layout::Row& row : layout_.rows) row.values.emplace_back(is_untimed(row) ? "unused" : "");
     layout_.notes.push_back(fmt::format("{} rows of {} have no time and were left out.",
                                         std::ranges::count_if(layout_.rows, is_untimed), layout_.file_name));
+  }
+
+  void note_fractions() {
+    const auto column = header_.column({"comment[fraction identifier]"});
+    const auto differs = [&](std::size_t row) { return value(row, column) != value(rows_[0], column); };
+    if (std::ranges::none_of(rows_, differs)) return;
+    layout_.notes.push_back(
+        fmt::format("{} lists fractions. Where the report keeps them apart, they count as "
+                    "replicates; to add them up, search them as one experiment with the source's name.",
+                    layout_.file_name));
   }
 
   const Grid& grid_;

@@ -26,8 +26,9 @@ std::vector<QuantityColumns> fragpipe_samples(const QuantityTable& table, std::s
 
 bool is_fragpipe(const QuantityTable& table) {
   if (table.column({"ReferenceIntensity"})) return true;
-  return table.column({"Protein ID"}) && table.column({"Protein"}) && table.column({"Gene"}) &&
-         !table.column({"Spectrum"}) && !fragpipe_samples(table, "Intensity").empty();
+  return table.column({"Protein ID", "Best Localization Probability"}) && table.column({"Protein"}) &&
+         table.column({"Gene"}) && !table.column({"Spectrum"}) &&
+         !fragpipe_samples(table, "Intensity").empty();
 }
 
 /// An index is "P00533_Y1092" for a site. For several it is "P00533_1080_1100_2_2_S1081Y1092": the first and

@@ -29,23 +29,24 @@ def beside(described: dict[str, object], values: pandas.DataFrame) -> pandas.Dat
 
 def matrix(path: Path, quoting: int = 0) -> Case:
     values = numpy.log2(intensities(SITES).replace(0, numpy.nan)).round(4)
-    return saved(path, beside({"site": [f"G{site // 4}_S{site}" for site in range(SITES)]}, values.fillna(0)), ",",
-                 quoting=quoting)
+    names = [f"G{site // 4}_S{site}" for site in range(SITES)]
+    return saved(path, beside({"site": names}, values.fillna(0)), ",", quoting=quoting)
 
 
 def fragpipe(path: Path) -> Case:
     proteins = [f"P{site // 4:05}" for site in range(SITES)]
-    return saved(path, beside({"Index": [f"{protein}_S{site}" for site, protein in enumerate(proteins)],
-                               "Gene": proteins, "Protein": proteins, "Protein ID": proteins, "Peptide": "AAsK"},
-                              intensities(SITES).add_suffix(" Intensity")))
+    described: dict[str, object] = {
+        "Index": [f"{protein}_S{site}" for site, protein in enumerate(proteins)],
+        "Gene": proteins, "Protein": proteins, "Protein ID": proteins, "Peptide": "AAsK"}
+    return saved(path, beside(described, intensities(SITES).add_suffix(" Intensity")))
 
 
 def discoverer(path: Path) -> Case:
     values = intensities(SITES)
     values.columns = [f"Abundance: F{number + 1}: Sample, {run}" for number, run in enumerate(RUNS)]
-    return saved(path, beside({
-        "Annotated Sequence": "[K].AASK.[A]", "Master Protein Accessions": "P1",
-        "Modifications in Master Proteins": [f"P1 1xPhospho [S{site + 1}(100)]" for site in range(SITES)]}, values))
+    sites = [f"P1 1xPhospho [S{site + 1}(100)]" for site in range(SITES)]
+    return saved(path, beside({"Annotated Sequence": "[K].AASK.[A]", "Master Protein Accessions": "P1",
+                               "Modifications in Master Proteins": sites}, values))
 
 
 def evidence(path: Path) -> Case:
@@ -59,7 +60,8 @@ def signals(rows: int, columns: list[str]) -> pandas.DataFrame:
 
 
 def flipr(path: Path) -> Case:
-    return saved(path, beside({"File = a.fmd": "", "Well": WELLS}, signals(384, [f"{s}.00" for s in range(800)])))
+    times = [f"{second}.00" for second in range(800)]
+    return saved(path, beside({"File = a.fmd": "", "Well": WELLS}, signals(384, times)))
 
 
 def flex(path: Path) -> Case:
@@ -70,8 +72,8 @@ def flex(path: Path) -> Case:
 
 
 def incucyte(path: Path) -> Case:
-    return saved(path, beside({"Date Time": "04/03/2024 09:00:00", "Elapsed": range(800)}, signals(800, WELLS)),
-                 above="Metric: Confluence\n")
+    table = beside({"Date Time": "04/03/2024 09:00:00", "Elapsed": range(800)}, signals(800, WELLS))
+    return saved(path, table, above="Metric: Confluence\n")
 
 
 def biolector(path: Path) -> Case:

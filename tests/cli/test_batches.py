@@ -23,7 +23,8 @@ def test_files_are_joined_by_name_and_keep_their_series_and_times(kinetrace, tmp
 
 
 def test_a_series_that_a_batch_column_repeats_is_another_series(kinetrace, tmp_path):
-    (tmp_path / "t.csv").write_text(course("batch,series,time,ERK", "x,a,0,1", "x,a,5,2", "y,a,0,3", "y,a,5,4"))
+    (tmp_path / "t.csv").write_text(
+        course("batch,series,time,ERK", "x,a,0,1", "x,a,5,2", "y,a,0,3", "y,a,5,4"))
     kinetrace("infer", "t.csv", "--no-refine", "--out", "out")
     assert readings(tmp_path) == {("a x", 0, "ERK"): 1, ("a x", 5, "ERK"): 2,
                                   ("a y", 0, "ERK"): 3, ("a y", 5, "ERK"): 4}
@@ -32,7 +33,8 @@ def test_a_series_that_a_batch_column_repeats_is_another_series(kinetrace, tmp_p
 
 def test_a_sample_sheet_gives_batches(kinetrace, tmp_path):
     (tmp_path / "r.csv").write_text(course("Protein.Group,Genes,r1,r2,r3,r4", "P1,ERK,1,2,3,4"))
-    (tmp_path / "s.csv").write_text(course("run,series,time,batch", "r1,a,0,x", "r2,a,5,x", "r3,a,0,y", "r4,a,5,y"))
+    (tmp_path / "s.csv").write_text(
+        course("run,series,time,batch", "r1,a,0,x", "r2,a,5,x", "r3,a,0,y", "r4,a,5,y"))
     kinetrace("infer", "r.csv", "--samples", "s.csv", "--no-refine", "--out", "out")
     assert {series for series, _, _ in readings(tmp_path)} == {"a x", "a y"}
     assert '"batch":"y"' in (tmp_path / "out/report.html").read_text()

@@ -7,9 +7,9 @@ import pandas
 import pytest
 
 from tests.cli.live import Engine
-from tests.cli.test_plate_readers import (CHANNELS, GEN5, GEN5_KINETIC, MARS, RAW, SPARK, TIMES, WELLS, clock, gen5_table,
-                                          joined, line, mars_table, matrix, planted, readings, tecan_table, transposed,
-                                          value, write_text, write_workbook)
+from tests.cli.test_plate_readers import (CHANNELS, GEN5, GEN5_KINETIC, MARS, RAW, SPARK, TIMES, WELLS, clock,
+                                          gen5_table, joined, line, mars_table, matrix, planted, readings,
+                                          tecan_table, transposed, value, write_text, write_workbook)
 
 PADDED = [f"{well[0]}0{well[1]}" for well in WELLS]
 SIGNAL = planted(["signal"])
@@ -23,62 +23,85 @@ def dated(time):
     return f"14/03/2024 {clock(time + 36000)}"
 
 
-BMG = [["Testname: kinase"], ["Date: 14/03/2024  Time: 13:02:03"], ["No. of Channels / Multichromatics: 2"], []]
+BMG = [["Testname: kinase"], ["Date: 14/03/2024  Time: 13:02:03"], ["No. of Channels / Multichromatics: 2"],
+       []]
 CHROMATICS = planted(("Chromatic 1", "Chromatic 2"))
-FLEX = ["Plate:", "P", 1.3, "TimeFormat", "Flex", "Fluorescence", "TRUE", "Raw", "FALSE", 3, 1200, 600, "", "", "", 2,
-        "510 510", 1, 3, 6, "340 380"]
+FLEX = ["Plate:", "P", 1.3, "TimeFormat", "Flex", "Fluorescence", "TRUE", "Raw", "FALSE", 3, 1200, 600,
+        "", "", "", 2, "510 510", 1, 3, 6, "340 380"]
 INCUCYTE = [["Vessel Name: scratch"], ["Metric: Confluence (%)"], []]
 
 EXPORTS = {
     "softmax flex": (
-        [["##BLOCKS= 1"], FLEX, ["", "Temperature(°C)", *(name for well in WELLS for name in (f"{well}T", well))]]
+        [["##BLOCKS= 1"], FLEX, ["", "Temperature(°C)", *(name for w in WELLS for name in (f"{w}T", w))]]
         + joined([["", 37, *(cell for i, well in enumerate(WELLS) for cell in (t + i / 4, value(well, c, t)))]
                   for t in TIMES] for c in CHANNELS) + [["~End"]],
         {(well, name, time + WELLS.index(well) / 4): found
          for (well, name, time), found in planted(("340/510", "380/510")).items()}),
-    "flipr": ([["File = C:\\ATP.fmd", "", "", "", "Well", *map(float, TIMES)]]
-              + [["Bias Sample = 1" if well < "B" else "", "", "", "", well, *course(well)] for well in WELLS], SIGNAL),
-    "nivo": ([["WELL RESULTS"], [], ["MEASUREMENT START DATE", "3/14/2024  1:02:03 PM"], [], ["Plate", 0], []] + joined(
-        [[f"{step} OPERATION", "FI - Kinetics"], ["TEMPERATURE(Celsius)", 30.5], [], ["", "Cycle", 1, 2, 3],
-         ["", "Barcode", "X7", "X7", "X7"], ["Well", "Time(s)", *TIMES]] + [[w, "", *course(w, c)] for w in WELLS]
-        for step, c in enumerate(CHANNELS, 2)), planted(("FI 2", "FI 3"))),
+    "flipr": (
+        [["File = C:\\ATP.fmd", "", "", "", "Well", *map(float, TIMES)]]
+        + [["Bias Sample = 1" if well < "B" else "", "", "", "", well, *course(well)] for well in WELLS],
+        SIGNAL),
+    "nivo": (
+        [["WELL RESULTS"], [], ["MEASUREMENT START DATE", "3/14/2024  1:02:03 PM"], [], ["Plate", 0], []]
+        + joined([[f"{step} OPERATION", "FI - Kinetics"], ["TEMPERATURE(Celsius)", 30.5], [],
+                  ["", "Cycle", 1, 2, 3], ["", "Barcode", "X7", "X7", "X7"], ["Well", "Time(s)", *TIMES]]
+                 + [[well, "", *course(well, c)] for well in WELLS] for step, c in enumerate(CHANNELS, 2)),
+        planted(("FI 2", "FI 3"))),
     "bmg text, a line for each well": (
         BMG + joined([[f"Chromatic: {n}"], ["Cycle: 1...3"], ["Time [s]:"], TIMES, ["T[°C]:"], [30, 30, 30]]
                      + [[f"{padded}:", *course(well, c)] for padded, well in zip(PADDED, WELLS)]
-                     for n, c in enumerate(CHANNELS, 1)), CHROMATICS),
+                     for n, c in enumerate(CHANNELS, 1)),
+        CHROMATICS),
     "bmg text, a grid for each cycle": (
         BMG + joined([[f"Chromatic: {n}"], [f"Cycle: {t // 600 + 1}"], [f"Time [s]: {t}"], ["T[°C]: 30"]]
-                     + [row[1:] for row in matrix(c, t)[1:]] for n, c in enumerate(CHANNELS, 1) for t in TIMES),
+                     + [row[1:] for row in matrix(c, t)[1:]]
+                     for n, c in enumerate(CHANNELS, 1) for t in TIMES),
         CHROMATICS),
-    "skanit": ([["Measurement results"], ["assay.skax"], ["3/14/2024 1:02:03 PM"], [], ["Fluorescence 1"],
-                ["Ex: 485 nm, Em: 520 nm"], [], ["Plate 1"], [],
-                ["Reading", "avg. time [s]", *(f"Un000{i} ({well})" for i, well in enumerate(PADDED))]]
-               + [[t // 600 + 1, t, *line("OD", t)] for t in TIMES], planted(["485,520"])),
-    "incucyte": (INCUCYTE + [["Date Time", "Elapsed", *(f": {well}" for well in WELLS), "A1 (Std Err Img)"]]
-                 + [[dated(t), t / 3600, *line("OD", t), 0.5] for t in TIMES], planted(["Confluence (%)"])),
-    "incucyte grids": (INCUCYTE + joined([["Time Stamp:", dated(t), "Elapsed:", t / 3600, "hours"], []] + matrix("OD", t)
-                                         for t in TIMES), planted(["Confluence (%)"])),
-    "bioscreen": ([["Time", *(f"Well {101 + i}" for i in range(6))]] + [[clock(t), *line("OD", t)] for t in TIMES],
-                  {(str(101 + WELLS.index(well)), *rest): found for (well, *rest), found in SIGNAL.items()}),
-    "biolector": ([["FILTERSET", "FILTERNAME"], [1, "OD"], [2, "GFP"], [3, "pH-hc"], [],
-                   ["READING", "WELLNUM", "CONTENT", "FILTERSET", "TIME [h]", "AMPLITUDE", "PHASE"],
-                   ["R", "", "", 1, 0, 150.5, 0], ["C1", "A01", "X1", 3, 0, 40.5, 33.5]]
-                  + [[f"C{t // 600 + 1}", padded, "X1", n, t / 3600, value(well, c, t), 0] for t in TIMES
-                     for n, c in enumerate(CHANNELS, 1) for padded, well in zip(PADDED, WELLS)], planted()),
-    "biolection": ([["Well", "Content", "Description", "Channel"], ["", "", "", "Cycle:", 1, 2, 3],
-                    ["", "", "", "Time:", *(t / 3600 for t in TIMES)]]
-                   + [[padded, "X1", "", c, *course(well, c)] for c in CHANNELS for padded, well in zip(PADDED, WELLS)],
-                   planted()),
-    "seahorse": ([["Measurement", "Well", "Group", "Time", "OCR", "ECAR", "PER"]]
-                 + [[t // 600 + 1, padded, "wt", t / 60, value(well, "OD", t), value(well, "GFP", t), 9]
-                    for t in TIMES for padded, well in zip(PADDED, WELLS)], planted(("OCR", "ECAR"))),
+    "skanit": (
+        [["Measurement results"], ["assay.skax"], ["3/14/2024 1:02:03 PM"], [], ["Fluorescence 1"],
+         ["Ex: 485 nm, Em: 520 nm"], [], ["Plate 1"], [],
+         ["Reading", "avg. time [s]", *(f"Un000{i} ({well})" for i, well in enumerate(PADDED))]]
+        + [[t // 600 + 1, t, *line("OD", t)] for t in TIMES],
+        planted(["485,520"])),
+    "incucyte": (
+        INCUCYTE + [["Date Time", "Elapsed", *(f": {well}" for well in WELLS), "A1 (Std Err Img)"]]
+        + [[dated(t), t / 3600, *line("OD", t), 0.5] for t in TIMES],
+        planted(["Confluence (%)"])),
+    "incucyte grids": (
+        INCUCYTE + joined([["Time Stamp:", dated(t), "Elapsed:", t / 3600, "hours"], []] + matrix("OD", t)
+                          for t in TIMES),
+        planted(["Confluence (%)"])),
+    "bioscreen": (
+        [["Time", *(f"Well {101 + i}" for i in range(6))]] + [[clock(t), *line("OD", t)] for t in TIMES],
+        {(str(101 + WELLS.index(well)), *rest): found for (well, *rest), found in SIGNAL.items()}),
+    "biolector": (
+        [["FILTERSET", "FILTERNAME"], [1, "OD"], [2, "GFP"], [3, "pH-hc"], [],
+         ["READING", "WELLNUM", "CONTENT", "FILTERSET", "TIME [h]", "AMPLITUDE", "PHASE"],
+         ["R", "", "", 1, 0, 150.5, 0], ["C1", "A01", "X1", 3, 0, 40.5, 33.5]]
+        + [[f"C{t // 600 + 1}", padded, "X1", n, t / 3600, value(well, c, t), 0] for t in TIMES
+           for n, c in enumerate(CHANNELS, 1) for padded, well in zip(PADDED, WELLS)],
+        planted()),
+    "biolection": (
+        [["Well", "Content", "Description", "Channel"], ["", "", "", "Cycle:", 1, 2, 3],
+         ["", "", "", "Time:", *(t / 3600 for t in TIMES)]]
+        + [[padded, "X1", "", c, *course(well, c)] for c in CHANNELS for padded, well in zip(PADDED, WELLS)],
+        planted()),
+    "seahorse": (
+        [["Measurement", "Well", "Group", "Time", "OCR", "ECAR", "PER"]]
+        + [[t // 600 + 1, padded, "wt", t / 60, value(well, "OD", t), value(well, "GFP", t), 9]
+           for t in TIMES for padded, well in zip(PADDED, WELLS)],
+        planted(("OCR", "ECAR"))),
     "mars with sample IDs like wells": (
-        MARS + mars_table()[:2] + [["Sample IDs", "", *(f"S0{i}" for i in range(1, 7))]] + mars_table()[2:], planted(RAW)),
+        MARS + mars_table()[:2] + [["Sample IDs", "", *(f"S0{i}" for i in range(1, 7))]] + mars_table()[2:],
+        planted(RAW)),
     "mars with columns before rows": (
-        MARS + [["Well Col", "Well Row", "Content", *(f"Raw Data (OD) {t // 600 + 1} - 0 h {t // 60} min" for t in TIMES)]]
-        + [[well[1], well[0], "Sample", *course(well)] for well in WELLS], planted(RAW[:1])),
+        MARS + [["Well Col", "Well Row", "Content",
+                 *(f"Raw Data (OD) {t // 600 + 1} - 0 h {t // 60} min" for t in TIMES)]]
+        + [[well[1], well[0], "Sample", *course(well)] for well in WELLS],
+        planted(RAW[:1])),
     "gen5 grids without header": (
-        joined([[f"Kinetic read {t // 600 + 1} ({clock(t)})"]] + matrix("OD", t, label=["Read 1:485,528"]) for t in TIMES),
+        joined([[f"Kinetic read {t // 600 + 1} ({clock(t)})"]] + matrix("OD", t, label=["Read 1:485,528"])
+               for t in TIMES),
         planted(["Read 1:485,528"])),
     "grids headed by their times": (joined([[f"{t // 60} min"]] + matrix("OD", t) for t in TIMES), SIGNAL),
     "gen5 saved twice": (2 * (GEN5_KINETIC + joined([[["OD"], []] + gen5_table("OD")])), planted(["OD"])),
@@ -92,7 +115,8 @@ def rounded(found):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_every_shape_gives_the_planted_plate(kinetrace, tmp_path, name):
     rows, expected = EXPORTS[name]
-    for path in (write_text(tmp_path / "tabs.txt", rows, encoding="utf-16"), write_text(tmp_path / "plain.csv", rows, ","),
+    for path in (write_text(tmp_path / "tabs.txt", rows, encoding="utf-16"),
+                 write_text(tmp_path / "plain.csv", rows, ","),
                  write_text(tmp_path / "german.csv", rows, ";", ",", "cp1252"),
                  write_workbook(tmp_path / "book.xlsx", rows)):
         assert rounded(readings(kinetrace("convert", path))) == expected, path.name
@@ -103,7 +127,8 @@ def states(folder):
     return {(row.series, row.species, row.time): row.reading for row in found.itertuples()}
 
 
-@pytest.mark.parametrize("name", ["softmax flex", "flipr", "incucyte", "biolector", "bmg text, a line for each well"])
+@pytest.mark.parametrize("name", ["softmax flex", "flipr", "incucyte", "biolector",
+                                  "bmg text, a line for each well"])
 def test_watch_gives_what_infer_does(kinetrace, tmp_path, name):
     (tmp_path / "live").mkdir()
     kinetrace("infer", write_text(tmp_path / "live/run.txt", EXPORTS[name][0]), "--out", "expected")
@@ -129,8 +154,10 @@ TWO_LOOPS = {(well, time + 1800 * loop): value(well, channel, time)
 
 
 def gen5_loops(labels, optics):
-    return GEN5 + joined([["Start Kinetic", "3 Reads"], ["Read", label], ["End Kinetic"]] for label in labels) + joined(
-        [[f"{label}:{optics}"], []] + [[row[0], *row[2:]] for row in gen5_table(c)] for label, c in zip(labels, CHANNELS))
+    procedure = joined([["Start Kinetic", "3 Reads"], ["Read", label], ["End Kinetic"]] for label in labels)
+    tables = joined([[f"{label}:{optics}"], []] + [[row[0], *row[2:]] for row in gen5_table(channel)]
+                    for label, channel in zip(labels, CHANNELS))
+    return GEN5 + procedure + tables
 
 
 @pytest.mark.parametrize("rows, species", [
@@ -142,18 +169,20 @@ def gen5_loops(labels, optics):
         for loop, c in enumerate(CHANNELS)), "dye")])
 def test_consecutive_loops_are_one_species(kinetrace, tmp_path, rows, species):
     kinetrace("infer", write_text(tmp_path / "plate.txt", rows), "--no-refine", "--out", "out")
-    assert states(tmp_path / "out") == {(well, species, time): found for (well, time), found in TWO_LOOPS.items()}
+    assert states(tmp_path / "out") == {(well, species, t): found for (well, t), found in TWO_LOOPS.items()}
 
 
 def test_two_luciferases_stay_apart_but_follow_one_another(kinetrace, tmp_path):
-    found = readings(kinetrace("convert", write_text(tmp_path / "plate.txt", gen5_loops(["firefly", "renilla"], "Lum"))))
+    path = write_text(tmp_path / "plate.txt", gen5_loops(["firefly", "renilla"], "Lum"))
+    found = readings(kinetrace("convert", path))
     assert {(channel, time) for _, channel, time in found} == {
         *(("firefly:Lum", time) for time in TIMES), *(("renilla:Lum", time + 1800) for time in TIMES)}
 
 
 @pytest.mark.parametrize("mistyped", [300, 0])
 def test_a_time_that_goes_back_makes_no_channel(kinetrace, tmp_path, mistyped):
-    path = write_text(tmp_path / "plate.txt", GEN5 + [["OD"]] + gen5_table("OD", times=(*TIMES, mistyped, 2400)))
+    table = gen5_table("OD", times=(*TIMES, mistyped, 2400))
+    path = write_text(tmp_path / "plate.txt", GEN5 + [["OD"]] + table)
     assert "line 15" in kinetrace("convert", path, status=2).stderr
 
 
@@ -164,9 +193,11 @@ def renamed(table, count):
 @pytest.mark.parametrize("arrange", [list, transposed])
 @pytest.mark.parametrize("count", [1, 4, 6])
 def test_wells_that_were_typed_over_are_never_dropped_without_a_word(kinetrace, tmp_path, arrange, count):
-    rows = SPARK + joined([[["OD"]] + arrange(renamed(tecan_table("OD"), count)), [["GFP"]] + arrange(tecan_table("GFP"))])
+    rows = SPARK + joined([[["OD"]] + arrange(renamed(tecan_table("OD"), count)),
+                           [["GFP"]] + arrange(tecan_table("GFP"))])
     is_hidden = count == 6 or (count == 4 and arrange is list)
-    said = kinetrace("convert", write_text(tmp_path / "plate.txt", rows), status=2 if is_hidden else 0).stderr
+    path = write_text(tmp_path / "plate.txt", rows)
+    said = kinetrace("convert", path, status=2 if is_hidden else 0).stderr
     assert ("not named by their wells" if is_hidden else "strain 0") in said
 
 
@@ -179,14 +210,15 @@ def test_a_column_of_results_beside_wells_down_is_named(kinetrace, tmp_path):
 def test_an_endpoint_read_without_a_clock_is_left_out_by_name(kinetrace, tmp_path):
     def sheet(time, header):
         return header + [["Reader Type:", "H1"], [], ["OD"]] + matrix("OD", time)
-    path = write_workbook(tmp_path / "book.xlsx", sheet(0, [["Date", "3/14/2024"], ["Time", "9:00:00"]]), sheet(600, []),
-                          sheet(1200, [["Date", "3/14/2024"], ["Time", "9:20:00"]]))
+    path = write_workbook(tmp_path / "book.xlsx", sheet(0, [["Date", "3/14/2024"], ["Time", "9:00:00"]]),
+                          sheet(600, []), sheet(1200, [["Date", "3/14/2024"], ["Time", "9:20:00"]]))
     assert '"Run 2" has no date' in kinetrace("infer", path, "--no-refine", "--out", "out").stdout
     assert states(tmp_path / "out") == planted(["OD"], (0, 1200))
 
 
 @pytest.mark.parametrize("rows, merges", [
-    ([["Doses"], ["well", "stim:EGF"], ["A1", 10], ["A2"], ["A3"], ["B1", 0], ["B2"], ["B3"]], ["A1:B1", "B3:B5", "B6:B8"]),
+    ([["Doses"], ["well", "stim:EGF"], ["A1", 10], ["A2"], ["A3"], ["B1", 0], ["B2"], ["B3"]],
+     ["A1:B1", "B3:B5", "B6:B8"]),
     ([["stim:EGF", 1, 2, 3], ["A", 10], ["B", 0]], ["B2:D2", "B3:D3"])])
 def test_a_merged_cell_holds_for_all_its_wells(kinetrace, tmp_path, rows, merges):
     book = openpyxl.load_workbook(write_workbook(tmp_path / "layout.xlsx", rows))
@@ -207,9 +239,11 @@ def two_row_workbook(path, time_cell, value_cell="<c><v>2</v></c>"):
     return path
 
 
-@pytest.mark.parametrize("cell, time_s", [('<c s="1"><v>0.125</v></c>', 10800), ('<c t="d"><v>PT25H30M0S</v></c>', 91800)])
+@pytest.mark.parametrize("cell, time_s", [('<c s="1"><v>0.125</v></c>', 10800),
+                                          ('<c t="d"><v>PT25H30M0S</v></c>', 91800)])
 def test_east_asian_and_strict_times_are_times(kinetrace, tmp_path, cell, time_s):
-    assert readings(kinetrace("convert", two_row_workbook(tmp_path / "book.xlsx", cell))) == {("1", "x", time_s): 2}
+    path = two_row_workbook(tmp_path / "book.xlsx", cell)
+    assert readings(kinetrace("convert", path)) == {("1", "x", time_s): 2}
 
 
 def test_a_formula_without_its_value_is_refused(kinetrace, tmp_path):
@@ -220,8 +254,9 @@ def test_a_formula_without_its_value_is_refused(kinetrace, tmp_path):
 def test_an_xml_workbook_is_read(kinetrace, tmp_path):
     rows = "".join("<Row>" + "".join(f"<Cell><Data>{cell}</Data></Cell>" for cell in row) + "</Row>"
                    for row in gen5_table("OD"))
-    (tmp_path / "plate.xml").write_text('<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">'
-                                        f'<Worksheet Name="R"><Table>{rows}</Table></Worksheet></Workbook>', "utf-8")
+    (tmp_path / "plate.xml").write_text(
+        '<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">'
+        f'<Worksheet Name="R"><Table>{rows}</Table></Worksheet></Workbook>', "utf-8")
     assert readings(kinetrace("convert", "plate.xml")) == planted(["OD"])
 
 
@@ -268,6 +303,7 @@ def test_a_matrix_counts_in_a_folder_only_by_its_sheet(kinetrace, tmp_path):
 
 def test_a_published_matrix_of_log_ratios_is_read(kinetrace, shared, tmp_path):
     folder = shared / "data/measured/insulin_liver"
-    kinetrace("infer", folder / "matrix.csv", "--samples", folder / "samples.csv", "--no-refine", "--out", "out")
+    kinetrace("infer", folder / "matrix.csv", "--samples", folder / "samples.csv", "--no-refine",
+              "--out", "out")
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["groups"][0]["species"] == 800 and any("as log2" in note for note in summary["notes"])

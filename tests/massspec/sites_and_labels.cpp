@@ -120,6 +120,8 @@ TEST_CASE("FragPipe's tables give their sites") {
       "Intensity,b Intensity,"
       "a MaxLFQ "
       "Intensity\nP1_Y12,G,sp|P1|G_HUMAN,P1,AyK,0.9,0.9,4,8,5\nP1_S30,G,sp|P1|G_HUMAN,P1,CsK,0.5,0.5,1,1,1\n",
+      "Index,Gene,Protein,Peptide,Best Localization Probability,a Intensity,b Intensity\n"
+      "P1_Y12,G,P1,AyK,0.9,4,8\nP1_S30,G,P1,CsK,0.5,1,1\n",
       "Peptide Sequence,Modified Sequence,Start,Protein,Protein ID,Gene,a Intensity,b "
       "Intensity\nAYK,AY[79.9663]K,11,sp|P1|G_HUMAN,P1,G,4,8\n",
       "Index,Gene,ProteinID,Peptide,MaxPepProb,ReferenceIntensity,a,b\nP1_Y12,G,P1,AyK,1,20.5,2.0,3.0\nP1_S9,"
@@ -176,6 +178,17 @@ TEST_CASE("an SDRF sheet gives its factors, whatever else it repeats") {
   REQUIRE(dataset.frames.size() == 2);
   CHECK(dataset.frames[1].readings[0].time == 60);
   CHECK(dataset.frames[1].readings[0].value == 2);
+}
+
+TEST_CASE("an SDRF sheet's fractions are one sample, and are noted") {
+  const Dataset dataset =
+      load_report_text("Majority protein IDs,Intensity a,Intensity b\nP,1,2\n",
+                       "source name,comment[data file],comment[fraction identifier],factor value[time]\n"
+                       "a,f1.raw,1,0 min\na,f2.raw,2,0 min\nb,f3.raw,1,5 min\nb,f4.raw,2,5 min\n");
+  CHECK(dataset.description.samples.size() == 2);
+  CHECK(std::ranges::any_of(dataset.provenance.notes, [](const std::string& note) {
+    return note.find("lists fractions") != note.npos;
+  }));
 }
 
 TEST_CASE("an SDRF sheet lists each label of a file") {

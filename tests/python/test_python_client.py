@@ -161,12 +161,14 @@ def test_dataclasses_and_two_luminescence_filters_keep_their_channels(engine):
         for minute in range(3):
             clock_s = 1.8e9 + 60 * minute
             sender.send_plate([Fluorescence([[1 + minute]], 485.0, 528.0, clock_s)],
-                              Fluorescence({"A1": 7 - minute ** 2}, 580, 620, datetime.datetime.fromtimestamp(clock_s)),
+                              Fluorescence({"A1": 7 - minute ** 2}, 580, 620,
+                                           datetime.datetime.fromtimestamp(clock_s)),
                               [{"em_wavelength": nm, "time": clock_s, "data": [[nm + minute % 2 * sign]]}
                                for nm, sign in [(460, 1), (700, -1)]])
     found = readings(final_results(engine))
     assert {channel: number for (_, channel, time), number in found.items() if time == 1} == {
-        "Fluorescence 485/528": 2, "Fluorescence 580/620": 6, "Luminescence 460": 461, "Luminescence 700": 699}
+        "Fluorescence 485/528": 2, "Fluorescence 580/620": 6,
+        "Luminescence 460": 461, "Luminescence 700": 699}
 
 
 def test_bare_matrices_take_their_names_from_keywords(engine):

@@ -124,8 +124,8 @@ def test_ctrl_c_stops_it():
 
 
 @pytest.mark.parametrize("report", [
-    pd.DataFrame({"Run": ["a", "b", "c"], "Protein.Group": "P1", "Genes": "ERK", "Precursor.Id": "AK2", "Channel": "",
-                  "Precursor.Normalised": np.array([100, 200, 400], np.float32)}),
+    pd.DataFrame({"Run": ["a", "b", "c"], "Protein.Group": "P1", "Genes": "ERK", "Precursor.Id": "AK2",
+                  "Channel": "", "Precursor.Normalised": np.array([100, 200, 400], np.float32)}),
     pd.DataFrame({"a": [100], "b": [200], "c": [400]}, index=["ERK"])])
 def test_a_report_from_parquet_and_a_matrix_go_as_data_frames(report, tmp_path):
     (tmp_path / "sheet.csv").write_text("run,time\na,0\nb,5\nc,10\n")

@@ -91,7 +91,8 @@ def _as_csv(table: pd.DataFrame) -> tuple[bytes, bool]:
     levels = [name for name in table.index.names if name is not None and name not in table.columns]
     table = table.reset_index(levels) if levels else table
     # A matrix of sites by samples often has the sites' names, and no other text, in an index without a name.
-    if table.index.dtype == object and table.index.nlevels == 1 and not levels and not any(table.dtypes == object):
+    has_names_in_index = table.index.dtype == object and table.index.nlevels == 1 and not levels
+    if has_names_in_index and not any(table.dtypes == object):
         table = table.rename_axis("").reset_index()
     in_seconds = False
     columns = []
