@@ -10,12 +10,12 @@ namespace kinetrace {
 namespace {
 
 std::optional<Header> seahorse_header(const Grid& grid) {
-  if (!row_starting(grid, "Measurement", "Well")) return {};
   return Header::find(grid, {"Measurement", "Well", "Time", "OCR"});
 }
 
 bool is_seahorse(const SourceFile& file) {
-  return std::ranges::any_of(file.grids(),
+  return has_header_cell(file, [](std::string_view cell) { return cell == "OCR"; }) &&
+         std::ranges::any_of(file.grids(),
                              [](const Grid& grid) { return seahorse_header(grid).has_value(); });
 }
 

@@ -122,6 +122,12 @@ def test_every_shape_gives_the_planted_plate(kinetrace, tmp_path, name):
         assert rounded(readings(kinetrace("convert", path))) == expected, path.name
 
 
+def test_seahorse_columns_may_be_moved(kinetrace, tmp_path):
+    rows, expected = EXPORTS["seahorse"]
+    path = write_text(tmp_path / "rate.txt", [row[::-1] for row in rows])
+    assert rounded(readings(kinetrace("convert", path))) == expected
+
+
 def states(folder):
     found = pandas.read_csv(folder / "states.csv", dtype={"series": str}).dropna(subset="reading")
     return {(row.series, row.species, row.time): row.reading for row in found.itertuples()}
