@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "adapters/common/error.hpp"
+#include "adapters/common/explain.hpp"
 #include "adapters/common/version.hpp"
 #include "lib/kernels/variant.hpp"
 #include "tools/cli/command.hpp"
@@ -66,7 +67,7 @@ int main(int argc, char** argv) {
   try {
     return kinetrace::cli::run_program(argc, argv);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "kinetrace: {}\n", error.what());
+    fmt::print(stderr, "kinetrace: {}\n", kinetrace::explain(error));
     const bool is_input = dynamic_cast<const kinetrace::InputError*>(&error) != nullptr;
     return is_input ? kinetrace::cli::bad_input : kinetrace::cli::failed;
   }

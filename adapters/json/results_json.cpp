@@ -155,6 +155,9 @@ std::string status_json(const wire::Status& status) {
                        {"silent_s", source.silent_s},
                        {"stale", source.stale}});
   }
+  Json other_runs = Json::array();
+  for (const wire::RunEntry& other : status.other_runs)
+    other_runs.push_back({{"run", other.run}, {"name", other.name}, {"phase", name_of(other.phase)}});
   return json_line({{"phase", name_of(status.phase)},
                     {"frames", status.frames},
                     {"frame_age_s", status.frame_age_s},
@@ -162,6 +165,7 @@ std::string status_json(const wire::Status& status) {
                     {"recording", status.recording},
                     {"results_folder", status.results_folder},
                     {"sources", sources},
+                    {"other_runs", other_runs},
                     {"counters", status.counters}});
 }
 

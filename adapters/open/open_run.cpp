@@ -27,12 +27,19 @@ Run with_layout(Run run, RunDescription description, const std::filesystem::path
         "instead.",
         path.string());
   }
-  const auto replay = [recorded = std::move(run.replay),
-                       first = Event(laid_out.description)](const auto& take) {
-    take(first);
+  // The latest description numbers the samples and channels only of what follows the last fresh start.
+  const auto is_start = [](const Event& event) {
+    const auto* amendment = std::get_if<Amendment>(&event);
+    return amendment != nullptr ? amendment->afresh : std::holds_alternative<RunDescription>(event);
+  };
+  std::size_t starts = 0;
+  run.replay([&](const Event& event) { starts += is_start(event) ? 1 : 0; });
+  const Event last_start = starts == 1 ? Event(laid_out.description) : Amendment{laid_out.description, true};
+  const auto replay = [recorded = std::move(run.replay), is_start, starts, last_start](const auto& take) {
+    std::size_t to_come = starts;
     recorded([&](const Event& event) {
-      if (!std::holds_alternative<RunDescription>(event) && !std::holds_alternative<Amendment>(event))
-        take(event);
+      if (is_start(event) && --to_come == 0) return take(last_start);
+      if (to_come > 0 || !std::holds_alternative<Amendment>(event)) take(event);
     });
   };
   return {replay, std::move(laid_out.provenance)};

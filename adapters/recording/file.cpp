@@ -1,7 +1,6 @@
 #include "adapters/recording/file.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,20 @@
 #include "adapters/common/error.hpp"
 
 namespace kinetrace {
+namespace {
+
+/// On an SMB share a lock bars every other descriptor from the bytes that it covers, and flock() covers all.
+/// So the lock is on one byte that no recording reaches. It belongs to the descriptor, not the process.
+bool lock_for_writing(int descriptor) {
+  struct flock beyond_the_end = {};
+  beyond_the_end.l_type = F_WRLCK;
+  beyond_the_end.l_whence = SEEK_SET;
+  beyond_the_end.l_start = off_t{1} << 62U;
+  beyond_the_end.l_len = 1;
+  return fcntl(descriptor, F_OFD_SETLK, &beyond_the_end) == 0;
+}
+
+}  // namespace
 
 RecordingFile::RecordingFile(std::filesystem::path path, Access access) : path_(std::move(path)) {
   if (std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_))
@@ -18,9 +31,9 @@ RecordingFile::RecordingFile(std::filesystem::path path, Access access) : path_(
   descriptor_ = open(path_.c_str(), O_CLOEXEC | (access == Access::read ? O_RDONLY : O_RDWR | O_CREAT), 0666);
   require(descriptor_ >= 0 || (errno != ENOSPC && errno != EDQUOT), "create");
   if (descriptor_ < 0) throw InputError("{}: {}.", path_.string(), std::strerror(errno));
-  if (access == Access::write && flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
+  if (access == Access::write && !lock_for_writing(descriptor_)) {
     const std::string cause =
-        errno == EWOULDBLOCK ? "another engine is recording to it" : std::strerror(errno);
+        errno == EAGAIN || errno == EACCES ? "another engine is recording to it" : std::strerror(errno);
     close(descriptor_);
     throw InputError("{}: {}. Choose another file with --record.", path_.string(), cause);
   }

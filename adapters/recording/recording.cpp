@@ -1,6 +1,7 @@
 #include "adapters/recording/recording.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "adapters/recording/reader.hpp"
 
@@ -14,10 +15,30 @@ bool is_recording(const std::filesystem::path& path) {
   return start == mcap::magic || path.extension() == ".mcap";
 }
 
-void update_provenance(Provenance& known, Provenance later) {
-  later.checksums.merge(known.checksums);
-  if (later.format.empty()) later.format = known.format;
-  known = std::move(later);
+bool is_closed(const std::filesystem::path& recording) {
+  const RecordingFile file(recording, RecordingFile::Access::read);
+  std::string end;
+  if (file.size() > mcap::magic.size()) file.read(file.size() - mcap::magic.size(), mcap::magic.size(), end);
+  return end == mcap::magic;
+}
+
+void ProvenanceLog::note(const wire::Message& message) {
+  if (const auto* loss = message.as<wire::Loss>()) losses_.push_back(*loss);
+  const auto* later = message.as<Provenance>();
+  if (later == nullptr) return;
+  if (!later->format.empty()) told_.format = later->format;
+  for (const auto& [file, sum] : later->checksums) told_.checksums[file] = sum;
+  told_.counters = later->counters;
+  told_.notes = later->notes;
+}
+
+Provenance ProvenanceLog::provenance() const {
+  Provenance all = told_;
+  for (const wire::Loss& loss : losses_) {
+    all.counters["lost_events"] += loss.events;
+    all.notes.insert(all.notes.end(), loss.notes.begin(), loss.notes.end());
+  }
+  return all;
 }
 
 Recording::Recording(std::filesystem::path path, std::uint64_t most_bytes) : path_(std::move(path)) {
@@ -39,13 +60,15 @@ Recording::Recording(std::filesystem::path path, std::uint64_t most_bytes) : pat
 Provenance Recording::replay(const std::function<void(const Event&)>& take) const {
   const RecordingFile file(path_, RecordingFile::Access::read);
   RecordingReader reader(file, 0, bytes_);
-  Provenance provenance{.format = "recording"};
+  ProvenanceLog log;
+  bool is_described = false;
   reader.read_all(
       [&](const mcap::Entry&, const wire::Message& message) {
-        if (const auto* event = message.as<Event>()) take(*event);
-        if (const auto* told = message.as<Provenance>()) update_provenance(provenance, *told);
+        if (const Event* event = message.event(std::exchange(is_described, true))) take(*event);
+        log.note(message);
       },
       mcap::Channel::events);
+  Provenance provenance = log.provenance();
   if (reader.torn_bytes() > 0) {
     provenance.notes.push_back(
         fmt::format("The last {} bytes of {}, from byte {}, are an unfinished write and were left out.",

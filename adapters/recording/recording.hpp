@@ -14,9 +14,21 @@ namespace kinetrace {
 /// Whether the file starts like an MCAP file, or is named like one.
 bool is_recording(const std::filesystem::path& path);
 
-/// A later Provenance replaces an earlier one, but the files that it does not name have still gone into the
-/// run.
-void update_provenance(Provenance& known, Provenance later);
+/// Whether the recording ends with its summary.
+bool is_closed(const std::filesystem::path& recording);
+
+/// What a run's recorded messages say of where its data came from.
+class ProvenanceLog {
+ public:
+  /// A later Provenance replaces an earlier one, but the files that it does not name have still gone into the
+  /// run. Nothing replaces a Loss.
+  void note(const wire::Message& message);
+  Provenance provenance() const;
+
+ private:
+  Provenance told_{.format = "recording"};
+  std::vector<wire::Loss> losses_;
+};
 
 /// The events that a recording held when this was made. Memory does not grow with their number.
 class Recording {

@@ -32,14 +32,18 @@ Archive::~Archive() {
 void Archive::survey(unsigned number) {
   const RecordingFile file(recording(number), RecordingFile::Access::read);
   RecordingReader reader(file);
-  std::string run;
-  const auto note_run = [&](const mcap::Entry&, const wire::Message& message) { run = message.header.run; };
-  while (run.empty() && reader.read_chunk(note_run, mcap::Channel::events)) {
+  std::optional<Entry> found;
+  const auto note_run = [&](const mcap::Entry& entry, const wire::Message& message) {
+    const RunDescription* description = message.description();
+    if (!found)
+      found = {number, message.header.run, description == nullptr ? "" : description->name, entry.time_ns};
+  };
+  while (!found && reader.read_chunk(note_run, mcap::Channel::events)) {
   }
-  if (run.empty()) return;
+  if (!found) return;
   const auto age = [&](unsigned n) { return std::pair(fs::last_write_time(recording(n)), n); };
   if (numbers_.empty() || age(number) > age(latest_)) latest_ = number;
-  add(run, number);
+  add(*std::move(found));
 }
 
 fs::path Archive::recording(unsigned number) const {
@@ -71,7 +75,11 @@ unsigned Archive::find(const std::string& run) const {
   return found == numbers_.end() ? 0 : found->second;
 }
 
-void Archive::add(const std::string& run, unsigned number) { numbers_[run] = number; }
+void Archive::add(Entry entry) {
+  numbers_[entry.run] = entry.number;
+  const auto place = std::ranges::lower_bound(entries_, entry.began_ns, std::greater(), &Entry::began_ns);
+  entries_.insert(place, std::move(entry));
+}
 
 Receipts& Archive::receipts(unsigned number) {
   if (!receipts_.contains(number)) {
@@ -82,6 +90,11 @@ Receipts& Archive::receipts(unsigned number) {
     put_away(number, std::move(found));
   }
   return receipts_.at(number);
+}
+
+const Receipts* Archive::known_receipts(unsigned number) const {
+  const auto found = receipts_.find(number);
+  return found == receipts_.end() ? nullptr : &found->second;
 }
 
 void Archive::put_away(unsigned number, Receipts receipts) { receipts_[number] = std::move(receipts); }

@@ -1,4 +1,5 @@
 #pragma once
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -9,10 +10,18 @@
 
 namespace kinetrace::server {
 
-/// Where one run after another goes. The first has the recording and the folder that the user named; the
+/// Where the runs go. The first has the recording and the folder that the user named; the
 /// second has RECORDING.run-2.mcap and FOLDER/run-2, and so on.
 class Archive {
  public:
+  struct Entry {
+    unsigned number = 0;
+    /// As in its envelopes, and as in its description.
+    std::string run;
+    std::string name;
+    std::uint64_t began_ns = 0;
+  };
+
   /// Locks the first recording, and with it the whole series.
   Archive(std::filesystem::path recording, std::filesystem::path folder);
   /// Removes the first recording if nothing was written to it.
@@ -23,16 +32,20 @@ class Archive {
   std::filesystem::path folder(unsigned number) const;
   std::shared_ptr<RecordingFile> open(unsigned number) const;
 
-  /// The run that was written to last, or 1.
+  /// The run that was written to last, or 0.
   unsigned latest() const { return latest_; }
   /// The lowest number that is free.
   unsigned unused() const;
   /// 0 if there is no such run.
   unsigned find(const std::string& run) const;
-  void add(const std::string& run, unsigned number);
+  void add(Entry entry);
+  /// Newest first.
+  const std::deque<Entry>& entries() const { return entries_; }
 
   /// Of a run that is not open. They are read when first asked for.
   Receipts& receipts(unsigned number);
+  /// Null unless they have been read or put away.
+  const Receipts* known_receipts(unsigned number) const;
   void put_away(unsigned number, Receipts receipts);
 
  private:
@@ -42,8 +55,9 @@ class Archive {
   std::filesystem::path folder_;
   std::shared_ptr<RecordingFile> first_;
   std::map<std::string, unsigned> numbers_;
+  std::deque<Entry> entries_;
   std::map<unsigned, Receipts> receipts_;
-  unsigned latest_ = 1;
+  unsigned latest_ = 0;
 };
 
 }  // namespace kinetrace::server

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "adapters/server/own_settings.hpp"
 #include "adapters/wire/codec.hpp"
 
 namespace kinetrace::server {
@@ -17,17 +18,15 @@ constexpr std::size_t source_limit = 10'000;
 constexpr std::array refusal_counters = {"malformed_messages", "deferred_messages", "stale_messages",
                                          "replaced_senders", "invalid_messages"};
 
-bool is_numbered(const wire::Message& message) {
-  return message.as<Event>() != nullptr || message.as<Provenance>() != nullptr;
-}
-
-/// Whether some index means one thing in the first and another in the second.
+/// Whether some index or time means one thing in the first and another in the second.
 bool conflict(const RunDescription& first, const RunDescription& second) {
   const auto differ = [](const auto& left, const auto& right, auto name) {
     const auto [in_left, in_right] = std::ranges::mismatch(left, right, {}, name, name);
     return in_left != left.end() && in_right != right.end();
   };
-  return differ(first.channels, second.channels, std::identity()) ||
+  const bool units_differ =
+      !first.time_unit.empty() && !second.time_unit.empty() && first.time_unit != second.time_unit;
+  return units_differ || differ(first.channels, second.channels, std::identity()) ||
          differ(first.inputs, second.inputs, std::identity()) ||
          differ(first.samples, second.samples, &Sample::name);
 }
@@ -49,30 +48,28 @@ Receipts::Source& source_named(const std::string& name, Receipts& receipts) {
 
 }  // namespace
 
-Intake::Intake(const ServerOptions& options, Listener& listener, Desk& desk, Counters& counters)
-    : options_(options), listener_(listener), desk_(desk), counters_(counters) {
-  const LoadOptions& load = options.settings.load;
-  if (const auto& path = load.layout.empty() ? load.samples : load.layout; !path.empty())
-    layout_ = read_layout(path, load);
+Intake::Intake(const ServerOptions& options, Listener& listener, Office& office, Counters& counters)
+    : options_(options), listener_(listener), office_(office), counters_(counters) {
+  check_own_layout(options);
 }
 
 void Intake::take_batch() {
   const double end_s = steady_s() + batch_s;
+  std::size_t bytes = 0;
   while (const auto request = listener_.receive()) {
+    bytes += request->bytes.size();
     take(*request);
-    if (steady_s() > end_s ||
-        (desk_.run() != nullptr && desk_.run()->recording().pending_bytes() > batch_bytes))
-      break;
+    if (steady_s() > end_s || bytes > batch_bytes) break;
   }
   acknowledge();
 }
 
 void Intake::acknowledge() {
-  if (desk_.commit()) {
-    for (const auto& [to, owed] : owed_)
-      listener_.reply(to.first, desk_.run()->receipts().acknowledgement(to.second, owed.token, owed.gap));
+  for (const auto& [to, owed] : std::exchange(owed_, {})) {
+    const auto& [peer, run, source] = to;
+    Desk& desk = *office_.desk(office_.archive().find(run));
+    if (desk.commit()) listener_.reply(peer, desk.receipts().acknowledgement(source, owed.token, owed.gap));
   }
-  owed_.clear();
 }
 
 void Intake::take(const Listener::Request& request) {
@@ -90,6 +87,10 @@ void Intake::take(const Listener::Request& request) {
     route(request, *message);
   } catch (const Refuse& refusal) {
     refuse(refusal.cause, refusal.reason);
+  } catch (const Busy& busy) {
+    refuse(Cause::wait, busy.what());
+  } catch (const UnusableLayout& error) {
+    refuse(Cause::wait, error.what());
   } catch (const InputError& error) {
     refuse(message ? Cause::invalid : Cause::malformed, error.what());
   } catch (const std::system_error& error) {
@@ -98,37 +99,42 @@ void Intake::take(const Listener::Request& request) {
 }
 
 void Intake::route(const Listener::Request& request, wire::Message& message) {
-  LiveRun* open = desk_.run();
-  if (message.as<wire::SnapshotRequest>() != nullptr) {
-    const Session* session = open == nullptr ? nullptr : &open->session();
-    const bool on_disk = desk_.commit();
-    return listener_.reply(request.peer, desk_.publisher().snapshot(session, on_disk, desk_.status()));
-  }
   wire::Header& header = message.header;
   if (header.run.size() > name_limit_bytes || header.source.size() > name_limit_bytes) {
     header = {};
     throw InputError("The names of a run and a source may have {} bytes.", name_limit_bytes);
   }
-  if (header.run.empty()) {
-    if (is_numbered(message)) throw InputError("An event must name its run.");
-    if (open == nullptr) throw Refuse{Cause::stale_run, "The engine has no run in progress."};
-    header.run = open->receipts().run;
-  }
+  if (message.as<wire::SnapshotRequest>() != nullptr)
+    return listener_.reply(request.peer, office_.snapshot(header.run));
+  if (const auto* asked = message.as<wire::RunListRequest>())
+    return listener_.reply(request.peer, wire::encode({}, office_.list(asked->prefix)));
+  if (header.run.empty() && message.is_numbered()) throw InputError("An event must name its run.");
+  const auto* heartbeat = message.as<wire::Heartbeat>();
+  if (header.run.empty() || (heartbeat != nullptr && heartbeat->joins)) name_run(header);
   if (const auto* asked = message.as<wire::HistoryRequest>())
     return listener_.reply(request.peer, history(header.run, asked->cursor));
-  if (!is_numbered(message) && message.as<wire::Heartbeat>() == nullptr)
+  if (!message.is_numbered() && heartbeat == nullptr)
     throw InputError("The engine does not take this kind of message.");
-  if (is_numbered(message) && header.sequence == 0) throw InputError("Events are numbered from 1.");
+  if (message.is_numbered() && header.sequence == 0) throw InputError("Events are numbered from 1.");
 
-  if (open != nullptr && header.run == open->receipts().run) return take_for_open_run(request, message);
-  take_for_other_run(request, message);
+  Desk* open = office_.desk(office_.archive().find(header.run));
+  open != nullptr ? take_for_open_run(request, message, *open) : take_for_other_run(request, message);
+}
+
+void Intake::name_run(wire::Header& header) {
+  const unsigned number = office_.run_meant(header.run);
+  if (number == 0 && header.run.empty()) throw Refuse{Cause::stale_run, "The engine has no run in progress."};
+  if (number == 0)
+    throw Refuse{Cause::stale_run,
+                 fmt::format("The engine has no run {}. `kinetrace runs` lists them.", header.run)};
+  header.run = office_.receipts(number).run;
 }
 
 bool Intake::is_next(Receipts& receipts, const wire::Message& message, Owed& owed) {
   const wire::Header& header = message.header;
   Receipts::Source& source = source_named(header.source, receipts);
   // A sender takes an acknowledged number for its own event, so it must never be another's.
-  const bool repeats = is_numbered(message) && header.sequence <= source.sequence;
+  const bool repeats = message.is_numbered() && header.sequence <= source.sequence;
   const bool outdated = header.instance < source.instance && steady_s() - source.heard_s < stale_after_s;
   if (header.instance != 0 && (outdated || (repeats && header.instance != source.writer)))
     throw Refuse{Cause::replaced,
@@ -138,6 +144,7 @@ bool Intake::is_next(Receipts& receipts, const wire::Message& message, Owed& owe
 
   if (const auto* heartbeat = message.as<wire::Heartbeat>()) {
     owed.token = heartbeat->token;
+    source.defers_end = heartbeat->defers_end;
   } else if (repeats) {
     ++counters_["duplicates"];
   } else if (receipts.ended) {
@@ -151,83 +158,72 @@ bool Intake::is_next(Receipts& receipts, const wire::Message& message, Owed& owe
   return false;
 }
 
-void Intake::take_for_open_run(const Listener::Request& request, wire::Message& message) {
-  LiveRun& run = *desk_.run();
-  const std::pair to(request.peer, message.header.source);
+void Intake::take_for_open_run(const Listener::Request& request, wire::Message& message, Desk& desk) {
+  const std::tuple to(request.peer, message.header.run, message.header.source);
   // A sender that is refused is owed nothing: it would take another's acknowledgement for its own.
   Owed owed = owed_.contains(to) ? owed_.at(to) : Owed();
-  const bool next = is_next(run.receipts(), message, owed);
+  const bool next = is_next(desk.receipts(), message, owed);
   owed_[to] = owed;
-  if (!desk_.disk_problem().empty()) throw Refuse{Cause::wait, desk_.disk_problem()};
+  if (!desk.disk_problem().empty()) throw Refuse{Cause::wait, desk.disk_problem()};
   if (!next) return;
+  if (message.as<EndOfRun>() != nullptr && desk.receipts().holds_end_back(message.header.source))
+    throw Refuse{Cause::wait, "the run's last readings are being fetched from its files."};
+  take_event(request, message, desk);
+}
+
+void Intake::take_event(const Listener::Request& request, wire::Message& message, Desk& desk) {
+  LiveRun& run = desk.run();
   const Receipts::Source& source = run.receipts().sources.at(message.header.source);
   try {
     if (source.is_in_conflict && has_indices(message))
       throw InputError(
           "Its source's description conflicts with the run's. Read the history, and amend it again.");
-    if (message.as<Amendment>() != nullptr) return desk_.accept(message, complete(message));
-    desk_.accept(message, request.bytes);
+    auto* amendment = std::get_if<Amendment>(std::get_if<Event>(&message.body));
+    if (amendment == nullptr) return desk.accept(message, request.bytes);
+    complete_amendment(amendment->description, run, options_);
+    desk.accept(message, wire::encode(message.header, message.body));
+  } catch (const UnusableLayout&) {
+    throw;
   } catch (const InputError& error) {
     const std::string reason =
         fmt::format("event {} from {}: {}", message.header.sequence, message.header.source, error.what());
     constexpr std::uint64_t most_said = 10;
     if (source.rejected < most_said) options_.say("Left out " + reason);
     const RunDescription* described = message.description();
-    run.reject(message.header,
-               {reason, described != nullptr && conflict(*described, run.session().description())});
+    // The frames that follow a fresh start would repeat those that it was to make void.
+    const bool is_afresh = message.as<Amendment>() != nullptr && message.as<Amendment>()->afresh;
+    run.reject(message.header, {reason, is_afresh || (described != nullptr &&
+                                                      conflict(*described, run.session().description()))});
   }
 }
 
 void Intake::take_for_other_run(const Listener::Request& request, wire::Message& message) {
-  acknowledge();
-  const unsigned number = desk_.archive().find(message.header.run);
-  Receipts unknown{.run = message.header.run};
-  Receipts& receipts = number == 0 ? unknown : desk_.archive().receipts(number);
+  const wire::Header& header = message.header;
+  const unsigned number = office_.archive().find(header.run);
+  Receipts unknown{.run = header.run};
+  Receipts& receipts = number == 0 ? unknown : office_.receipts(number);
   Owed owed;
-  const bool next = is_next(receipts, message, owed);
-  if (!receipts.ended) {
-    const std::string obstacle = desk_.disk_problem().empty() ? desk_.obstacle() : desk_.disk_problem();
-    if (!obstacle.empty()) throw Refuse{Cause::wait, obstacle};
-  }
-  if (!next)
-    return listener_.reply(request.peer,
-                           receipts.acknowledgement(message.header.source, owed.token, owed.gap));
-  if (number != 0) {
-    desk_.resume(number);
-    return take_for_open_run(request, message);
-  }
-  if (message.as<RunDescription>() == nullptr)
+  if (!is_next(receipts, message, owed))
+    return listener_.reply(request.peer, receipts.acknowledgement(header.source, owed.token, owed.gap));
+  // Opening this run may put away another to whose senders something is owed.
+  acknowledge();
+  if (number != 0) return take_for_open_run(request, message, office_.resume(number));
+  auto* description = std::get_if<RunDescription>(std::get_if<Event>(&message.body));
+  if (description == nullptr)
     throw Refuse{Cause::stale_run,
-                 fmt::format("The engine has no run {}. Send its description first.", receipts.run)};
-  desk_.begin(message, complete(message));
-  owed_[{request.peer, message.header.source}] = {};
-}
-
-std::string Intake::complete(wire::Message& message) {
-  auto& event = std::get<Event>(message.body);
-  auto* amendment = std::get_if<Amendment>(&event);
-  RunDescription& description =
-      amendment != nullptr ? amendment->description : std::get<RunDescription>(event);
-  const Settings& own = options_.settings;
-  // A run keeps its settings, whatever the engine was restarted with.
-  description.settings = amendment != nullptr ? desk_.run()->session().description().settings
-                                              : merge_sender_settings(description.settings, own.text);
-  if (description.time_unit.empty()) description.time_unit = own.load.time_unit;
-  if (layout_) {
-    Dataset dataset{.description = description};
-    apply_layout(dataset, *layout_, own.load);
-    description = std::move(dataset.description);
-    if (amendment == nullptr) std::ranges::for_each(dataset.provenance.notes, options_.say);
-  }
-  return wire::encode(message.header, message.body);
+                 fmt::format("The engine has no run {}. Send its description first.", header.run)};
+  const std::vector<wire::Body> own = complete_description(*description, options_);
+  office_.begin(message, wire::encode(header, message.body), own);
+  owed_[{request.peer, header.run, header.source}] = {};
 }
 
 std::string Intake::history(const std::string& run, std::uint64_t cursor) {
-  const unsigned number = desk_.archive().find(run);
+  const unsigned number = office_.archive().find(run);
   if (number == 0) throw Refuse{Cause::stale_run, fmt::format("The engine has no run {}.", run)};
-  const RecordingFile file(desk_.archive().recording(number), RecordingFile::Access::read);
-  const bool is_open = run == desk_.run()->receipts().run;
-  RecordingReader reader(file, cursor, is_open ? desk_.run()->recording().committed_bytes() : file.size());
+  const RecordingFile file(office_.archive().recording(number), RecordingFile::Access::read);
+  Desk* open = office_.desk(number);
+  RecordingReader reader(file, cursor,
+                         open != nullptr ? open->run().recording().committed_bytes() : file.size());
   wire::Bundle page{.cursor = cursor};
   while (const mcap::Chunk* chunk = reader.next()) {
     for (const mcap::Entry& entry : chunk->entries) {

@@ -1,17 +1,16 @@
 #pragma once
 #include <map>
-#include <optional>
 #include <string>
+#include <tuple>
 
-#include "adapters/layout/layout.hpp"
-#include "adapters/server/desk.hpp"
+#include "adapters/server/office.hpp"
 
 namespace kinetrace::server {
 
 /// The engine's side of the protocol: decides what becomes of each request, and answers it.
 class Intake {
  public:
-  Intake(const ServerOptions& options, Listener& listener, Desk& desk, Counters& counters);
+  Intake(const ServerOptions& options, Listener& listener, Office& office, Counters& counters);
 
   /// Takes the requests that are waiting, for a short while, and then commits and acknowledges.
   void take_batch();
@@ -29,22 +28,22 @@ class Intake {
 
   void take(const Listener::Request& request);
   void route(const Listener::Request& request, wire::Message& message);
-  void take_for_open_run(const Listener::Request& request, wire::Message& message);
+  /// Names the run in full, for a client that names none or says what people call it.
+  void name_run(wire::Header& header);
+  void take_for_open_run(const Listener::Request& request, wire::Message& message, Desk& desk);
   void take_for_other_run(const Listener::Request& request, wire::Message& message);
+  void take_event(const Listener::Request& request, wire::Message& message, Desk& desk);
   /// Whether it is the event that comes next from its source. If not, `owed` says how to answer.
   bool is_next(Receipts& receipts, const wire::Message& message, Owed& owed);
-  /// Puts the engine's settings and layout into a description or amendment, and returns its new bytes.
-  std::string complete(wire::Message& message);
   std::string history(const std::string& run, std::uint64_t cursor);
   void acknowledge();
 
   const ServerOptions& options_;
   Listener& listener_;
-  Desk& desk_;
+  Office& office_;
   Counters& counters_;
-  std::optional<Layout> layout_;
-  /// Acknowledgements that wait for the commit, by peer and source.
-  std::map<std::pair<std::string, std::string>, Owed> owed_;
+  /// Acknowledgements that wait for the commit, by peer, run and source.
+  std::map<std::tuple<std::string, std::string, std::string>, Owed> owed_;
 };
 
 }  // namespace kinetrace::server

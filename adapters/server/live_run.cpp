@@ -1,5 +1,6 @@
 #include "adapters/server/live_run.hpp"
 
+#include "adapters/common/explain.hpp"
 #include "adapters/server/rebuild.hpp"
 #include "adapters/wire/codec.hpp"
 
@@ -10,13 +11,11 @@ using mcap::Channel;
 LiveRun::LiveRun(std::shared_ptr<RecordingFile> file, std::function<void()> wake)
     : writer_(std::move(file),
               [this](const mcap::Entry& entry, const wire::Message& message) {
-                const auto* event = message.as<Event>();
+                const Event* event = message.event(described());
                 if (event != nullptr && entry.channel == Channel::events) advance(session_, *event);
                 receipts_.note(entry.channel, message);
               }),
-      rebuild_(std::move(wake)) {
-  for (auto& [name, source] : receipts_.sources) source.heard_s = steady_s();
-}
+      rebuild_(std::move(wake)) {}
 
 void LiveRun::append(Channel channel, std::string_view bytes) {
   if (!std::exchange(build_recorded_, true))
@@ -54,7 +53,7 @@ bool LiveRun::tend_rebuild() {
       problem_.clear();
       return true;
     } catch (const std::exception& error) {
-      problem_ = fmt::format("Results stay provisional: {}", error.what());
+      problem_ = fmt::format("Results stay provisional: {}", explain(error));
     }
   }
   const bool failed_on_these = !problem_.empty() && rebuilt_events_ == receipts_.events;

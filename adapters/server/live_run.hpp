@@ -22,7 +22,7 @@ class LiveRun {
   Receipts& receipts() { return receipts_; }
   RecordingWriter& recording() { return writer_; }
 
-  /// Takes an event or a Provenance, whose encoding is `bytes`. After an InputError nothing has changed.
+  /// Takes a numbered message, whose encoding is `bytes`. After an InputError nothing has changed.
   /// An `arrived_ns` of 0 means now.
   void accept(const wire::Message& message, std::string_view bytes, std::uint64_t arrived_ns = 0);
   void reject(const wire::Header& header, const wire::Rejection& rejection);

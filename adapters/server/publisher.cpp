@@ -32,24 +32,24 @@ RunResults step_results(const Session& session, const Extent& extent) {
 
 }  // namespace
 
-void Publisher::describe(const std::string& run, const RunDescription& description) {
-  if (run != std::exchange(run_, run)) {
-    refined_.clear();
-    refined_is_final_ = step_owed_ = false;
-  }
+void Publisher::describe(const RunDescription& description) {
   snapshot_.clear();
   queue_.emplace_back("run", wire::encode_event(header(++descriptions_), description));
 }
 
-bool Publisher::has_subscribers() const {
-  return std::ranges::any_of(wire::result_topics,
-                             [&](auto topic) { return listener_.has_subscribers(topic); });
+bool Publisher::has_subscribers(std::string_view topic) const {
+  return std::ranges::any_of(prefixes_,
+                             [&](const auto& prefix) { return listener_.has_subscribers(prefix, topic); });
+}
+
+void Publisher::publish(std::string_view topic, std::string_view bytes) {
+  for (const std::string& prefix : prefixes_) listener_.publish(prefix + std::string(topic), bytes);
 }
 
 void Publisher::queue(const RunResults& results) {
   ++results_;
   for (const std::string_view topic : wire::result_topics) {
-    if (!listener_.has_subscribers(topic)) continue;
+    if (!has_subscribers(topic)) continue;
     queue_.emplace_back(topic, wire::encode_results(header(results_), results, topic));
     busy_until_s_ = std::max(busy_until_s_, steady_s()) + queue_.back().second.size() / bytes_per_s;
   }
@@ -63,7 +63,7 @@ void Publisher::queue_step(const Session& session, double least_cost_s) {
 }
 
 void Publisher::step(const Session& session) {
-  if (!has_subscribers()) {
+  if (std::ranges::none_of(wire::result_topics, [&](auto topic) { return has_subscribers(topic); })) {
     ++results_;
   } else if (within_budget(burst_s)) {
     queue_step(session, least_step_cost_s);
@@ -83,7 +83,7 @@ void Publisher::refined(RunResults results) {
 
 void Publisher::release(const Session& session) {
   if (step_owed_ && within_budget(2 * burst_s)) queue_step(session, 0);
-  for (const auto& [topic, bytes] : queue_) listener_.publish(topic, bytes);
+  for (const auto& [topic, bytes] : queue_) publish(topic, bytes);
   queue_.clear();
 }
 
@@ -93,7 +93,7 @@ std::string Publisher::encode_status(wire::Status status) const {
   return wire::encode(header(0), status);
 }
 
-void Publisher::status(wire::Status status) { listener_.publish("status", encode_status(std::move(status))); }
+void Publisher::status(wire::Status status) { publish("status", encode_status(std::move(status))); }
 
 const std::string& Publisher::snapshot(const Session* session, bool on_disk, wire::Status status) {
   ++counters_["snapshots"];

@@ -11,13 +11,20 @@
 
 namespace kinetrace::server {
 
-/// Numbers what subscribers get, and keeps its cost within a budget however fast frames come.
+/// Numbers what one run's subscribers get, and keeps its cost within a budget however fast frames come.
 class Publisher {
  public:
-  Publisher(Listener& listener, Counters& counters) : listener_(listener), counters_(counters) {}
+  Publisher(Listener& listener, Counters& counters, std::string run)
+      : listener_(listener), counters_(counters), run_(std::move(run)) {}
+
+  /// The topic prefixes to publish under. Returns whether they have changed.
+  bool address_to(std::vector<std::string> prefixes) {
+    return std::exchange(prefixes_, std::move(prefixes)) != prefixes_;
+  }
+  bool has_audience() const { return !prefixes_.empty(); }
 
   /// These three wait for release().
-  void describe(const std::string& run, const RunDescription& description);
+  void describe(const RunDescription& description);
   void step(const Session& session);
   void refined(RunResults results);
   /// Call it when the events so far are on disk. The newest step goes out even if it was over the budget.
@@ -31,7 +38,8 @@ class Publisher {
  private:
   wire::Header header(std::uint64_t sequence) const { return {"", run_, sequence, instance_}; }
   std::string encode_status(wire::Status status) const;
-  bool has_subscribers() const;
+  bool has_subscribers(std::string_view topic) const;
+  void publish(std::string_view topic, std::string_view bytes);
   void queue(const RunResults& results);
   void queue_step(const Session& session, double least_cost_s);
   bool within_budget(double debt_s) const { return busy_until_s_ < steady_s() + debt_s; }
@@ -40,6 +48,7 @@ class Publisher {
   Counters& counters_;
   std::uint64_t instance_ = new_instance();
   std::string run_;
+  std::vector<std::string> prefixes_;
   std::uint64_t descriptions_ = 0;
   std::uint64_t results_ = 0;
   std::vector<std::pair<std::string_view, std::string>> queue_;

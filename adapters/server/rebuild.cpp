@@ -11,7 +11,8 @@ void replay_range(const RecordingFile& file, const EventRange& range,
   std::uint64_t seen = 0;
   const auto take_in_range = [&](const mcap::Entry&, const wire::Message& message) {
     const auto* event = message.as<Event>();
-    if (event != nullptr && ++seen > range.skip && seen <= end) take(*event);
+    if (event == nullptr || ++seen <= range.skip || seen > end) return;
+    if (message.event(range.from_byte > 0 || seen > 1) != nullptr) take(*event);
   };
   while (seen < end) {
     if (!reader.read_chunk(take_in_range, mcap::Channel::events))

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "adapters/common/dataset.hpp"
 #include "adapters/server/background.hpp"
+#include "adapters/server/receipts.hpp"
 #include "adapters/session/run.hpp"
 
 namespace kinetrace::server {
@@ -30,7 +30,7 @@ class Refiner {
   void try_again();
   /// Starts a pass if one is due. With `last`, nothing more will change: a pass that is out of date is given
   /// up, and the next starts at once.
-  void tend(const Session& session, const Provenance& provenance, bool last);
+  void tend(const Session& session, const Receipts& receipts, bool last);
   /// The results of a pass that has just ended.
   std::optional<RunResults> take();
 

@@ -7,35 +7,24 @@ namespace kinetrace::server {
 struct Server::State {
   explicit State(ServerOptions chosen) : options(std::move(chosen)) {}
 
-  /// Once a second, and at once when the phase or the problem changes or someone has subscribed.
-  void publish_status(bool greet) {
-    const auto state = std::pair(desk.phase(), desk.problem());
-    if (!greet && state == published_state && steady_s() < published_s + 1) return;
-    desk.publisher().status(desk.status());
-    published_state = state;
-    published_s = steady_s();
-  }
-
   void turn(bool take_events) {
     constexpr double tick_s = 0.05;
     const bool greet = listener.wait(tick_s);
+    office.mind_subscribers();
     if (take_events) {
       intake.take_batch();
     } else {
       while (listener.receive()) {
       }
     }
-    if (desk.commit()) desk.tend();
-    publish_status(greet);
+    office.tend(greet);
   }
 
   ServerOptions options;
   Counters counters = {{"duplicates", 0}, {"gaps", 0}, {"malformed_messages", 0}, {"rejected_events", 0}};
   Listener listener{options.connection, counters};
-  Desk desk{options, listener, counters};
-  Intake intake{options, listener, desk, counters};
-  std::pair<wire::Status::Phase, std::string> published_state;
-  double published_s = 0;
+  Office office{options, listener, counters};
+  Intake intake{options, listener, office, counters};
 };
 
 Server::Server(ServerOptions options) : state_(std::make_unique<State>(std::move(options))) {}
@@ -44,13 +33,12 @@ Server::~Server() = default;
 std::string Server::address() const { return state_->listener.address(); }
 
 void Server::run(const std::atomic<bool>& stop) {
-  Desk& desk = state_->desk;
+  Office& office = state_->office;
   while (!stop) state_->turn(true);
-  desk.stop();
-  if (!desk.settled()) state_->options.say("Bringing the results up to date. Ctrl-C again skips that.");
-  while (!desk.settled()) state_->turn(false);
-  desk.stop();
-  if (!desk.problem().empty()) throw std::runtime_error(desk.problem());
+  office.stop();
+  if (!office.settled()) state_->options.say("Bringing the results up to date. Ctrl-C again skips that.");
+  while (!office.settled()) state_->turn(false);
+  office.close();
 }
 
 }  // namespace kinetrace::server

@@ -28,16 +28,16 @@ struct ServerOptions {
   std::function<void(const std::string&)> say;
 };
 
-/// The live engine behind its ports: records, acknowledges, steps and publishes. It takes one run after
-/// another.
+/// The live engine behind its ports: records, acknowledges, steps and publishes. Each run has its own
+/// recording and results.
 class Server {
  public:
-  /// Binds, and resumes the recording. Throws InputError.
+  /// Binds, and resumes the recordings. Throws InputError.
   explicit Server(ServerOptions options);
   ~Server();
 
   std::string address() const;
-  /// Serves until `stop` is set, then closes the recording and brings the result files up to date. Throws
+  /// Serves until `stop` is set, then brings the result files up to date and closes the recordings. Throws
   /// if it cannot.
   void run(const std::atomic<bool>& stop);
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "adapters/tables/times.hpp"
 #include "lib/prepare/strays.hpp"
 
 namespace kinetrace {
@@ -38,6 +39,22 @@ class WaitingMoments {
   std::map<double, std::vector<Reading>> waiting_;
 };
 
+ClockSetBacks clocks_of(const Ledger& ledger) {
+  const RunDescription& description = ledger.description();
+  return {description, ledger.instrument(), 3600 / seconds_per(description.time_unit).value_or(no_value)};
+}
+
+/// Those that the ledger has noted and that are not void.
+void for_each_recorded_frame(const Ledger& ledger, const EventReplay& replay,
+                             const std::function<void(std::uint64_t number, const Frame&)>& take) {
+  std::uint64_t seen = 0;
+  std::uint64_t number = 0;
+  replay([&](const Event& event) {
+    const auto* frame = std::get_if<Frame>(&event);
+    if (frame != nullptr && ++seen > ledger.void_frames() && number < ledger.frames()) take(number++, *frame);
+  });
+}
+
 }  // namespace
 
 Ledger read_ledger(const EventReplay& replay) {
@@ -59,12 +76,29 @@ const RunDescription& first_description(const Event& event) {
   throw InputError("The run does not begin with its description.");
 }
 
+double time_of_last_frame(const Ledger& ledger, const EventReplay& replay) {
+  ClockSetBacks clocks = clocks_of(ledger);
+  std::vector<Reading> last;
+  for_each_recorded_frame(ledger, replay, [&](std::uint64_t number, const Frame& frame) {
+    clocks.add(number, frame);
+    if (!frame.readings.empty()) last = frame.readings;
+  });
+  clocks.finish();
+  double latest = 0;
+  for (const Reading& reading : last) {
+    const Sample& sample = ledger.description().samples[reading.sample];
+    latest = std::fmax(latest, sample.time.value_or(reading.time + clocks.lag(reading.sample)));
+  }
+  return latest;
+}
+
 CanonicalOrder::CanonicalOrder(const Ledger& ledger, const EventReplay& replay)
-    : ledger_(ledger), replay_(replay), set_backs_(ledger.description(), ledger.instrument()) {
+    : ledger_(ledger), replay_(replay), set_backs_(clocks_of(ledger)) {
   scout();
-  if (overtaken_frames_ > 0) {
-    for_each_recorded_frame(
-        [&](std::uint64_t number, const Frame& frame) { set_backs_.add(number, frame.readings); });
+  if (overtaken_frames_ > 0 || ledger.has_lost_hour()) {
+    for_each_recorded_frame(ledger, replay,
+                            [&](std::uint64_t number, const Frame& frame) { set_backs_.add(number, frame); });
+    set_backs_.finish();
     if (set_backs_.found()) scout();
   }
   if (survey_.moments() == 0 || (late_frames_.empty() && added_.empty() && stray_times_.empty())) return;
@@ -73,44 +107,32 @@ CanonicalOrder::CanonicalOrder(const Ledger& ledger, const EventReplay& replay)
   walk(preparation, [&](const Moment& moment) { survey_.add(moment); });
 }
 
-void CanonicalOrder::for_each_recorded_frame(
-    const std::function<void(std::uint64_t number, const Frame&)>& take) const {
-  std::uint64_t number = 0;
-  replay_([&](const Event& event) {
-    const auto* frame = std::get_if<Frame>(&event);
-    if (frame != nullptr && number < ledger_.frames()) take(number++, *frame);
-  });
-}
-
 std::vector<Reading> CanonicalOrder::for_each_frame(Preparation& preparation, const TakeFrame& take) const {
   const auto& replacements = ledger_.replacements();
   std::set<const Ledger::Replacement*> used;
-  std::vector<Reading> corrected;
-  Frame on_time;
-  for_each_recorded_frame([&](std::uint64_t number, const Frame& recorded) {
-    if (set_backs_.found()) {
-      on_time = recorded;
-      preparation.count_set_back(set_backs_.remove(number, on_time));
-    }
-    const Frame& frame = set_backs_.found() ? on_time : recorded;
-    if (replacements.empty()) return take(number, frame.readings, frame.inputs);
-    corrected.clear();
+  Frame corrected;
+  for_each_recorded_frame(ledger_, replay_, [&](std::uint64_t number, const Frame& frame) {
+    if (replacements.empty() && !set_backs_.found()) return take(number, frame.readings, frame.inputs);
+    std::vector<Reading>& readings = corrected.readings;
+    readings.clear();
     for (const Reading& reading : frame.readings) {
       const auto found = replacements.find(Ledger::key_of(reading));
       if (found == replacements.end() || number >= found->second.frames) {
-        corrected.push_back(reading);
+        readings.push_back(reading);
       } else if (used.insert(&found->second).second) {
-        corrected.insert(corrected.end(), found->second.readings.begin(), found->second.readings.end());
+        readings.insert(readings.end(), found->second.readings.begin(), found->second.readings.end());
       }
     }
-    take(number, corrected, frame.inputs);
+    corrected.inputs = frame.inputs;
+    preparation.count_set_back(set_backs_.retime(number, corrected));
+    take(number, readings, corrected.inputs);
   });
-  corrected.clear();
+  std::vector<Reading> added;
   for (const auto& [key, replacement] : replacements) {
     if (!used.contains(&replacement))
-      corrected.insert(corrected.end(), replacement.readings.begin(), replacement.readings.end());
+      added.insert(added.end(), replacement.readings.begin(), replacement.readings.end());
   }
-  return corrected;
+  return added;
 }
 
 void CanonicalOrder::scout() {
@@ -173,6 +195,8 @@ void CanonicalOrder::walk(Preparation& preparation, const std::function<void(con
                      waiting.add(moment, horizon);
                  });
   waiting.release_before(HUGE_VAL);
+  for (Index sample = 0; set_backs_.found() && sample < ledger_.description().samples.size(); ++sample)
+    preparation.screen.set_lag(sample, set_backs_.lag(sample));
 }
 
 }  // namespace kinetrace

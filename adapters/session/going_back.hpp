@@ -14,6 +14,10 @@ Ledger read_ledger(const EventReplay& replay);
 /// A run's first event as its description. Throws InputError if it is not one.
 const RunDescription& first_description(const Event& event);
 
+/// Of its last reading, allowing for a clock that was set back; 0 before the first. The highest time of all
+/// would be spoilt by one jump of the clock.
+double time_of_last_frame(const Ledger& ledger, const EventReplay& replay);
+
 /// A run's corrected readings in canonical order. It replays the events to see which come late, and
 /// again for each walk, holding back only those moments that a later frame overtakes.
 class CanonicalOrder {
@@ -28,6 +32,7 @@ class CanonicalOrder {
   /// Of all moments, in that order.
   const ChannelSurvey& survey() const { return survey_; }
   /// Screens the frames and changes the inputs in a fresh preparation, and calls `take` with each moment.
+  /// The preparation is then ready for the frames that follow.
   void walk(Preparation& preparation, const std::function<void(const Moment&)>& take) const;
 
  private:
@@ -43,7 +48,6 @@ class CanonicalOrder {
   using TakeFrame = std::function<void(std::uint64_t number, std::span<const Reading> corrected,
                                        const std::vector<InputChange>& inputs)>;
 
-  void for_each_recorded_frame(const std::function<void(std::uint64_t number, const Frame&)>& take) const;
   /// Returns the corrections that replaced nothing.
   std::vector<Reading> for_each_frame(Preparation& preparation, const TakeFrame& take) const;
   void scout();

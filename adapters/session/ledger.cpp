@@ -69,6 +69,32 @@ double first_addition_in(std::span<const Change> changes, double first) {
   return first;
 }
 
+/// Where each old name is now, or no_index. If as many names have come as have gone, they were renamed.
+std::vector<Index> new_places(const std::vector<std::string>& before, const std::vector<std::string>& after) {
+  std::map<std::string_view, Index> unclaimed;
+  for (Index index = 0; index < after.size(); ++index) unclaimed.emplace(after[index], index);
+  std::vector<Index> places;
+  for (const std::string& name : before) {
+    const auto found = unclaimed.extract(name);
+    places.push_back(found ? found.mapped() : no_index);
+  }
+  if (std::ranges::count(places, no_index) != std::ssize(unclaimed)) return places;
+  std::set<Index> added;
+  for (const auto& [name, index] : unclaimed) added.insert(index);
+  for (Index& place : places) {
+    if (place == no_index) place = added.extract(added.begin()).value();
+  }
+  return places;
+}
+
+/// False if none of the indices is left, since an empty list would mean all.
+bool move_to(const std::vector<Index>& places, std::vector<Index>& indices) {
+  if (indices.empty()) return true;
+  for (Index& index : indices) index = places[index];
+  std::erase(indices, no_index);
+  return !indices.empty();
+}
+
 }  // namespace
 
 Ledger::ReadingKey Ledger::key_of(const Reading& reading) {
@@ -87,7 +113,8 @@ void Ledger::check(const Event& event) const {
     check_readings(frame->readings, description_);
     check_changes(frame->inputs, samples, described_inputs_);
   } else if (const auto* amendment = std::get_if<Amendment>(&event)) {
-    check_amendment(amendment->description);
+    check_description(amendment->description);
+    if (!amendment->afresh) check_amendment(amendment->description);
   } else if (const auto* correction = std::get_if<Correction>(&event)) {
     check_readings(correction->readings, description_);
   } else if (const auto* perturbation = std::get_if<Perturbation>(&event)) {
@@ -101,14 +128,23 @@ void Ledger::check(const Event& event) const {
     if (!(exclusion->from_time <= exclusion->to_time))
       throw InputError("The exclusion ends before it begins.");
   } else if (const auto* description = std::get_if<RunDescription>(&event)) {
-    if (frames_ > 0 || description->channels != description_.channels ||
-        description->samples != description_.samples)
-      throw InputError("The run has a description already. Send an amendment to change it.");
+    check_repeated(*description);
   }
 }
 
+/// Two sources may begin one run together, if their indices and times mean the same.
+void Ledger::check_repeated(const RunDescription& repeated) const {
+  const RunDescription& run = description_;
+  const bool is_same = repeated.channels == run.channels && repeated.samples == run.samples &&
+                       std::ranges::equal(repeated.inputs, std::span(run.inputs).first(described_inputs_)) &&
+                       repeated.planned_inputs == run.planned_inputs &&
+                       repeated.instrument == run.instrument &&
+                       (repeated.time_unit.empty() || repeated.time_unit == run.time_unit);
+  if (frames_ > 0 || !is_same)
+    throw InputError("The run has a description already. Send an amendment to change it.");
+}
+
 void Ledger::check_amendment(const RunDescription& amended) const {
-  check_description(amended);
   const auto keeps = [](const auto& old, std::size_t count, const auto& list, std::string_view things,
                         auto name) {
     for (std::size_t index = 0; index < count; ++index) {
@@ -125,11 +161,13 @@ void Ledger::check_amendment(const RunDescription& amended) const {
 void Ledger::note(const Event& event) {
   if (const auto* frame = std::get_if<Frame>(&event)) {
     ++frames_;
+    has_lost_hour_ = has_lost_hour_ || frame->follows_lost_hour;
     frame_changes_ += frame->inputs.size();
     first_later_addition_ = first_addition_in(std::span(frame->inputs), first_later_addition_);
     for (const InputChange& change : frame->inputs)
       frame_treatments_[change.sample].change(change, description_.inputs[change.input]);
   } else if (const auto* amendment = std::get_if<Amendment>(&event)) {
+    if (amendment->afresh) start_afresh(amendment->description);
     describe(amendment->description);
   } else if (const auto* correction = std::get_if<Correction>(&event)) {
     for (const Reading& reading : correction->readings) replacements_[key_of(reading)] = {frames_, {}};
@@ -144,6 +182,30 @@ void Ledger::note(const Event& event) {
   } else if (std::holds_alternative<EndOfRun>(event)) {
     ended_ = true;
   }
+}
+
+void Ledger::start_afresh(const RunDescription& description) {
+  const auto sample_names = [](const RunDescription& run) {
+    std::vector<std::string> names;
+    names.reserve(run.samples.size());
+    for (const Sample& sample : run.samples) names.push_back(sample.plate + '\n' + sample.name);
+    return names;
+  };
+  const std::vector<Index> samples = new_places(sample_names(description_), sample_names(description));
+  const std::vector<Index> channels = new_places(description_.channels, description.channels);
+  for (Perturbation& perturbation : std::exchange(perturbations_, {})) {
+    if (move_to(samples, perturbation.samples)) perturbations_.push_back(std::move(perturbation));
+  }
+  first_later_addition_ = first_addition_in(std::span<const Perturbation>(perturbations_), no_value);
+  for (Exclusion& exclusion : std::exchange(exclusions_, {})) {
+    if (move_to(samples, exclusion.samples) && move_to(channels, exclusion.channels))
+      exclusions_.push_back(std::move(exclusion));
+  }
+  void_frames_ += std::exchange(frames_, 0);
+  frame_changes_ = 0;
+  has_lost_hour_ = false;
+  frame_treatments_.clear();
+  replacements_.clear();
 }
 
 void Ledger::describe(const RunDescription& description) {

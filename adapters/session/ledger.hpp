@@ -47,8 +47,12 @@ class Ledger {
   const std::vector<Exclusion>& exclusions() const { return exclusions_; }
   const std::map<ReadingKey, Replacement>& replacements() const { return replacements_; }
   std::uint64_t frames() const { return frames_; }
-  /// Input changes in those frames.
+  /// The frames before those, which an amendment has made void.
+  std::uint64_t void_frames() const { return void_frames_; }
+  /// Input changes in the frames that count.
   std::uint64_t frame_changes() const { return frame_changes_; }
+  /// Whether one of those follows a lost hour.
+  bool has_lost_hour() const { return has_lost_hour_; }
   bool ended() const { return ended_; }
 
  private:
@@ -60,6 +64,8 @@ class Ledger {
   };
 
   void check_amendment(const RunDescription& amended) const;
+  void check_repeated(const RunDescription& repeated) const;
+  void start_afresh(const RunDescription& description);
   void describe(const RunDescription& description);
   void add_input(const std::string& name);
 
@@ -73,7 +79,9 @@ class Ledger {
   double first_planned_addition_ = no_value;
   double first_later_addition_ = no_value;
   std::uint64_t frames_ = 0;
+  std::uint64_t void_frames_ = 0;
   std::uint64_t frame_changes_ = 0;
+  bool has_lost_hour_ = false;
   bool ended_ = false;
 };
 

@@ -60,8 +60,9 @@ std::vector<std::string> Preparation::notes() const {
        "Inhibitor levels outside 0 to 1, the share of a species that is blocked, were moved into that range"},
       {"clock_jumps", "Points were left out because the clock jumped"},
       {"set_back_readings",
-       "The clock was set back. Readings were left out until it had caught up, and later times are early by "
-       "as much"},
+       "The clock was set back or forward. Later readings were moved by as much, so that they keep the "
+       "steady "
+       "interval"},
       {"points_out_of_order", "Points were left out because their series had been read at a later time"},
       {"impossible_times", "Readings were left out because they have no time"},
       {"impossible_values", "Readings were left out because they are infinite or beyond 1e24"},

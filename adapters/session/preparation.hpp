@@ -18,7 +18,7 @@ class Preparation {
   void change_input(const InputChange& change, std::uint64_t number);
   /// `number` counts the perturbations.
   void perturb(const std::vector<InputChange>& changes, std::uint64_t number);
-  /// Counts readings that are left out because the clock was set back.
+  /// Counts readings that were moved because the clock was set back.
   void count_set_back(std::size_t readings) { set_back_readings_ += readings; }
 
   Counters counters() const;

@@ -58,7 +58,7 @@ Run with_settings(Run run, std::string settings) {
     replay([&](const Event& event) {
       if (const auto* description = std::get_if<RunDescription>(&event)) return take(merged(*description));
       if (const auto* amendment = std::get_if<Amendment>(&event))
-        return take(Amendment{merged(amendment->description)});
+        return take(Amendment{merged(amendment->description), amendment->afresh});
       take(event);
     });
   };

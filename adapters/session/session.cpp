@@ -82,7 +82,7 @@ bool Session::State::changes_the_past(const std::vector<InputChange>& changes) c
 }
 
 void Session::State::take(const Frame& frame) {
-  is_stale = changes_the_past(frame.inputs);
+  is_stale = frame.follows_lost_hour || changes_the_past(frame.inputs);
   if (is_stale) return;
   std::uint64_t number = ledger.frame_changes() - frame.inputs.size();
   for (const InputChange& change : frame.inputs) preparation.change_input(change, number++);
@@ -153,8 +153,9 @@ void Session::check(const Event& event) const {
 void Session::apply(const Event& event) {
   State& state = *state_;
   const auto* amendment = std::get_if<Amendment>(&event);
-  const bool changes_nothing = std::holds_alternative<RunDescription>(event) ||
-                               (amendment != nullptr && amendment->description == state.ledger.description());
+  const bool changes_nothing =
+      std::holds_alternative<RunDescription>(event) ||
+      (amendment != nullptr && !amendment->afresh && amendment->description == state.ledger.description());
   state.ledger.note(event);
   state.engines.begin_frame();
   if (state.is_stale || changes_nothing) return;

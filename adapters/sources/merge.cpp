@@ -5,6 +5,7 @@
 
 #include "adapters/common/files.hpp"
 #include "adapters/sources/load.hpp"
+#include "adapters/sources/summer_time.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -14,7 +15,8 @@ namespace {
 using ExportedFiles = std::span<const ExportedFile* const>;
 
 /// When each file's time 0 is, after the first one's.
-std::vector<double> file_offsets_s(ExportedFiles files, const LoadOptions& options) {
+std::vector<double> file_offsets_s(ExportedFiles files, const LoadOptions& options,
+                                   std::vector<std::string>& notes) {
   std::vector<std::vector<double>> dates;
   std::vector<std::string> names;
   for (const ExportedFile* file : files) {
@@ -22,7 +24,8 @@ std::vector<double> file_offsets_s(ExportedFiles files, const LoadOptions& optio
     names.push_back(file->path.filename().string());
   }
   std::vector<double> offsets(files.size());
-  if (const auto starts = resolve_dates_s(dates)) {
+  if (auto starts = resolve_dates_s(dates)) {
+    notes = undo_clock_changes(*starts);
     const double first = std::ranges::min(*starts);
     std::ranges::transform(*starts, offsets.begin(), [&](double start) { return start - first; });
   } else if (std::ranges::all_of(files, &ExportedFile::is_untimed_read)) {
@@ -142,10 +145,13 @@ class DatasetMerger {
 
 Dataset merge_datasets(ExportedFiles files, const LoadOptions& options) {
   if (files.size() == 1) return *files[0]->dataset();
-  const std::vector<double> offsets_s = file_offsets_s(files, options);
+  std::vector<std::string> notes;
+  const std::vector<double> offsets_s = file_offsets_s(files, options, notes);
   DatasetMerger merger;
   for (std::size_t at = 0; at < files.size(); ++at) merger.add(*files[at], offsets_s[at]);
-  return std::move(merger).finish();
+  Dataset merged = std::move(merger).finish();
+  merged.provenance.notes.insert(merged.provenance.notes.end(), notes.begin(), notes.end());
+  return merged;
 }
 
 }  // namespace

@@ -17,13 +17,14 @@ std::optional<FileStamp> stamp_of(const std::filesystem::path& path) {
                    status.st_mtim.tv_sec + 1e-9 * status.st_mtim.tv_nsec, status.st_ino};
 }
 
-void FolderScan::note(const std::filesystem::path& path, double now_s) {
+void FolderScan::note(const std::filesystem::path& path, bool is_layout, double now_s) {
   const auto stamp = stamp_of(path);
   if (!stamp) return;
   const auto [position, is_added] =
       entries_.try_emplace(path, Entry{path, *stamp, has_looked_, now_s, now_s});
   Entry& entry = position->second;
   entry.is_present = true;
+  entry.is_layout = is_layout;
   // Some network file systems number their files anew when they reconnect, so that alone makes no file new.
   if (is_added || entry.stamp == *stamp) return;
   entry.is_new =
@@ -33,7 +34,9 @@ void FolderScan::note(const std::filesystem::path& path, double now_s) {
   if (std::exchange(entry.is_read, false)) entry.unread_since_s = now_s;
 }
 
-std::vector<FolderScan::Entry*> FolderScan::look(const WatchOptions& options, double now_s) {
+std::vector<FolderScan::Entry*> FolderScan::look(const WatchOptions& options,
+                                                 const std::vector<std::filesystem::path>& layouts,
+                                                 double now_s) {
   // A file that never rests is read all the same after this many settling times.
   constexpr double most_settling_times = 10;
   for (auto& [path, entry] : entries_) entry.is_present = false;
@@ -42,11 +45,12 @@ std::vector<FolderScan::Entry*> FolderScan::look(const WatchOptions& options, do
        each.increment(error)) {
     const std::filesystem::path& path = each->path();
     const bool is_chosen = fnmatch(options.pattern.c_str(), path.filename().c_str(), FNM_CASEFOLD) == 0;
-    if (is_chosen && may_be_export(path, options.load)) note(path, now_s);
+    const bool is_own_layout = !options.layout().empty() &&
+                               path.filename().string().ends_with(options.own_layout("").filename().string());
+    if (is_chosen && !is_own_layout && may_be_export(path, options.load)) note(path, false, now_s);
   }
   if (error) throw InputError("{}: {}.", options.folder.string(), error.message());
-  note(options.load.layout, now_s);
-  note(options.load.samples, now_s);
+  for (const std::filesystem::path& layout : layouts) note(layout, true, now_s);
   has_looked_ = true;
 
   std::vector<Entry*> due;
@@ -61,6 +65,11 @@ std::vector<FolderScan::Entry*> FolderScan::look(const WatchOptions& options, do
     return natural_less(left->path.native(), right->path.native());
   });
   return due;
+}
+
+bool FolderScan::is_pending(const std::filesystem::path& path) const {
+  const auto found = entries_.find(path);
+  return found != entries_.end() && found->second.is_present && !found->second.is_read;
 }
 
 bool FolderScan::settled() const {

@@ -1,8 +1,9 @@
 #pragma once
 #include <map>
 #include <optional>
+#include <vector>
 
-#include "adapters/watch/folder_watch.hpp"
+#include "adapters/watch/watch_options.hpp"
 
 namespace kinetrace {
 
@@ -30,16 +31,20 @@ class FolderScan {
     double changed_s = 0;
     double unread_since_s = 0;
     bool is_read = false;
+    bool is_layout = false;
     bool is_present = true;
   };
 
-  /// Returns the files that are due to be read, oldest first; the caller sets is_read. The layout is among
-  /// them. Throws InputError if the folder cannot be listed.
-  std::vector<Entry*> look(const WatchOptions& options, double now_s);
+  /// Returns the files that are due to be read, oldest first; the caller sets is_read. The `layouts` are
+  /// among them, wherever they lie. Throws InputError if the folder cannot be listed.
+  std::vector<Entry*> look(const WatchOptions& options, const std::vector<std::filesystem::path>& layouts,
+                           double now_s);
   bool settled() const;
+  /// Whether the file has changed since it was read.
+  bool is_pending(const std::filesystem::path& path) const;
 
  private:
-  void note(const std::filesystem::path& path, double now_s);
+  void note(const std::filesystem::path& path, bool is_layout, double now_s);
 
   std::map<std::filesystem::path, Entry> entries_;
   bool has_looked_ = false;

@@ -1,59 +1,57 @@
 #pragma once
-#include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "adapters/tables/format.hpp"
+#include "adapters/watch/watch_options.hpp"
+#include "adapters/wire/messages.hpp"
 
 namespace kinetrace {
 
-struct WatchOptions {
-  std::filesystem::path folder;
-  /// The layout or sample sheet named here is followed too.
-  LoadOptions load;
-  /// Goes into each run's description.
-  std::string settings;
-  /// Only files whose names match this shell pattern, in any case.
-  std::string pattern = "*";
-  /// Take every export of the newest one's format as one run, however old they are.
-  bool take_all = false;
-  /// A file is read once its size and time have stayed the same for this long.
-  double settle_s = 0.5;
-  /// Told, a sentence at a time, which files are taken, skipped or waited for.
-  std::function<void(const std::string&)> say;
+/// What an engine has of one folder's runs, so that a watch that is started again sends nothing twice.
+struct EngineMemory {
+  /// Of the full names of these runs.
+  std::string prefix;
+  /// Newest first.
+  std::function<std::vector<wire::RunEntry>()> runs;
+  std::function<void(const std::string& run, const std::function<void(const wire::Message&)>& take)> recorded;
 };
 
-/// Turns the exports in a folder into events, by polling, which also works on a network share.
+/// What is new in one run. A run begins with its RunDescription.
+struct RunNews {
+  std::string run;
+  std::vector<wire::Body> bodies;
+};
+
+/// Turns the exports in a folder into runs, one for each experiment. It polls, which also works on a network
+/// share. No file says that its experiment is over, so it ends none.
 class FolderWatch {
  public:
   /// Throws InputError if there is no such folder, or the layout cannot be read.
-  explicit FolderWatch(WatchOptions options);
+  static void check(const WatchOptions& options);
+
+  /// Throws as check() does.
+  FolderWatch(WatchOptions options, EngineMemory engine);
   ~FolderWatch();
-  FolderWatch(FolderWatch&&) noexcept;
-  FolderWatch& operator=(FolderWatch&&) noexcept;
 
-  /// After a restart, and before the first poll: call it with each event that earlier polls gave for the
-  /// unfinished run, in order. Those readings will not be given again.
-  void resume(const Event& event);
+  /// Looks at the folder once. A file or folder that cannot be read is reported through `say` and tried
+  /// again.
+  std::vector<RunNews> poll();
+  /// What was held back from the run because its files may be unfinished, such as a part of a plate's cycle.
+  RunNews flush(const std::string& run);
 
-  /// Looks at the folder once, and returns what is new: a RunDescription, then Amendments, Frames and
-  /// Corrections. When the exports of another experiment appear, it gives EndOfRun and a new RunDescription.
-  /// A file or folder that cannot be read is reported through `say` and tried again.
-  std::vector<Event> poll();
-
-  /// Gives a plate's last cycle, if it was kept back because the files had only a part of it.
-  std::vector<Event> flush();
+  /// Those that have not ended.
+  std::vector<std::string> open_runs() const;
+  /// Whether more is expected: its files were the last to change, or its next reading is not long overdue.
+  bool is_in_progress(const std::string& run) const;
+  void note_end(const std::string& run);
+  /// The engine has left out some of the run or, unless `is_described`, all.
+  void note_refusal(const std::string& run, const std::string& reason, bool is_described);
 
   /// No file was still changing at the last poll.
   bool settled() const;
-  /// Why the files cannot be made into a run; empty if they can.
-  const std::string& problem() const;
-  /// Of the present run's files.
-  const Provenance& provenance() const;
-  /// Tells the present run from any other experiment, also after a restart.
-  std::string fingerprint() const;
+  /// Why the files that changed last cannot be made into a run; empty if they can.
+  std::string problem() const;
 
  private:
   struct State;

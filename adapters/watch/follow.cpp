@@ -4,154 +4,185 @@
 #include <thread>
 
 #include "adapters/sources/load.hpp"
+#include "adapters/watch/watched_run.hpp"
 #include "adapters/wire/clock.hpp"
 
 namespace kinetrace {
 namespace {
 
+/// The engine no longer has a run that it had.
+struct RunLost {};
+struct Cancelled {};
+
 class FolderFollower {
  public:
   explicit FolderFollower(const FollowOptions& options)
-      : options_(options),
-        watch_(options.watch),
-        prefix_(fmt::format("watch-{:.8}-",
-                            checksum(std::filesystem::canonical(options.watch.folder).string()))) {}
+      : options_(options), watch_(options.watch, engine_memory()) {}
 
-  /// False if the engine has lost the run, which must then be sent again from its start.
-  bool follow() {
-    resume();
+  void follow() {
     say(fmt::format("Watching {}.", options_.watch.folder.string()));
-    while (!is_cancelled()) {
-      try {
-        if (!step()) break;
-      } catch (const std::runtime_error&) {
-        if (!sender_ || sender_->standing().events == 0) throw;
-        const Standing standing = ask(sender_->standing().run);
-        if (!standing.described && !standing.ended) return is_cancelled();
-        if (!standing.ended) throw;
-        leave_ended_run();
+    while (true) {
+      // An end is let through only after a look at the folder that began later than the wish for it.
+      std::vector<std::string> ending;
+      for (const auto& [run, sender] : senders_) {
+        if (sender.standing().end_is_waiting) ending.push_back(run);
       }
+      for (const RunNews& news : watch_.poll()) deliver(news);
+      const bool is_over = options_.end_after_s && !watch_.open_runs().empty() &&
+                           steady_s() - active_s_ >= *options_.end_after_s;
+      if (watch_.settled() && (options_.once || is_over)) return finish();
+      for (const std::string& run : ending) {
+        if (watch_.settled() || !is_fresh(run)) make_way_for_end(run);
+      }
+      keep_in_touch();
     }
-    return true;
   }
 
  private:
-  void say(const std::string& sentence) const {
-    if (options_.watch.say) options_.watch.say(sentence);
+  void say(const std::string& sentence) const { options_.watch.say(sentence); }
+
+  void mind_cancel() const {
+    if (options_.sender.cancel != nullptr && *options_.sender.cancel) throw Cancelled();
   }
 
-  bool is_cancelled() const { return options_.sender.cancel != nullptr && *options_.sender.cancel; }
-
-  SenderOptions sender_options(const std::string& source, const std::string& run) const {
+  Sender questioner(const std::string& run) const {
     SenderOptions chosen = options_.sender;
-    chosen.source = source;
+    chosen.source = unique_name("question");
     chosen.run = run;
-    return chosen;
+    return Sender(chosen);
   }
 
-  /// What the engine has of a run, or of the one in progress.
-  Standing ask(const std::string& run) const {
+  EngineMemory engine_memory() const {
+    const std::string prefix =
+        fmt::format("watch-{:.8}-", checksum(std::filesystem::canonical(options_.watch.folder).string()));
+    return {prefix,
+            [this, prefix] {
+              std::vector<wire::RunEntry> runs = questioner(prefix).runs(prefix);
+              mind_cancel();
+              return runs;
+            },
+            [this](const std::string& run, const auto& take) {
+              questioner(run).recorded(take);
+              mind_cancel();
+            }};
+  }
+
+  /// Does the work with the run's sender. Trouble with one run does not hold up the others.
+  void with_sender(const std::string& run, const std::function<void(Sender&)>& work, bool is_new = false) {
+    if (std::ranges::count(watch_.open_runs(), run) == 0) return;
+    SenderOptions chosen = options_.sender;
+    chosen.source = watch_source;
+    chosen.run = run;
+    chosen.defers_end = !options_.once;
+    chosen.on_rejection = [this, run](const std::string& reason) { watch_.note_refusal(run, reason, true); };
+    const auto [place, is_connecting] = senders_.try_emplace(run, chosen);
+    Sender& sender = place->second;
     try {
-      return Sender(sender_options(unique_name("question"), run)).connect();
-    } catch (const InputError&) {
-      // The engine refuses a question about no run in progress, or about one that it has closed.
-      return {.ended = !run.empty()};
+      const Standing standing = sender.connect();
+      mind_cancel();
+      if (is_connecting && !standing.described && !is_new) throw RunLost();
+      if (!standing.ended) return work(sender);
+    } catch (const std::runtime_error& error) {
+      const bool is_refused = dynamic_cast<const InputError*>(&error) != nullptr;
+      const bool was_described = sender.standing().described || sender.standing().events > 0;
+      if (!is_refused && !was_described) throw;
+      const Standing standing = questioner(run).connect();
+      mind_cancel();
+      if (standing.described && !standing.ended) throw;
+      if (!standing.described && was_described) throw RunLost();
+      if (!standing.described) watch_.note_refusal(run, error.what(), false);
+      if (!standing.described) return void(senders_.erase(run));
     }
+    watch_.note_end(run);
+    senders_.erase(run);
   }
 
-  void resume() {
-    const Standing standing = ask("");
-    if (!standing.described || standing.ended || !standing.run.starts_with(prefix_)) return;
-    sender_ = std::make_unique<Sender>(sender_options("watch", standing.run));
-    std::size_t frames = 0;
-    sender_->history([&](const Event& event) {
-      watch_.resume(event);
-      frames += std::holds_alternative<Frame>(event) ? 1 : 0;
-    });
-    say(fmt::format("Going on with the run in progress, of which the engine has {} frames.", frames));
-  }
-
-  void leave_ended_run() {
-    say("The run of these files has ended. Waiting for the exports of another experiment.");
-    sender_.reset();
-  }
-
-  void deliver(const std::vector<Event>& events) {
-    std::size_t frames = 0;
-    std::size_t corrected = 0;
-    for (const Event& event : events) {
-      if (std::holds_alternative<RunDescription>(event)) {
-        sender_ = std::make_unique<Sender>(sender_options("watch", prefix_ + watch_.fingerprint()));
-        if (sender_->connect().ended) leave_ended_run();
-        provenance_sent_ = {};
+  void deliver(const RunNews& news) {
+    if (news.bodies.empty()) return;
+    active_s_ = steady_s();
+    const auto send_all = [&](Sender& sender) {
+      std::size_t frames = 0;
+      std::size_t corrected = 0;
+      for (const wire::Body& body : news.bodies) {
+        sender.send_body(body);
+        const Event* event = std::get_if<Event>(&body);
+        frames += std::get_if<Frame>(event) != nullptr ? 1 : 0;
+        if (const auto* correction = std::get_if<Correction>(event)) corrected += correction->readings.size();
       }
-      if (!sender_) continue;
-      sender_->send(event);
-      frames += std::holds_alternative<Frame>(event) ? 1 : 0;
-      if (const auto* correction = std::get_if<Correction>(&event)) corrected += correction->readings.size();
-      if (!std::holds_alternative<EndOfRun>(event)) continue;
-      sender_->flush();
-      sender_.reset();
-    }
-    if (!events.empty()) active_s_ = steady_s();
-    if (corrected > 0) say(fmt::format("Corrected {} reading{}.", corrected, corrected == 1 ? "" : "s"));
-    if (frames > 0) say(fmt::format("Sent {} frame{}.", frames, frames == 1 ? "" : "s"));
+      if (corrected > 0) say(fmt::format("Corrected {} reading{}.", corrected, corrected == 1 ? "" : "s"));
+      if (frames > 0) say(fmt::format("Sent {} frame{}.", frames, frames == 1 ? "" : "s"));
+    };
+    with_sender(news.run, send_all,
+                std::get_if<RunDescription>(std::get_if<Event>(&news.bodies.front())) != nullptr);
   }
 
-  /// It lists every file, so a run with one for each read does not send it each time.
-  void deliver_provenance(double least_interval_s) {
-    const Provenance& provenance = watch_.provenance();
-    const bool is_due =
-        provenance_sent_.checksums.empty() || steady_s() - provenance_sent_s_ >= least_interval_s;
-    if (!sender_ || !is_due || provenance.checksums == provenance_sent_.checksums) return;
-    sender_->send(provenance);
-    provenance_sent_ = provenance;
-    provenance_sent_s_ = steady_s();
+  /// Whether an end has been waiting only briefly. Another run's files may never all be at rest.
+  bool is_fresh(const std::string& run) {
+    return steady_s() <
+           ending_since_s_.try_emplace(run, steady_s()).first->second + 10 * options_.watch.settle_s;
   }
 
-  /// False when it is time to stop.
-  bool step() {
-    constexpr double provenance_interval_s = 5;
-    if (sender_ && sender_->standing().ended) leave_ended_run();
-    deliver(watch_.poll());
-    deliver_provenance(provenance_interval_s);
-    const bool is_over = options_.end_after_s && sender_ && steady_s() - active_s_ >= *options_.end_after_s;
-    if (watch_.settled() && (options_.once || is_over)) {
-      finish();
-      return false;
-    }
+  void make_way_for_end(const std::string& run) {
+    ending_since_s_.erase(run);
+    if (!senders_.contains(run)) return;
+    deliver(watch_.flush(run));
+    with_sender(run, [](Sender& sender) { sender.allow_end(); });
+  }
+
+  /// Waits for the next look. A run of which nothing more is expected falls silent, so the engine can put it
+  /// away.
+  void keep_in_touch() {
     const double interval_s = std::clamp(options_.watch.settle_s / 2, 0.01, 2.0);
-    if (sender_) return sender_->wait(interval_s);
-    std::this_thread::sleep_for(std::chrono::duration<double>(interval_s));
-    return true;
+    const double until_s = steady_s() + interval_s;
+    const std::vector<std::string> open = watch_.open_runs();
+    std::erase_if(senders_, [&](const auto& entry) {
+      return std::ranges::count(open, entry.first) == 0 ||
+             (entry.second.is_idle() && !watch_.is_in_progress(entry.first));
+    });
+    for (const std::string& run : open) {
+      if (!senders_.contains(run) && !watch_.is_in_progress(run)) continue;
+      with_sender(run, [&](Sender& sender) { sender.wait(interval_s / senders_.size()); });
+    }
+    std::this_thread::sleep_for(std::chrono::duration<double>(until_s - steady_s()));
+    mind_cancel();
   }
 
   void finish() {
-    if (!watch_.problem().empty()) throw InputError("{}", watch_.problem());
-    if (options_.end_after_s) deliver(watch_.flush());
-    deliver_provenance(0);
-    if (!sender_) return;
-    if (options_.end_after_s) sender_->send(EndOfRun{});
-    if (sender_->flush() && options_.end_after_s) say("Ended the run.");
+    for (const std::string& run : watch_.open_runs()) {
+      if (options_.end_after_s) deliver(watch_.flush(run));
+      with_sender(run, [](Sender& sender) { sender.flush(); });
+    }
+    mind_cancel();
+    if (const std::string problem = watch_.problem(); !problem.empty()) throw InputError("{}", problem);
+    if (!options_.end_after_s) return;
+    for (const std::string& run : watch_.open_runs()) {
+      with_sender(run, [&](Sender& sender) {
+        sender.send(EndOfRun{});
+        if (sender.flush()) say("Ended the run.");
+      });
+    }
   }
 
   const FollowOptions& options_;
   FolderWatch watch_;
-  /// Of the names of this folder's runs.
-  std::string prefix_;
-  /// Absent before a run begins and after it has ended.
-  std::unique_ptr<Sender> sender_;
+  /// Of the runs in progress, by their full names.
+  std::map<std::string, Sender> senders_;
+  std::map<std::string, double> ending_since_s_;
   double active_s_ = steady_s();
-  Provenance provenance_sent_;
-  double provenance_sent_s_ = 0;
 };
 
 }  // namespace
 
 void follow_folder(const FollowOptions& options) {
-  while (!FolderFollower(options).follow()) {
-    if (options.watch.say)
-      options.watch.say("The engine no longer has this run, so it is sent again from its start.");
+  FolderWatch::check(options.watch);
+  while (true) {
+    try {
+      return FolderFollower(options).follow();
+    } catch (const RunLost&) {
+      options.watch.say("The engine no longer has a run, so it is sent again from its start.");
+    } catch (const Cancelled&) {
+      return;
+    }
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
+#include <iterator>
+#include <set>
 
 namespace kinetrace {
 
@@ -24,17 +26,34 @@ Opening::Opening(const RunDescription& description, std::span<const Frame> all_f
 Opening::Likeness Opening::compare(const Opening& other) const {
   std::size_t shared = 0;
   std::size_t equal = 0;
+  std::set<double> equal_values;
   for (auto left = values_.begin(), right = other.values_.begin();
        left != values_.end() && right != other.values_.end();) {
     if (left->first == right->first) {
       ++shared;
-      equal += (left++)->second == (right++)->second ? 1 : 0;
+      if (const double value = (left++)->second; value == (right++)->second) {
+        ++equal;
+        equal_values.insert(value);
+      }
     } else {
       ++(left->first < right->first ? left : right);
     }
   }
   if (shared == 0) return Likeness::disjoint;
-  return 2 * equal > shared ? Likeness::same : Likeness::different;
+  return 2 * equal > shared && equal_values.size() >= shared - equal ? Likeness::same : Likeness::different;
+}
+
+bool Opening::shares_values(const Opening& other) const {
+  const auto sorted_values = [](const Opening& opening) {
+    std::vector<double> values;
+    values.reserve(opening.values_.size());
+    for (const auto& [key, value] : opening.values_) values.push_back(value);
+    std::ranges::sort(values);
+    return values;
+  };
+  std::vector<double> shared;
+  std::ranges::set_intersection(sorted_values(*this), sorted_values(other), std::back_inserter(shared));
+  return shared.size() > 1 && 10 * shared.size() >= 9 * std::min(values_.size(), other.values_.size());
 }
 
 }  // namespace kinetrace

@@ -16,8 +16,12 @@ class Opening {
   Opening(const RunDescription& description, std::span<const Frame> all_frames);
 
   enum class Likeness { disjoint, same, different };
-  /// Same if most readings that both have, by sample, channel and time, are equal.
+  /// Same if most readings that both have, by sample, channel and time, are equal. Empty wells and zeros are
+  /// equal in any two experiments, so the equal ones must also have as many values as there are unequal ones.
   Likeness compare(const Opening& other) const;
+  /// Whether nearly all values of one are in the other, under whatever names: a table's may have been
+  /// corrected.
+  bool shares_values(const Opening& other) const;
 
  private:
   /// Values by a hash of their sample, channel and time, sorted.

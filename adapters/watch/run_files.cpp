@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "adapters/sources/load.hpp"
+#include "adapters/sources/summer_time.hpp"
 #include "adapters/tables/times.hpp"
 
 namespace kinetrace {
@@ -30,45 +31,60 @@ bool supersedes(const Member& next, const Member& earlier) {
   // Two reads in a row may well be alike.
   if (dataset.frames.size() == 1 && (!same_start || (next.file.is_untimed_read() && !same_name)))
     return false;
-  return next.opening.compare(earlier.opening) == Opening::Likeness::same;
+  return next.opening.compare(earlier.opening) == Opening::Likeness::same ||
+         (same_name && same_start && next.opening.shares_values(earlier.opening));
+}
+
+/// Whether it is `earlier` as it is or once was, under another name.
+bool is_spare_copy(const Member& next, const Member& earlier) {
+  std::error_code absent;
+  if (next.file.path == earlier.file.path || !exists(earlier.file.path, absent)) return false;
+  const Dataset* dataset = next.file.dataset();
+  return (next.file.checksum == earlier.file.checksum && !next.is_recorded) ||
+         (dataset != nullptr && dataset->frames.size() < earlier.file.dataset()->frames.size());
 }
 
 }  // namespace
 
-RunFiles::Member RunFiles::member(ExportedFile file, double modified_s) {
+RunFiles::Member RunFiles::member(ExportedFile file) {
   Opening opening =
       file.dataset() != nullptr ? Opening(file.dataset()->description, file.dataset()->frames) : Opening();
-  return {std::move(file), modified_s, std::move(opening)};
+  return {std::move(file), std::move(opening)};
+}
+
+std::optional<std::vector<double>> RunFiles::starts_s(const Dataset& next) const {
+  std::vector<std::vector<double>> dates;
+  dates.reserve(members_.size() + 1);
+  for (const Member& each : members_) dates.push_back(each.file.dataset()->started_s);
+  dates.push_back(next.started_s);
+  auto starts = resolve_dates_s(dates);
+  if (starts) undo_clock_changes(*starts);
+  return starts;
 }
 
 /// Single reads go on unless the pause is far longer than their pace.
 bool RunFiles::continues_reads(const Dataset& next) const {
   constexpr double least_pause_s = 3600;
   constexpr double pause_in_reads = 10;
-  std::vector<std::vector<double>> dates{next.started_s};
-  for (const Member& each : members_) dates.push_back(each.file.dataset()->started_s);
-  const auto starts = resolve_dates_s(dates);
+  const auto starts = starts_s(next);
   if (!starts) return false;
-  const auto [first, last] = std::minmax_element(starts->begin() + 1, starts->end());
+  const auto [first, last] = std::minmax_element(starts->begin(), starts->end() - 1);
   const double pace_s = members_.size() < 2 ? longest_pause_s : (*last - *first) / (members_.size() - 1);
-  const double pause_s = std::max(starts->front() - *last, *first - starts->front());
+  const double pause_s = std::max(starts->back() - *last, *first - starts->back());
   return pause_s <= std::clamp(pause_in_reads * pace_s, least_pause_s, longest_pause_s);
 }
 
-RunFiles::Relation RunFiles::relation(const Member& next) const {
-  if (members_.empty()) return Relation::joins;
-  if (next.file.format != first().file.format) return Relation::other_format;
-  const auto joins_if = [](bool holds) { return holds ? Relation::joins : Relation::other_experiment; };
-  const auto any_member = [&](const auto& holds) { return std::ranges::any_of(members_, holds); };
-  const auto is_superseded = [&](const Member& each) { return supersedes(next, each); };
-  if (const MassSpecReport* report = next.file.report()) {
-    return joins_if(any_member(is_superseded) || report->injections.size() == 1 || !has(next.file.path));
-  }
+bool RunFiles::is_joined_by(const Member& next) const {
+  if (const MassSpecReport* report = next.file.report())
+    return report->injections.size() == 1 || !has(next.file.path);
   const Dataset& dataset = *next.file.dataset();
+  const auto starts = starts_s(dataset);
   const auto is_rival = [&](const Member& each) {
-    if (is_superseded(each) || (next.file.is_untimed_read() && each.file.is_untimed_read())) return false;
+    if (next.file.is_untimed_read() && each.file.is_untimed_read()) return false;
     const Dataset& other = *each.file.dataset();
-    if (dataset.started_s != other.started_s) return dataset.frames.size() > 1 || other.frames.size() > 1;
+    const bool same_start =
+        starts ? starts->back() == (*starts)[&each - members_.data()] : dataset.started_s == other.started_s;
+    if (!same_start) return dataset.frames.size() > 1 || other.frames.size() > 1;
     const bool shares_channel =
         std::ranges::find_first_of(dataset.description.channels, other.description.channels) !=
         dataset.description.channels.end();
@@ -76,18 +92,45 @@ RunFiles::Relation RunFiles::relation(const Member& next) const {
            (dataset.started_s.empty() &&
             (!shares_channel || (each.file.path == next.file.path && other.frames.size() > 1)));
   };
-  if (any_member(is_rival)) return Relation::other_experiment;
-  return joins_if(dataset.started_s.empty() || any_member(is_superseded) || continues_reads(dataset));
+  return std::ranges::none_of(members_, is_rival) && (dataset.started_s.empty() || continues_reads(dataset));
 }
 
-void RunFiles::add(Member next) {
-  std::erase_if(members_, [&](const Member& each) { return supersedes(next, each); });
-  members_.push_back(std::move(next));
+bool RunFiles::knows(const Member& next) const {
+  return std::ranges::any_of(members_, [&](const Member& each) {
+    return each.file.format == next.file.format && supersedes(next, each);
+  });
 }
 
-void RunFiles::extend(const ExportedFile& added, double modified_s) {
+bool RunFiles::add(Member next) {
+  const auto is_superseded = [&](const Member& each) { return supersedes(next, each); };
+  const auto earlier = std::ranges::find_if(members_, is_superseded);
+  if (earlier != members_.end() && is_spare_copy(next, *earlier)) return false;
+  const auto place = earlier - members_.begin();
+  std::erase_if(members_, is_superseded);
+  members_.insert(members_.begin() + place, std::move(next));
+  return true;
+}
+
+bool RunFiles::has_kinetic_export() const {
+  return std::ranges::any_of(members_, [](const Member& each) {
+    const Dataset* dataset = each.file.dataset();
+    return dataset != nullptr && !dataset->started_s.empty() && dataset->frames.size() > 1;
+  });
+}
+
+std::vector<Member> RunFiles::remove_rivals() {
+  return remove_if([&](const Member& each) { return !members_.empty() && !is_joined_by(each); });
+}
+
+std::vector<Member> RunFiles::remove_if(const std::function<bool(const Member&)>& is_unwanted) {
+  std::vector<Member> removed;
+  for (Member& each : std::exchange(members_, {}))
+    (is_unwanted(each) ? removed : members_).push_back(std::move(each));
+  return removed;
+}
+
+void RunFiles::extend(const ExportedFile& added) {
   Member& only = members_.front();
-  only.modified_s = modified_s;
   only.file.checksum = added.checksum;
   std::ranges::copy(added.dataset()->frames,
                     std::back_inserter(std::get<Dataset>(only.file.contents).frames));

@@ -11,6 +11,9 @@ namespace {
 
 using Instrument = RunDescription::Instrument;
 
+/// What has become of the latest place so far of one sample's channel.
+enum class Course : std::uint8_t { empty, kept, gained, lost };
+
 /// Within one sample.
 std::pair<double, Index> place_of(const Reading& reading) { return {reading.time, reading.channel}; }
 
@@ -47,11 +50,18 @@ struct SentRun::Comparison {
   std::vector<std::vector<Reading>> fresh;
   Correction changed;
   std::vector<Reading> gone;
+  /// A sample's channel has gained or lost a reading before its last, or has both gained and lost one.
+  bool is_edited = false;
+  /// A sample's channel has its first readings.
+  bool has_new_course = false;
 };
 
 void SentRun::record(const Event& event) {
   if (const auto* description = std::get_if<RunDescription>(&event)) description_ = *description;
-  if (const auto* amendment = std::get_if<Amendment>(&event)) description_ = amendment->description;
+  if (const auto* amendment = std::get_if<Amendment>(&event)) {
+    if (amendment->afresh) *this = {};
+    description_ = amendment->description;
+  }
   if (!description_) return;
   readings_.resize(description_->samples.size());
   if (const auto* frame = std::get_if<Frame>(&event)) {
@@ -83,17 +93,26 @@ void SentRun::withdraw(const Correction& correction) {
 }
 
 bool SentRun::matches(const Dataset& dataset) const {
-  if (!description_ || first_frames_.empty()) return true;
+  if (!description_) return true;
+  if (first_frames_.empty()) return dataset.description.name == description_->name;
   if (dataset.description.instrument != description_->instrument) return false;
   if (description_->instrument == Instrument::mass_spectrometer) {
-    return std::ranges::find_first_of(dataset.description.samples, description_->samples, {}, &Sample::name,
-                                      &Sample::name) != dataset.description.samples.end();
+    std::set<std::string_view> listed;
+    for (const Sample& sample : dataset.description.samples) listed.insert(sample.name);
+    const std::vector<Sample>& sent = description_->samples;
+    const auto shared =
+        std::ranges::count_if(sent, [&](const Sample& each) { return listed.contains(each.name); });
+    // The next experiment's sheet may list a few of the same injections, such as a standard.
+    const auto used = std::ssize(sent) - std::ranges::count(sent, Sample::Role::unused, &Sample::role);
+    return shared > 0 && (!is_complete_ || 2 * shared >= used);
   }
-  return Opening(*description_, first_frames_).compare(Opening(dataset.description, dataset.frames)) ==
-         Opening::Likeness::same;
+  const Opening sent(*description_, first_frames_);
+  const Opening now(dataset.description, dataset.frames);
+  return sent.compare(now) == Opening::Likeness::same ||
+         (dataset.description.name == description_->name && sent.shares_values(now));
 }
 
-void SentRun::align(Dataset& dataset) const {
+bool SentRun::align(Dataset& dataset) const {
   RunDescription& run = dataset.description;
   RunDescription known = description_.value_or(RunDescription{run.name});
   run.name = known.name;
@@ -101,7 +120,7 @@ void SentRun::align(Dataset& dataset) const {
   // out.
   const bool is_injections = run.instrument == Instrument::mass_spectrometer;
   for (Sample& sample : known.samples) {
-    if (is_injections) sample = {.name = sample.name, .role = Sample::Role::unused};
+    if (is_injections && is_complete_) sample = {.name = sample.name, .role = Sample::Role::unused};
   }
   const auto itself = [](const std::string& name) { return name; };
   const auto channels = place_behind(known.channels, run.channels, itself);
@@ -113,6 +132,11 @@ void SentRun::align(Dataset& dataset) const {
       change = {samples[change.sample], inputs[change.input], change.time, change.value};
   };
   renumber(run.planned_inputs);
+  if (!is_complete_) {
+    const std::set<Index> present(samples.begin(), samples.end());
+    std::ranges::copy_if(known.planned_inputs, std::back_inserter(run.planned_inputs),
+                         [&](const InputChange& change) { return !present.contains(change.sample); });
+  }
   for (Frame& frame : dataset.frames) {
     renumber(frame.inputs);
     for (Reading& reading : frame.readings) {
@@ -122,6 +146,10 @@ void SentRun::align(Dataset& dataset) const {
       if (is_injections) reading.time = 0;
     }
   }
+  // The order of inputs, samples and analytes leaves no trace in the results.
+  return inputs.size() == run.inputs.size() &&
+         (is_injections || (channels.size() == run.channels.size() && std::ranges::is_sorted(channels) &&
+                            samples.size() == run.samples.size()));
 }
 
 std::vector<Reading>& SentRun::sorted_readings(Index sample) {
@@ -135,6 +163,7 @@ SentRun::Comparison SentRun::compare(const Dataset& dataset) {
     const Reading* reading;
     std::size_t frame;
   };
+  readings_.resize(dataset.description.samples.size());
   std::vector<std::vector<Framed>> by_sample(readings_.size());
   for (std::size_t frame = 0; frame < dataset.frames.size(); ++frame) {
     for (const Reading& reading : dataset.frames[frame].readings)
@@ -147,12 +176,23 @@ SentRun::Comparison SentRun::compare(const Dataset& dataset) {
     if (!std::ranges::is_sorted(now, {}, framed_place)) std::ranges::stable_sort(now, {}, framed_place);
     const std::vector<Reading>& sent = sorted_readings(sample);
     auto old = sent.begin();
+    std::vector<Course> courses(dataset.description.channels.size(), Course::empty);
+    const auto note = [&](Index channel, Course step) {
+      const Course before = std::exchange(courses[channel], step);
+      found.has_new_course = found.has_new_course || (before == Course::empty && step == Course::gained);
+      found.is_edited =
+          found.is_edited || (before != step && (before == Course::gained || before == Course::lost));
+    };
+    const auto lose = [&](const Reading& reading) {
+      note(reading.channel, Course::lost);
+      found.gone.push_back(reading);
+    };
     // Readings of one place are replicates, and are compared and corrected together.
     for (auto first = now.begin(); first != now.end();) {
       const auto place = framed_place(*first);
       const auto last =
           std::find_if(first, now.end(), [&](const Framed& each) { return framed_place(each) != place; });
-      for (; old != sent.end() && place_of(*old) < place; ++old) found.gone.push_back(*old);
+      for (; old != sent.end() && place_of(*old) < place; ++old) lose(*old);
       const auto old_last =
           std::find_if(old, sent.end(), [&](const Reading& each) { return place_of(each) != place; });
       if (!std::ranges::equal(first, last, old, old_last, is_same_value,
@@ -160,11 +200,12 @@ SentRun::Comparison SentRun::compare(const Dataset& dataset) {
         std::vector<Reading>& target = old == old_last ? found.fresh[first->frame] : found.changed.readings;
         for (auto each = first; each != last; ++each) target.push_back(*each->reading);
       }
+      note(place.second, old == old_last ? Course::gained : Course::kept);
       first = last;
       old = old_last;
     }
-    if (description_->samples[sample].role != Sample::Role::unused)
-      found.gone.insert(found.gone.end(), old, sent.end());
+    if (dataset.description.samples[sample].role != Sample::Role::unused)
+      std::for_each(old, sent.end(), lose);
   }
   return found;
 }
@@ -206,44 +247,67 @@ bool SentRun::give_if_all_new(std::vector<Frame>& frames, std::vector<Event>& ev
 }
 
 bool SentRun::append(Dataset added, std::vector<Event>& events) {
-  align(added);
-  return added.description == description_ && give_if_all_new(added.frames, events);
+  return is_trusted_ && align(added) && added.description == description_ &&
+         give_if_all_new(added.frames, events);
 }
 
-SentRun::Update SentRun::update(Dataset dataset, bool hold_incomplete) {
+SentRun::Update SentRun::update(Dataset dataset, bool is_patient) {
   Update update;
   const auto give = [&](auto event) { record(update.events.emplace_back(std::move(event))); };
-  align(dataset);
+  const bool is_described_alike = align(dataset);
   const Instrument instrument = dataset.description.instrument;
   if (!description_) give(dataset.description);
-  if (dataset.description != description_) give(Amendment{dataset.description});
-
   const bool is_first_table = instrument == Instrument::table && first_frames_.empty();
-  if (is_first_table && give_if_all_new(dataset.frames, update.events)) return update;
+  if (is_first_table && dataset.description == description_ && give_if_all_new(dataset.frames, update.events))
+    return update;
 
   Comparison found = compare(dataset);
+  const std::vector<InputChange> changed_inputs = take_changed_inputs(dataset, found);
+  is_complete_ = is_complete_ || found.gone.empty();
+  if (instrument == Instrument::mass_spectrometer) {
+    // Sites come and go as a report is worked out anew.
+    if (is_complete_)
+      std::ranges::transform(found.gone, std::back_inserter(found.changed.readings), withdrawn);
+    update.needs_restating = !is_described_alike;
+  } else if (!found.gone.empty() && is_trusted_ && dataset.frames.size() < first_frames_.size()) {
+    // So little is left that it may as well be the beginning of another experiment.
+    return update;
+  } else if (!found.gone.empty()) {
+    update.needs_restating = !is_patient || found.is_edited || found.has_new_course;
+    update.holds_loss = is_complete_;
+  } else {
+    std::size_t cycles_sent_in_part = 0;
+    for (std::size_t at = 0; instrument == Instrument::plate_reader && at < dataset.frames.size(); ++at)
+      cycles_sent_in_part +=
+          !found.fresh[at].empty() && found.fresh[at].size() < dataset.frames[at].readings.size() ? 1 : 0;
+    update.needs_restating =
+        !is_described_alike || found.is_edited || !changed_inputs.empty() || cycles_sent_in_part > 1;
+  }
+  if (is_complete_ && (update.needs_restating || !is_trusted_)) return {.needs_restating = true};
+  update.needs_restating = false;
+
+  if (!std::exchange(is_trusted_, true) || dataset.description != description_)
+    give(Amendment{dataset.description});
+  if (!found.changed.readings.empty()) give(std::move(found.changed));
   std::size_t end = dataset.frames.size();
-  if (hold_incomplete && instrument == Instrument::plate_reader && end > 0) {
+  if (is_patient && instrument == Instrument::plate_reader && end > 0) {
     const std::size_t whole = last_frame_size_ > 0 ? last_frame_size_ : dataset.frames[0].readings.size();
     while (end > 0 && !found.fresh[end - 1].empty() && dataset.frames[end - 1].readings.size() < whole) --end;
   }
-  update.frames_held = dataset.frames.size() - end;
-  // Sites come and go as a report is worked out anew. Any other file that has lost readings is being
-  // rewritten.
-  if (instrument == Instrument::mass_spectrometer) {
-    std::ranges::transform(found.gone, std::back_inserter(found.changed.readings), withdrawn);
-  } else {
-    update.readings_gone = found.gone.size();
-  }
-  if (!found.changed.readings.empty()) give(std::move(found.changed));
+  update.holds_cycle = end < dataset.frames.size();
+  give_frames(dataset, found, end, update.events);
+  if (!changed_inputs.empty()) give(Frame{{}, changed_inputs});
+  return update;
+}
 
-  const auto changed_inputs = take_changed_inputs(dataset, found);
-  for (std::size_t at = 0; at < end; ++at) {
+void SentRun::give_frames(Dataset& dataset, Comparison& found, std::size_t count,
+                          std::vector<Event>& events) {
+  for (std::size_t at = 0; at < count; ++at) {
     Frame& frame = dataset.frames[at];
     std::vector<Reading>& fresh = found.fresh[at];
     if (fresh.empty()) continue;
     const bool was_sent_in_part = fresh.size() < frame.readings.size();
-    if (was_sent_in_part && instrument != Instrument::plate_reader) {
+    if (was_sent_in_part && dataset.description.instrument != Instrument::plate_reader) {
       frame.readings = std::move(fresh);
     } else if (was_sent_in_part) {
       // A cycle is prepared as one, so a cycle that was sent in part is taken back and sent whole.
@@ -255,12 +319,18 @@ SentRun::Update SentRun::update(Dataset dataset, bool hold_incomplete) {
         if (!std::ranges::binary_search(fresh, by_sample(reading), {}, by_sample))
           taken_back.readings.push_back(withdrawn(reading));
       }
-      give(std::move(taken_back));
+      record(events.emplace_back(std::move(taken_back)));
     }
-    give(std::move(frame));
+    record(events.emplace_back(std::move(frame)));
   }
-  if (!changed_inputs.empty()) give(Frame{{}, changed_inputs});
-  return update;
+}
+
+std::vector<Event> SentRun::restate(Dataset dataset) {
+  dataset.description.name = name();
+  *this = {};
+  std::vector<Event> events = update(std::move(dataset), false).events;
+  events.front() = Amendment{std::get<RunDescription>(events.front()), true};
+  return events;
 }
 
 }  // namespace kinetrace

@@ -19,15 +19,27 @@ class SentRun {
   /// Whether the dataset is a state of this run, rather than another experiment.
   bool matches(const Dataset& dataset) const;
 
+  /// While files that went into the run are gone, what the others lack is no reason to drop it.
+  void expect_gaps(bool are_files_gone) { is_complete_ = !are_files_gone; }
+  /// It has not been told to expect gaps, or the last update found none.
+  bool is_complete() const { return is_complete_; }
+  /// The next update cannot build on the earlier ones.
+  void distrust() { is_trusted_ = false; }
+
   struct Update {
     std::vector<Event> events;
-    /// A plate's last cycles that lack some readings, and were kept back.
-    std::size_t frames_held = 0;
-    /// Sent before, and no longer in the files. They stay in the run.
-    std::size_t readings_gone = 0;
+    /// A plate's last cycles lack some readings, and were kept back.
+    bool holds_cycle = false;
+    /// The files lack readings at their ends, as half-written ones would. Those stay in the run for now.
+    bool holds_loss = false;
+    /// Nothing was given, because only restate() brings the run to this state.
+    bool needs_restating = false;
   };
-  /// The events that bring the run to this state. They are recorded.
-  Update update(Dataset dataset, bool hold_incomplete);
+  /// The events that bring the run to this state. They are recorded. With `is_patient`, what may be the sign
+  /// of an unfinished file is held.
+  Update update(Dataset dataset, bool is_patient);
+  /// The same by a fresh start.
+  std::vector<Event> restate(Dataset dataset);
   /// The same for frames that were added to the last state, without a look at the earlier ones. False, with
   /// nothing given, if they need that look or might have to be kept back.
   bool append(Dataset added, std::vector<Event>& events);
@@ -35,8 +47,10 @@ class SentRun {
  private:
   struct Comparison;
 
-  /// Renumbers the dataset so that what has been described keeps its place.
-  void align(Dataset& dataset) const;
+  /// Renumbers the dataset so that what has been described keeps its place. False if the description then has
+  /// names that the dataset had not, or its channels in another order.
+  bool align(Dataset& dataset) const;
+  void give_frames(Dataset& dataset, Comparison& found, std::size_t count, std::vector<Event>& events);
   bool give_if_all_new(std::vector<Frame>& frames, std::vector<Event>& events);
   Comparison compare(const Dataset& dataset);
   std::vector<Reading>& sorted_readings(Index sample);
@@ -48,6 +62,8 @@ class SentRun {
   std::optional<RunDescription> description_;
   std::vector<Frame> first_frames_;
   std::size_t last_frame_size_ = 0;
+  bool is_complete_ = true;
+  bool is_trusted_ = true;
   /// Of any reading or input that was sent.
   double latest_time_ = -HUGE_VAL;
   /// By sample.

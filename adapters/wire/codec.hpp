@@ -22,6 +22,9 @@ std::string encode_results(const Header& header, const RunResults& results,
 inline constexpr std::array<std::string_view, 7> result_topics = {
     "results", "network", "edge_event", "state", "forecast", "couplings", "suggestions"};
 
+/// What the topics of one run begin with. Those of the run in front, which has no name here, are bare.
+inline std::string topic_prefix(const std::string& run) { return run.empty() ? "" : '/' + run + '/'; }
+
 /// Takes any bytes at any alignment. Throws InputError, naming the field, unless they are a whole message
 /// whose results refer only to their own names. Session::check judges an event.
 Message decode(std::string_view bytes);

@@ -233,11 +233,24 @@ class Decoder {
             .counters = named(r.counters())};
   }
 
+  std::map<std::string, std::string> checksums(const Tables<fbs::Checksum>* vector) {
+    const auto sums =
+        tables(vector, [&](const auto& c) { return std::pair(text(c.file()), text(c.sha256())); });
+    return {sums.begin(), sums.end()};
+  }
+
+  std::vector<RunEntry> run_entries(const Tables<fbs::RunEntry>* vector) {
+    return tables(vector, [&](const fbs::RunEntry& r) {
+      return RunEntry{text(r.run()), text(r.name()),           known_code<Phase>(r.phase(), "RunEntry.phase"),
+                      r.age_s(),     text(r.results_folder()), checksums(r.files())};
+    });
+  }
+
   Status status(const fbs::Status& s) {
     const auto source = [&](const fbs::SourceStatus& one) {
       return SourceStatus{text(one.name()), one.sequence(), one.silent_s(), one.stale()};
     };
-    return {known_code<Status::Phase>(s.phase(), "Status.phase"),
+    return {known_code<Phase>(s.phase(), "Status.phase"),
             s.frames(),
             s.frame_age_s(),
             text(s.problem()),
@@ -246,23 +259,24 @@ class Decoder {
             tables(s.sources(), source),
             named(s.counters()),
             s.results_sequence(),
-            s.description_sequence()};
+            s.description_sequence(),
+            run_entries(s.other_runs())};
   }
 
   Provenance provenance(const fbs::Provenance& p) {
-    const auto sums =
-        tables(p.checksums(), [&](const auto& c) { return std::pair(text(c.file()), text(c.sha256())); });
     return {.format = text(p.format()),
-            .checksums = {sums.begin(), sums.end()},
+            .checksums = checksums(p.checksums()),
             .counters = named(p.counters()),
             .notes = texts(p.notes())};
   }
 
   Body body(const fbs::Envelope& e) {
-    if (const auto* f = e.body_as_Frame()) return Event(Frame{readings(f->readings()), structs(f->inputs())});
+    if (const auto* f = e.body_as_Frame())
+      return Event(Frame{readings(f->readings()), structs(f->inputs()), f->follows_lost_hour()});
     if (const auto* s = e.body_as_Step()) return Step{s->frames(), s->digest()};
     if (const auto* d = e.body_as_RunDescription()) return Event(description(d));
-    if (const auto* a = e.body_as_Amendment()) return Event(Amendment{description(a->description())});
+    if (const auto* a = e.body_as_Amendment())
+      return Event(Amendment{description(a->description()), a->afresh()});
     if (const auto* p = e.body_as_Perturbation())
       return Event(Perturbation{text(p->input()), p->value(), p->time(), structs(p->samples())});
     if (const auto* c = e.body_as_Correction()) return Event(Correction{readings(c->readings())});
@@ -272,10 +286,11 @@ class Decoder {
     }
     if (e.body_as_EndOfRun() != nullptr) return Event(EndOfRun{});
     if (const auto* p = e.body_as_Provenance()) return provenance(*p);
-    if (const auto* h = e.body_as_Heartbeat()) return Heartbeat{h->token()};
+    if (const auto* h = e.body_as_Heartbeat()) return Heartbeat{h->token(), h->joins(), h->defers_end()};
     if (const auto* a = e.body_as_Acknowledgement())
-      return Acknowledgement{a->token(), a->gap(),      a->described(),
-                             a->ended(), a->rejected(), text(a->last_rejection())};
+      return Acknowledgement{a->token(),         a->gap(),      a->described(),
+                             a->ended(),         a->rejected(), text(a->last_rejection()),
+                             a->end_is_waiting()};
     if (const auto* r = e.body_as_Refusal())
       return Refusal{known_code<Refusal::Cause>(r->cause(), "Refusal.cause"), text(r->reason())};
     if (e.body_as_SnapshotRequest() != nullptr) return SnapshotRequest{};
@@ -290,6 +305,10 @@ class Decoder {
       return Build{text(b->version()), text(b->kernels()), b->program_crc()};
     if (const auto* r = e.body_as_Rebuild()) return Rebuild{r->events()};
     if (const auto* r = e.body_as_Rejection()) return Rejection{text(r->reason()), r->conflicts()};
+    if (const auto* f = e.body_as_LayoutFile()) return LayoutFile{text(f->name()), text(f->bytes())};
+    if (const auto* l = e.body_as_Loss()) return Loss{l->events(), texts(l->notes())};
+    if (const auto* r = e.body_as_RunListRequest()) return RunListRequest{text(r->prefix())};
+    if (const auto* l = e.body_as_RunList()) return RunList{run_entries(l->runs())};
     return Unknown{};
   }
 

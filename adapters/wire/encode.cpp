@@ -95,6 +95,22 @@ class Encoder {
     return tables(counters, [&](const auto& c) { return fbs::CreateCount(out_, text(c.first), c.second); });
   }
 
+  List<std::uint8_t> blob(const std::string& bytes) {
+    return out_.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+  }
+
+  List<Offset<fbs::Checksum>> checksums(const std::map<std::string, std::string>& sums) {
+    return tables(sums,
+                  [&](const auto& c) { return fbs::CreateChecksum(out_, text(c.first), text(c.second)); });
+  }
+
+  List<Offset<fbs::RunEntry>> run_entries(const std::vector<RunEntry>& runs) {
+    return tables(runs, [&](const RunEntry& r) {
+      return fbs::CreateRunEntry(out_, text(r.run), text(r.name), same_code<fbs::Phase>(r.phase), r.age_s,
+                                 text(r.results_folder), checksums(r.files));
+    });
+  }
+
   /// One entry stands for all if they are the same to the bit.
   template <class Stored, class Field>
   List<Stored> column(const std::vector<Reading>& readings, Field Reading::*field, bool may_shrink = true) {
@@ -168,8 +184,10 @@ class Encoder {
 
   static Member body(const Unknown&) { return {}; }
   Member body(const RunDescription& d) { return description(d); }
-  Member body(const Amendment& a) { return fbs::CreateAmendment(out_, description(a.description)); }
-  Member body(const Frame& f) { return fbs::CreateFrame(out_, columns(f.readings), structs(f.inputs)); }
+  Member body(const Amendment& a) { return fbs::CreateAmendment(out_, description(a.description), a.afresh); }
+  Member body(const Frame& f) {
+    return fbs::CreateFrame(out_, columns(f.readings), structs(f.inputs), f.follows_lost_hour);
+  }
   Member body(const Perturbation& p) {
     return fbs::CreatePerturbation(out_, text(p.input), p.value, p.time, out_.CreateVector(p.samples));
   }
@@ -180,14 +198,17 @@ class Encoder {
   }
   Member body(const EndOfRun&) { return fbs::CreateEndOfRun(out_); }
   Member body(const Provenance& p) {
-    const auto checksums = tables(
-        p.checksums, [&](const auto& c) { return fbs::CreateChecksum(out_, text(c.first), text(c.second)); });
-    return fbs::CreateProvenance(out_, text(p.format), checksums, counts(p.counters), texts(p.notes));
+    const auto sums = checksums(p.checksums);
+    return fbs::CreateProvenance(out_, text(p.format), sums, counts(p.counters), texts(p.notes));
   }
-  Member body(const Heartbeat& h) { return fbs::CreateHeartbeat(out_, h.token); }
+  Member body(const LayoutFile& f) { return fbs::CreateLayoutFile(out_, text(f.name), blob(f.bytes)); }
+  Member body(const Loss& l) { return fbs::CreateLoss(out_, l.events, texts(l.notes)); }
+  Member body(const RunListRequest& r) { return fbs::CreateRunListRequest(out_, text(r.prefix)); }
+  Member body(const RunList& l) { return fbs::CreateRunList(out_, run_entries(l.runs)); }
+  Member body(const Heartbeat& h) { return fbs::CreateHeartbeat(out_, h.token, h.joins, h.defers_end); }
   Member body(const Acknowledgement& a) {
     return fbs::CreateAcknowledgement(out_, a.token, a.gap, a.described, a.ended, a.rejected,
-                                      text(a.last_rejection));
+                                      text(a.last_rejection), a.end_is_waiting);
   }
   Member body(const Refusal& r) {
     return fbs::CreateRefusal(out_, same_code<fbs::Cause>(r.cause), text(r.reason));
@@ -195,10 +216,8 @@ class Encoder {
   Member body(const SnapshotRequest&) { return fbs::CreateSnapshotRequest(out_); }
   Member body(const HistoryRequest& h) { return fbs::CreateHistoryRequest(out_, h.cursor); }
   Member body(const Bundle& b) {
-    const auto messages = tables(b.messages, [&](const std::string& bytes) {
-      return fbs::CreateEnclosure(
-          out_, out_.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()));
-    });
+    const auto messages =
+        tables(b.messages, [&](const std::string& bytes) { return fbs::CreateEnclosure(out_, blob(bytes)); });
     return fbs::CreateBundle(out_, messages, b.cursor, b.next_cursor);
   }
   Member body(const RunResults& r) {
@@ -212,7 +231,7 @@ class Encoder {
     });
     return fbs::CreateStatus(out_, same_code<fbs::Phase>(s.phase), s.frames, s.frame_age_s, text(s.problem),
                              text(s.recording), text(s.results_folder), sources, counts(s.counters),
-                             s.results_sequence, s.description_sequence);
+                             s.results_sequence, s.description_sequence, run_entries(s.other_runs));
   }
   Member body(const Build& b) {
     return fbs::CreateBuild(out_, text(b.version), text(b.kernels), b.program_crc);

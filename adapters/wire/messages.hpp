@@ -12,8 +12,21 @@
 
 namespace kinetrace::wire {
 
+struct LayoutFile {
+  std::string name;
+  std::string bytes;
+  bool operator==(const LayoutFile&) const = default;
+};
+
+struct Loss {
+  std::uint64_t events = 0;
+  std::vector<std::string> notes;
+};
+
 struct Heartbeat {
   std::uint64_t token = 0;
+  bool joins = false;
+  bool defers_end = false;
 };
 
 struct Acknowledgement {
@@ -23,6 +36,7 @@ struct Acknowledgement {
   bool ended = false;
   std::uint64_t rejected = 0;
   std::string last_rejection;
+  bool end_is_waiting = false;
 };
 
 struct Refusal {
@@ -51,9 +65,28 @@ struct SourceStatus {
   bool stale = false;
 };
 
+/// `finishing`: the run has ended, and its final results are being made.
+enum class Phase : std::uint8_t { waiting, running, finishing, ended };
+
+struct RunEntry {
+  std::string run;
+  std::string name;
+  Phase phase = Phase::running;
+  double age_s = 0;
+  std::string results_folder;
+  /// SHA-256 by file name.
+  std::map<std::string, std::string> files;
+};
+
+struct RunListRequest {
+  std::string prefix;
+};
+
+struct RunList {
+  std::vector<RunEntry> runs;
+};
+
 struct Status {
-  /// `finishing`: the run has ended, and its final results are being made.
-  enum class Phase : std::uint8_t { waiting, running, finishing, ended };
   Phase phase = Phase::waiting;
   std::uint64_t frames = 0;
   double frame_age_s = no_value;
@@ -64,9 +97,10 @@ struct Status {
   Counters counters;
   std::uint64_t results_sequence = 0;
   std::uint64_t description_sequence = 0;
+  std::vector<RunEntry> other_runs;
 };
 
-inline const char* name_of(Status::Phase phase) {
+inline const char* name_of(Phase phase) {
   constexpr std::array names = {"waiting", "running", "finishing", "ended"};
   return names.at(static_cast<std::size_t>(phase));
 }
@@ -96,7 +130,8 @@ struct Rejection {
 struct Unknown {};
 
 using Body = std::variant<Unknown, Event, Provenance, Heartbeat, Acknowledgement, Refusal, SnapshotRequest,
-                          HistoryRequest, Bundle, RunResults, Status, Build, Step, Rebuild, Rejection>;
+                          HistoryRequest, Bundle, RunResults, Status, Build, Step, Rebuild, Rejection,
+                          LayoutFile, Loss, RunListRequest, RunList>;
 
 struct Header {
   std::string source;
@@ -117,6 +152,17 @@ struct Message {
     } else {
       return std::get_if<T>(&body);
     }
+  }
+
+  /// Whether it is of a kind that its source numbers, and that the engine records.
+  bool is_numbered() const {
+    return as<Event>() != nullptr || as<Provenance>() != nullptr || as<LayoutFile>() != nullptr ||
+           as<Loss>() != nullptr;
+  }
+
+  /// The event that it adds to its run, or null. Of a run's recorded descriptions only the first counts.
+  const Event* event(bool is_described) const {
+    return is_described && as<RunDescription>() != nullptr ? nullptr : as<Event>();
   }
 
   /// That of a RunDescription or an Amendment; otherwise null.

@@ -57,17 +57,26 @@ class Listener::State {
   }
 
   bool note_subscriptions() {
+    constexpr std::size_t most_topics = 1000;
     bool greet = false;
     while (const auto notice = sockets::receive(results)) {
       const std::string_view bytes = notice->to_string_view();
       if (bytes.empty()) continue;
       const bool subscribes = bytes.front() == 1;
-      const std::string topic(bytes.substr(1));
-      greet = greet || (subscribes && (topic.empty() || topic == "status"));
+      const std::string subscription(bytes.substr(1));
+      const std::size_t prefix_size = subscription.starts_with('/') ? subscription.rfind('/') + 1 : 0;
+      const std::string topic = subscription.substr(prefix_size);
+      const std::string run = prefix_size > 2 ? subscription.substr(1, prefix_size - 2) : "";
+      const bool has_status = topic.empty() || topic == "status";
+      greet = greet || (subscribes && has_status);
       if (!subscribes) {
-        topics.erase(topic);
-      } else if (topic.empty() || std::ranges::count(wire::result_topics, topic) > 0) {
-        topics.insert(topic);
+        topics.erase(subscription);
+        const std::string prefix = wire::topic_prefix(run);
+        if (!topics.contains(prefix) && !topics.contains(prefix + "status")) chosen_runs.erase(run);
+      } else if ((has_status || std::ranges::count(wire::result_topics, topic) > 0) &&
+                 (prefix_size == 0 || topics.size() < most_topics)) {
+        topics.insert(subscription);
+        if (has_status && !run.empty()) chosen_runs.insert(run);
       }
     }
     return greet;
@@ -81,7 +90,8 @@ class Listener::State {
   sockets::InflowGuard guard{requests, results};
   int bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
   zmq::message_t received;
-  std::set<std::string, std::less<>> topics;
+  std::set<std::string> topics;
+  std::set<std::string> chosen_runs;
 
  private:
   void configure(zmq::socket_t& socket, std::int64_t part_limit_bytes, int send_limit) const {
@@ -164,9 +174,12 @@ void Listener::reply(const std::string& peer, std::string_view bytes) {
   if (sockets::send(state_->requests, peer, true)) sockets::send(state_->requests, bytes);
 }
 
-bool Listener::has_subscribers(std::string_view topic) const {
-  return state_->topics.contains(topic) || (topic == "results" && state_->topics.contains(""));
+bool Listener::has_subscribers(const std::string& prefix, std::string_view topic) const {
+  const std::set<std::string>& topics = state_->topics;
+  return topics.contains(prefix + std::string(topic)) || (topic == "results" && topics.contains(prefix));
 }
+
+const std::set<std::string>& Listener::chosen_runs() const { return state_->chosen_runs; }
 
 void Listener::publish(std::string_view topic, std::string_view bytes) {
   if (sockets::send(state_->results, topic, true)) sockets::send(state_->results, bytes);

@@ -1,6 +1,7 @@
 #pragma once
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -27,7 +28,7 @@ class Listener {
   std::string address() const;
 
   /// Until a request is waiting or wake() is called. It also admits clients and notes subscriptions, and
-  /// returns whether someone has subscribed to "status".
+  /// returns whether someone has subscribed to a status.
   bool wait(double timeout_s);
   /// Any thread may call this.
   void wake();
@@ -35,7 +36,10 @@ class Listener {
   std::optional<Request> receive();
   void reply(const std::string& peer, std::string_view bytes);
 
-  bool has_subscribers(std::string_view topic) const;
+  /// `prefix` is a wire::topic_prefix().
+  bool has_subscribers(const std::string& prefix, std::string_view topic) const;
+  /// The names of the runs whose own status someone has subscribed to.
+  const std::set<std::string>& chosen_runs() const;
   void publish(std::string_view topic, std::string_view bytes);
 
  private:

@@ -36,7 +36,8 @@ class Sender::State {
       throw InputError("An event of {} MiB is over the limit of {} MiB. Send it as several frames.",
                        bytes.size() >> 20U, wire::message_limit_bytes >> 20U);
     }
-    if (kept_.empty()) probed_s_ = steady_s();
+    // The engine can note that the end is deferred only once it has the run, so that follows the description.
+    if (kept_.empty()) probed_s_ = options_.defers_end && !standing.described ? -never : steady_s();
     kept_bytes_ += bytes.size();
     kept_.push_back(std::move(bytes));
     work_until([&] { return kept_bytes_ < kept_limit_bytes; });
@@ -46,14 +47,34 @@ class Sender::State {
     return kept_.size() <= most_left || work_until([&] { return kept_.size() <= most_left; });
   }
 
-  std::optional<wire::Bundle> history_page(std::uint64_t cursor) {
-    page_.reset();
-    while (!page_) {
-      const bool asked = link_.send(wire::encode(header(0), wire::HistoryRequest{cursor}));
-      if (!work_until([&] { return page_.has_value(); }, steady_s() + (asked ? 1 : 0.05))) break;
-      if (page_ && page_->cursor != cursor) page_.reset();
+  /// Repeats the request until an answer fits. Nothing if cancelled.
+  template <class Answer, class Fits>
+  std::optional<Answer> ask(const wire::Body& request, const Fits& fits) {
+    answer_ = {};
+    const auto is_answered = [&] {
+      return std::holds_alternative<Answer>(answer_) && fits(std::get<Answer>(answer_));
+    };
+    while (!is_answered()) {
+      const bool asked = link_.send(wire::encode(header(0), request));
+      if (!work_until(is_answered, steady_s() + (asked ? 1 : 0.05))) return std::nullopt;
     }
-    return std::move(page_);
+    return std::get<Answer>(std::exchange(answer_, {}));
+  }
+
+  std::optional<wire::Bundle> history_page(std::uint64_t cursor) {
+    return ask<wire::Bundle>(wire::HistoryRequest{cursor},
+                             [&](const wire::Bundle& page) { return page.cursor == cursor; });
+  }
+
+  bool is_idle() const { return kept_.empty(); }
+
+  void allow_end() {
+    if (!flush(0)) return;
+    const std::uint64_t token_before = token_;
+    allows_end_ = true;
+    probed_s_ = -never;
+    work_until([&] { return answered_token_ > token_before; });
+    allows_end_ = standing.end_is_waiting;
   }
 
   /// False if cancelled.
@@ -64,7 +85,7 @@ class Sender::State {
       const double next_s = transmit();
       if (done() || steady_s() >= deadline_s) return true;
       if (options_.cancel != nullptr && *options_.cancel) return false;
-      mind_silence();
+      if (!mind_silence()) mind_refusal();
       link_.wait(std::min({next_s - steady_s(), deadline_s - steady_s(), 0.1}));
     }
   }
@@ -78,6 +99,9 @@ class Sender::State {
   static constexpr std::size_t most_window = 1024;
   static constexpr double first_retry_s = 0.02;
   static constexpr double idle_heartbeat_s = 2;
+  /// An end that is deferred should not wait long to be noticed.
+  static constexpr double deferring_heartbeat_s = 0.25;
+  static constexpr double refused_after_s = 2;
   static constexpr double away_after_s = 3;
 
   wire::Header header(std::uint64_t sequence) const {
@@ -93,11 +117,14 @@ class Sender::State {
       highest_sent_ = std::max(highest_sent_, sequence);
     }
     const auto due_s = [&] {
-      return probed_s_ + (connected_ && kept_.empty() ? idle_heartbeat_s : retry_s_);
+      const double idle_s = options_.defers_end ? deferring_heartbeat_s : idle_heartbeat_s;
+      return probed_s_ + (connected_ && kept_.empty() ? idle_s : retry_s_);
     };
     if (steady_s() < due_s()) return due_s();
     unanswered_since_s_ = std::min(unanswered_since_s_, steady_s());
-    if (!link_.send(wire::encode(header(0), wire::Heartbeat{token_ + 1}))) return never;
+    const wire::Heartbeat heartbeat{token_ + 1, options_.joins && !connected_,
+                                    options_.defers_end && !allows_end_};
+    if (!link_.send(wire::encode(header(0), heartbeat))) return never;
     ++token_;
     probing_ = true;
     probed_sequence_ = standing.events + sent_;
@@ -110,7 +137,7 @@ class Sender::State {
     unanswered_since_s_ = never;
     if (const auto* acknowledgement = reply.as<wire::Acknowledgement>()) take(reply.header, *acknowledgement);
     if (const auto* refusal = reply.as<wire::Refusal>()) take(*refusal);
-    if (const auto* page = reply.as<wire::Bundle>()) page_ = *page;
+    if (reply.as<wire::Bundle>() != nullptr || reply.as<wire::RunList>() != nullptr) answer_ = reply.body;
   }
 
   void take(const wire::Header& from, const wire::Acknowledgement& acknowledgement) {
@@ -119,14 +146,18 @@ class Sender::State {
       rejected_ = acknowledgement.rejected;
       connected_ = true;
     }
+    if (from.sequence > standing.events || kept_.empty()) refused_since_s_ = never;
     release(from.sequence);
     standing.described = acknowledgement.described;
     standing.ended = acknowledgement.ended;
-    retry_s_ = first_retry_s;
+    if (std::exchange(standing.end_is_waiting, acknowledgement.end_is_waiting) && !standing.end_is_waiting)
+      allows_end_ = false;
+    answered_token_ = std::max(answered_token_, acknowledgement.token);
+    if (refused_since_s_ == never) retry_s_ = first_retry_s;
     if (acknowledgement.token == token_) {
       if (from.sequence < probed_sequence_) go_back();
       probing_ = held_back_ = false;
-      notify("");
+      if (refused_since_s_ == never) notify("");
     } else if (acknowledgement.gap && !probing_) {
       probed_s_ = -never;
     }
@@ -143,7 +174,8 @@ class Sender::State {
     if (refusal.cause != Cause::wait) throw InputError("{}", refusal.reason);
     held_back_ = true;
     sent_ = 0;
-    notify("Waiting: " + refusal.reason);
+    refusal_ = refusal.reason;
+    refused_since_s_ = std::min(refused_since_s_, steady_s());
   }
 
   /// Forgets the events up to `sequence`.
@@ -170,15 +202,29 @@ class Sender::State {
     window_ = std::max(window_ / 2, least_window);
   }
 
-  void mind_silence() {
+  bool is_too_long(double waited_s) const {
+    return options_.patience_s > 0 && waited_s > options_.patience_s;
+  }
+
+  /// Whether the engine is away.
+  bool mind_silence() {
     const double silent_s = steady_s() - unanswered_since_s_;
-    const bool give_up = options_.patience_s > 0 && silent_s > options_.patience_s;
-    if (silent_s < away_after_s && !give_up) return;
+    const bool give_up = is_too_long(silent_s);
+    if (silent_s < away_after_s && !give_up) return false;
     const std::string silence =
         fmt::format("No answer from {}. Is `kinetrace serve` running there{}?", options_.connection.address,
                     options_.connection.key_file.empty() ? "" : ", with this key admitted");
     if (give_up) throw std::runtime_error(silence);
     notify(silence + " Waiting.");
+    return true;
+  }
+
+  void mind_refusal() {
+    const double refused_s = steady_s() - refused_since_s_;
+    if (is_too_long(refused_s))
+      throw std::runtime_error(
+          fmt::format("The engine has taken nothing for {:g} s: {}", options_.patience_s, refusal_));
+    if (refused_s > refused_after_s) notify("Waiting: " + refusal_);
   }
 
   /// Says each trouble once, and says when it is over.
@@ -193,7 +239,8 @@ class Sender::State {
   std::uint64_t instance_ = new_instance();
   bool connected_ = false;
   std::uint64_t rejected_ = 0;
-  std::optional<wire::Bundle> page_;
+  wire::Body answer_;
+  bool allows_end_ = false;
 
   /// The unacknowledged events; the first `sent_` are on their way.
   std::deque<std::string> kept_;
@@ -202,10 +249,14 @@ class Sender::State {
   std::size_t window_ = 64;
   std::uint64_t highest_sent_ = 0;
   bool held_back_ = false;
+  /// Since when the engine has said to wait and taken nothing, and why.
+  double refused_since_s_ = never;
+  std::string refusal_;
 
   /// The last heartbeat, and the last event sent before it.
   std::uint64_t token_ = 0;
   std::uint64_t probed_sequence_ = 0;
+  std::uint64_t answered_token_ = 0;
   bool probing_ = false;
   double probed_s_ = -never;
   double retry_s_ = first_retry_s;
@@ -222,22 +273,31 @@ Standing Sender::connect() {
 }
 
 void Sender::history(const std::function<void(const Event&)>& take) {
+  bool is_described = false;
+  recorded([&](const wire::Message& message) {
+    if (const Event* event = message.event(std::exchange(is_described, true))) take(*event);
+  });
+}
+
+void Sender::recorded(const std::function<void(const wire::Message&)>& take) {
   if (!connect().described) return;
   for (auto page = state_->history_page(0); page; page = state_->history_page(page->next_cursor)) {
-    for (const std::string& bytes : page->messages) {
-      const wire::Message message = wire::decode(bytes);
-      if (const auto* event = message.as<Event>()) take(*event);
-    }
+    for (const std::string& bytes : page->messages) take(wire::decode(bytes));
     if (page->next_cursor == 0) return;
   }
+}
+
+std::vector<wire::RunEntry> Sender::runs(const std::string& prefix) {
+  const auto any = [](const wire::RunList&) { return true; };
+  return state_->ask<wire::RunList>(wire::RunListRequest{prefix}, any).value_or(wire::RunList{}).runs;
 }
 
 void Sender::send(const Event& event) {
   state_->send([&](const wire::Header& header) { return wire::encode_event(header, event); });
 }
 
-void Sender::send(const Provenance& provenance) {
-  state_->send([&](const wire::Header& header) { return wire::encode(header, provenance); });
+void Sender::send_body(const wire::Body& body) {
+  state_->send([&](const wire::Header& header) { return wire::encode(header, body); });
 }
 
 bool Sender::flush(std::size_t most_left) { return state_->flush(most_left); }
@@ -246,6 +306,9 @@ bool Sender::wait(double seconds) {
   return state_->work_until([] { return false; }, steady_s() + seconds);
 }
 
+void Sender::allow_end() { state_->allow_end(); }
+
+bool Sender::is_idle() const { return state_->is_idle(); }
 const Standing& Sender::standing() const { return state_->standing; }
 const Counters& Sender::counters() const { return state_->counters; }
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "adapters/common/dataset.hpp"
+#include "adapters/wire/messages.hpp"
 #include "adapters/zmq/connection.hpp"
 
 namespace kinetrace {
@@ -32,9 +32,13 @@ struct SenderOptions {
   std::string source;
   /// Tells the run from every other. Empty joins the run in progress.
   std::string run;
+  /// `run` is what a person calls a run that the engine has.
+  bool joins = false;
+  /// Another source cannot end the run until allow_end().
+  bool defers_end = false;
   /// Setting it makes every wait return early.
   const std::atomic<bool>* cancel = nullptr;
-  /// Throw after this long without a word from the engine. 0 waits for ever.
+  /// Throw after this long in which the engine is away or takes nothing. 0 waits for ever.
   double patience_s = 0;
   /// Told when the engine is away or pushes back, and when it is back.
   std::function<void(const std::string&)> on_notice;
@@ -52,6 +56,8 @@ struct Standing {
   /// It has the run's description, from whichever source.
   bool described = false;
   bool ended = false;
+  /// Another source wants to end the run.
+  bool end_is_waiting = false;
 };
 
 /// Delivers one source's events exactly once and in order: it keeps each until it is acknowledged, resends,
@@ -68,16 +74,25 @@ class Sender {
   /// Calls `take` with each recorded event of the run, from all sources. The description has the engine's
   /// settings and layout merged in.
   void history(const std::function<void(const Event&)>& take);
+  /// The same with all numbered messages.
+  void recorded(const std::function<void(const wire::Message&)>& take);
+  /// The engine's newest runs whose names start with `prefix`, newest first.
+  std::vector<wire::RunEntry> runs(const std::string& prefix);
 
   /// Returns at once unless 256 MiB are unacknowledged. A new run starts with its RunDescription.
   void send(const Event& event);
-  /// Counts as an event of this source.
-  void send(const Provenance& provenance);
+  /// Any numbered message: a Provenance, LayoutFile or Loss counts as an event of this source.
+  void send_body(const wire::Body& body);
   /// Waits until at most `most_left` events are unacknowledged. False if cancelled.
   bool flush(std::size_t most_left = 0);
   /// Keeps the link going for this long. False if cancelled.
   bool wait(double seconds);
 
+  /// Lets an end through once all is acknowledged, and waits until the engine has heard that.
+  void allow_end();
+
+  /// All that was sent is acknowledged.
+  bool is_idle() const;
   /// As of the last acknowledgement.
   const Standing& standing() const;
   /// "resent", "rejected", and "fault_lose" and so on for each fault applied.

@@ -14,12 +14,13 @@ namespace kinetrace {
 
 class Subscriber::State {
  public:
-  State(const Connection& connection, const std::string& topic)
-      : feed_(sockets::connect(zmq::socket_type::sub, connection)),
+  State(const Connection& connection, const std::string& topic, std::string run)
+      : run_(std::move(run)),
+        feed_(sockets::connect(zmq::socket_type::sub, connection)),
         requests_(sockets::connect(zmq::socket_type::dealer, connection)) {
     // The engine greets a subscription to "status" with one, which then shows that the others are in place.
     for (const std::string& name : {topic, std::string("run"), std::string("status")})
-      feed_.set(zmq::sockopt::subscribe, name);
+      feed_.set(zmq::sockopt::subscribe, wire::topic_prefix(run_) + name);
   }
 
   std::optional<wire::Message> next(double timeout_s) {
@@ -48,7 +49,7 @@ class Subscriber::State {
 
   void ask_for_snapshot() {
     if (steady_s() < asked_s_ + snapshot_interval_s) return;
-    if (sockets::send(requests_, wire::encode({}, wire::SnapshotRequest{}))) asked_s_ = steady_s();
+    if (sockets::send(requests_, wire::encode({.run = run_}, wire::SnapshotRequest{}))) asked_s_ = steady_s();
   }
 
   bool take_from(zmq::socket_t& socket) {
@@ -57,6 +58,8 @@ class Subscriber::State {
     try {
       wire::Message message = wire::decode(bytes->to_string_view());
       if (message.header.instance != instance_) {
+        // A snapshot may be of a run that has since left the front.
+        if (&socket == &requests_) return true;
         instance_ = message.header.instance;
         results_ = descriptions_ = refined_ = 0;
       }
@@ -121,11 +124,12 @@ class Subscriber::State {
     behind_ = true;
   }
 
+  std::string run_;
   zmq::socket_t feed_;
   zmq::socket_t requests_;
   std::deque<wire::Message> ready_;
 
-  /// The numbers of the newest that were passed on from this instance of the engine.
+  /// The numbers of the newest that were passed on from this instance: each opening of a run is one.
   std::uint64_t instance_ = 0;
   std::uint64_t results_ = 0;
   std::uint64_t descriptions_ = 0;
@@ -137,11 +141,11 @@ class Subscriber::State {
   double lacking_since_s_ = 0;
 };
 
-Subscriber::Subscriber(const Connection& connection, const std::string& topic) {
+Subscriber::Subscriber(const Connection& connection, const std::string& topic, const std::string& run) {
   if (std::ranges::count(wire::result_topics, topic) == 0)
     throw InputError("There is no topic \"{}\". Choose from: {}.", topic,
                      fmt::join(wire::result_topics, ", "));
-  state_ = std::make_unique<State>(connection, topic);
+  state_ = std::make_unique<State>(connection, topic, run);
 }
 
 Subscriber::~Subscriber() = default;

@@ -12,8 +12,9 @@ namespace kinetrace {
 /// snapshot by itself. One thread at a time may use it.
 class Subscriber {
  public:
-  /// `topic` is one of wire::result_topics.
-  explicit Subscriber(const Connection& connection, const std::string& topic = "results");
+  /// `topic` is one of wire::result_topics. `run` is a run's name; without it, whichever is in front.
+  explicit Subscriber(const Connection& connection, const std::string& topic = "results",
+                      const std::string& run = "");
   ~Subscriber();
 
   /// The next message, or nothing after `timeout_s`. `header.run` names its run, and it is one of:

@@ -23,6 +23,11 @@ void Screen::exclude(const Exclusion& exclusion) {
   if (exclusion.samples.empty()) exclusions_by_sample_.back().push_back(position);
 }
 
+void Screen::set_lag(Index sample, double lag) {
+  lags_.resize(plan_.samples.size());
+  lags_[sample] = lag;
+}
+
 bool Screen::is_excluded(const Reading& reading) const {
   if (reading.flag == Flag::excluded) return true;
   if (exclusions_.empty()) return false;
@@ -42,6 +47,10 @@ bool Screen::admit(Reading& reading) {
   };
   const SamplePlan& sample = plan_.samples[reading.sample];
   FlaggedSample& flagged = flagged_[reading.sample];
+  if (!lags_.empty() && lags_[reading.sample] != 0) {
+    reading.time += lags_[reading.sample];
+    ++retimed_;
+  }
   if (sample.time) reading.time = *sample.time;
   if (is_excluded(reading)) return drop(flagged.excluded);
   if ((sample.series == no_index && !sample.is_blank) || plan_.ignored_channels[reading.channel])
@@ -122,6 +131,7 @@ void Screen::add_cycle(std::span<const Reading> readings) {
 
 void Screen::count_into(Counters& counters) const {
   counters["readings"] += seen_;
+  counters["set_back_readings"] += retimed_;
   counters["unused_readings"] += unused_;
   counters["impossible_values"] += impossible_values_;
   counters["impossible_times"] += impossible_times_;

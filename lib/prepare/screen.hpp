@@ -32,6 +32,8 @@ class Screen {
   explicit Screen(const Plan& plan);
 
   void exclude(const Exclusion& exclusion);
+  /// The sample's clock has been set back, so that from now on its times lack this much.
+  void set_lag(Index sample, double lag);
   /// In order of time. They last until the next call. Samples and channels must be in the plan.
   std::span<const Moment> moments(std::span<const Reading> frame);
 
@@ -50,6 +52,10 @@ class Screen {
   std::vector<Exclusion> exclusions_;
   /// Positions in exclusions_ for each sample, and last for all samples.
   std::vector<std::vector<Index>> exclusions_by_sample_;
+
+  /// By sample; empty while none has one.
+  std::vector<double> lags_;
+  std::uint64_t retimed_ = 0;
 
   std::vector<Reading> readings_;
   std::vector<Moment> moments_;

@@ -65,6 +65,9 @@ struct RunDescription {
 /// Replaces the description. Channels, inputs and samples keep their positions; new ones follow.
 struct Amendment {
   RunDescription description;
+  /// The frames and corrections so far are void, and the description may list anything in any order.
+  /// Perturbations and exclusions stay with the samples and channels that they were for.
+  bool afresh = false;
 };
 
 struct Reading {
@@ -80,6 +83,8 @@ struct Reading {
 struct Frame {
   std::vector<Reading> readings;
   std::vector<InputChange> inputs;
+  /// The sender's clock was put forward by an hour since the frame before.
+  bool follows_lost_hour = false;
 };
 
 /// Inputs changed by hand, perhaps some time ago. Inputs go by name, so that one can be new.

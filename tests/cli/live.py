@@ -74,7 +74,18 @@ class Engine:
         raise AssertionError(self.log)
 
     def wait_for_end(self) -> Message:
-        return self.status(lambda status: status["phase"] == "ended", timeout_s=600)
+        return self.status(lambda status: status["phase"] == "ended" and not status["other_runs"], 600)
+
+    def results_folders(self) -> dict[str, Path]:
+        """By the names of the runs."""
+        rows = [line.split() for line in self.run("runs", "--timeout", 60).splitlines() if "/" in line]
+        return {row[0]: Path(row[-1]) for row in reversed(rows)}
+
+    def finish(self, run: str) -> Path:
+        """Ends the run, waits for its final results, and returns their folder."""
+        self.run("mark", "--end", "--run", run, "--timeout", 60)
+        self.run("tail", "--until-end", "--run", run, "--topic", "couplings")
+        return self.results_folders()[run]
 
     def stop(self, status: int = 0) -> None:
         """Ctrl-C."""

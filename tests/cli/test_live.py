@@ -109,11 +109,19 @@ def test_marks_reach_the_run_and_its_recording(kinetrace, tmp_path):
         said = engine.run("mark", "--input", "Stim:EGF=10", "--samples", "a1:B02", "--at", "600s")
         assert "stim:EGF = 10 in 4 samples from time 10 min" in said
         assert "stim:EGF = 0.5 in 5 samples from time 29 min" in engine.run("mark", "--input", "stim:egf=0,5")
+        said = engine.run("mark", "--run", "plate", "--input", "inhibit:MEK=50%", "--at", "0:25:00")
+        assert "inhibit:MEK = 0.5 in 5 samples from time 25 min" in said
         engine.run("mark", "--exclude", "--samples", "C1", "--channels", "erk", "--from", "20min")
         for arguments, words in [(["--input", "EGF=10"], "stim:EGF=10"),
                                  (["--input", "stim:EGF=1,000"], "stim:EGF=10"),
                                  (["--input", "stim:EGF=1", "--samples", "A1,Z9"], '"Z9"'),
                                  (["--input", "stim:EGF=1", "--at", "soon"], "not a time"),
+                                 (["--input", "inhibit:MEK=50"], "from 0 to 1"),
+                                 (["--input", "inhibit:MEK=120%"], "from 0 to 1"),
+                                 (["--input", "stim:EGF=-1"], "negative"),
+                                 (["--input", "stim:EGF=1", "--at", "11:30:00"], "time of day"),
+                                 (["--exclude", "--from", "11:30:00"], "time of day"),
+                                 (["--end", "--run", "absent"], "no run absent"),
                                  (["--exclude"], "whole run"),
                                  (["--exclude", "--from", "9", "--to", "3"], "is after"),
                                  ([], "Nothing to mark")]:
@@ -185,6 +193,25 @@ def test_the_engines_layout_is_recorded_with_the_run(kinetrace, tmp_path):
     (edges,) = set(edges_in(tmp_path, "live", "live/run-2", "file", "recording"))
     assert b"stim:EGF" in edges
     assert summary_in(tmp_path, "live")["checksums"] == summary_in(tmp_path, "file")["checksums"]
+
+
+def test_each_run_gets_the_engines_layout_as_it_is_saved_when_the_run_begins(tmp_path):
+    (tmp_path / "plate.csv").write_text("series,time (min),ERK\nA1,0,1\nA1,5,2\nA2,0,3\nA2,5,1\n")
+    layouts = {"out": "well,stim:EGF\nA1,0\nA2,1\n", "out/run-2": "well,stim:IGF\nA1,1\nA2,0\n"}
+    (tmp_path / "layout.csv").write_text(layouts["out"])
+    with Engine(tmp_path, "--out", "out", "--layout", "layout.csv") as engine:
+        engine.run("send", "plate.csv")
+        (tmp_path / "layout.csv").write_text("")
+        sender = engine.spawn("send", "plate.csv", "--run", "next")
+        assert "layout.csv" in sender.stderr.readline()
+        (tmp_path / "saved.csv").write_text(layouts["out/run-2"])
+        (tmp_path / "saved.csv").replace(tmp_path / "layout.csv")
+        assert sender.wait(60) == 0
+        engine.stop()
+    for out, layout in layouts.items():
+        assert (tmp_path / out / "layout-used.csv").read_text() == layout
+        assert summary_in(tmp_path, out)["groups"][0]["inputs"] == [layout[5:13]]
+        assert any("layout-used.csv" in note for note in summary_in(tmp_path, out)["notes"])
 
 
 def test_a_stalled_subscriber_catches_up_with_an_engine_that_has_restarted(tmp_path, table):

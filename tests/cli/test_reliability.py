@@ -97,6 +97,24 @@ def test_a_full_disk_holds_the_sender_back_until_there_is_room(kinetrace, tmp_pa
     assert_undisturbed(tmp_path)
 
 
+def test_send_gives_up_on_a_full_disk_when_told_to(kinetrace, tmp_path):
+    make_table(kinetrace, 300)
+    with Engine(tmp_path, *RECORD) as engine:
+        resource.prlimit(engine.process.pid, resource.RLIMIT_FSIZE, (40_000, resource.RLIM_INFINITY))
+        assert "cannot write run.mcap" in engine.run("send", "table.csv", "--timeout", 5, status=1)
+
+
+def test_running_out_of_memory_is_said_in_words(tmp_path):
+    if b"__asan_init" in KINETRACE.read_bytes() or b"__tsan_init" in KINETRACE.read_bytes():
+        pytest.skip("sanitizers need unlimited address space")
+    with (tmp_path / "huge.csv").open("wb") as sparse:
+        sparse.truncate(3 << 30)
+    done = subprocess.run([KINETRACE, "infer", "huge.csv", "--out", "out"], cwd=tmp_path,
+                          capture_output=True, text=True,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)))
+    assert done.returncode == 1 and "Out of memory" in done.stderr
+
+
 def test_a_recording_without_room_for_its_summary_is_closed_later_and_says_so_once(kinetrace, tmp_path):
     kinetrace("sim", "--table", "table.csv", "--species", 2, "--series", 1, "--points", 6000)
     with Engine(tmp_path, *RECORD) as engine:
@@ -174,6 +192,15 @@ def test_damage_is_named_and_the_rest_is_recovered(kinetrace, tmp_path):
         assert int(start) < place < int(end)
     assert "are lost" in kinetrace("replay", "run.mcap", "--recover", "saved.mcap").stdout
     assert 280 < verified_frames(kinetrace, "saved.mcap") < 300
+    kinetrace("infer", "saved.mcap", "--no-refine", "--out", "inferred")
+    with Engine(tmp_path, "--record", "saved.mcap", "--out", "resumed") as engine:
+        engine.run("replay", "saved.mcap")
+        eventually((tmp_path / "resumed/summary.json").exists)
+        engine.stop()
+    for out in ("inferred", "resumed", "resumed/run-2"):
+        summary = json.loads((tmp_path / out / "summary.json").read_text())
+        assert summary["counters"]["lost_events"] == 300 - summary["frames"]
+        assert any("damaged recording" in note for note in summary["notes"])
     assert (tmp_path / "run.mcap").read_bytes() == damaged
     kinetrace("replay", "run.mcap", "--recover", "saved.mcap", status=2)
 

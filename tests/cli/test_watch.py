@@ -1,7 +1,9 @@
 """A watched folder gives what its finished files give, whatever is restarted on the way."""
+import os
 import random
 import re
 import shutil
+import time
 
 import pytest
 
@@ -95,18 +97,56 @@ def test_an_engine_that_lost_the_run_is_sent_all_of_it(finished, tmp_path):
     assert edges(tmp_path / "out") == edges(tmp_path / "expected")
 
 
-def test_serve_watches_by_itself_and_a_layout_saved_again_corrects_the_result(finished, tmp_path):
+def test_serve_watches_by_itself_and_a_layout_named_after_the_run_corrects_it(finished, tmp_path):
     layout = tmp_path / "live" / "layout.csv"
     layout.write_text("well,stim:L1\nA1,5\nA2,0\n")
     (tmp_path / "live" / "plate.txt").write_bytes(finished)
     with Engine(tmp_path, "--out", "out", "--all-edges", "--watch", "live", "--layout", layout) as engine:
         wait_for_frames(engine, POINTS)
-        shutil.copy(tmp_path / "whole" / "layout.csv", layout)
+        shutil.copy(tmp_path / "whole" / "layout.csv", layout.with_name("plate.layout.csv"))
         current = tmp_path / "out" / "edges.csv"
         eventually(lambda: current.exists() and "stim:L2" in current.read_text())
         engine.run("mark", "--end")
         engine.wait_for_end()
     assert edges(tmp_path / "out") == edges(tmp_path / "expected")
+
+
+def test_an_end_waits_for_what_is_in_the_folder_and_for_a_part_of_a_cycle(kinetrace, finished, tmp_path):
+    plate = tmp_path / "live" / "plate.txt"
+    plate.write_bytes(first_reads(finished, 5))
+    last_row = list(re.finditer(rb"(?m)^\d+:\d\d:\d\d\t.*\n", finished))[-1]
+    with Engine(tmp_path, "--out", "out", "--all-edges", "--watch", "live") as engine:
+        wait_for_frames(engine, 5)
+        plate.write_bytes(finished[:last_row.start()] + finished[last_row.end():])
+        engine.finish("plate")
+    kinetrace("infer", plate, "--all-edges", "--out", "aborted")
+    assert edges(tmp_path / "out") == edges(tmp_path / "aborted")
+
+
+def test_a_file_that_the_engine_refuses_holds_up_no_other(finished, tmp_path):
+    (tmp_path / "experiment.toml").write_text('[prepare]\nignore = ["S4"]\n')
+    (tmp_path / "live" / "another.csv").write_text("time,a\n0,1\n5,2\n")
+    with Engine(tmp_path, "--out", "out", "--watch", "live", "--config", "experiment.toml") as engine:
+        eventually(lambda: "cannot take another" in engine.log)
+        (tmp_path / "live" / "plate.txt").write_bytes(finished)
+        wait_for_frames(engine, POINTS)
+        (tmp_path / "live" / "another.csv").write_text("time,a,S4\n0,1,1\n5,2,1\n")
+        eventually(lambda: set(engine.results_folders()) == {"plate", "another"})
+
+
+@pytest.mark.long
+def test_a_finished_plate_makes_way_for_the_next_and_still_takes_a_correction(finished, tmp_path):
+    earlier = tmp_path / "live" / "earlier.csv"
+    earlier.write_text("time (min),a\n0,1\n1,2\n2,3\n3,4\n")
+    os.utime(earlier, (time.time() - 1800,) * 2)
+    with Engine(tmp_path, "--out", "out", "--watch", "live") as engine:
+        wait_for_frames(engine, 4)
+        (tmp_path / "live" / "plate.txt").write_bytes(finished)
+        engine.status(lambda status: status["frames"] == POINTS and not status["other_runs"])
+        engine.run("mark", "--end")
+        assert engine.wait_for_end()["frames"] == POINTS
+        earlier.write_text("time (min),b\n0,1\n1,2\n2,3\n3,4\n")
+        eventually(lambda: ",b," in (tmp_path / "out" / "states.csv").read_text())
 
 
 def test_injections_in_any_order_give_the_edges_of_the_whole_folder(kinetrace, tmp_path):

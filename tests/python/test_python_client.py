@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing, contextmanager
+from time import sleep
 
 import pandas as pd
 import pytest
@@ -309,3 +310,41 @@ def test_messages_come_back_as_they_were_and_damaged_ones_are_refused():
         for damaged in (data[:at], data[:at] + bytes([data[at] ^ 1]) + data[at + 1:]):
             with pytest.raises(ValueError):
                 _codec.decode(damaged)
+
+
+def test_a_subscriber_follows_the_run_that_it_names(engine):
+    with Sender(engine.address, run="front") as front, Subscriber(engine.address, run="other") as subscriber:
+        front.send_rows({"time": 0, "ERK": 1})
+        front.flush()
+        with Sender(engine.address, run="other") as other:
+            other.send_rows([{"time": time, "AKT": 1 + time} for time in range(3)])
+        while not (results := subscriber.receive(60)).final:
+            assert results.run == "other"
+        assert results.groups[0].species == ["AKT"]
+
+
+def test_impossible_doses_and_another_unit_of_time_are_refused(engine):
+    first = Sender(engine.address, run="shared", source="first", time_unit="min")
+    second = Sender(engine.address, run="shared", source="second", time_unit="s")
+    with first:
+        first.send_rows({"time": 0, "ERK": 1})
+        first.flush()
+        for input, level in (("inhibit:MEK", 50), ("stim:EGF", -1)):
+            with pytest.raises(ValueError, match=input):
+                first.perturb(input, level, time=0)
+        second.send_rows({"time": 60, "ERK": 1})
+        with pytest.raises(EngineError, match="time_unit"):
+            second.close()
+
+
+@pytest.mark.parametrize("change_s", [-3600, pytest.param(3600, marks=pytest.mark.long)])
+def test_a_script_that_goes_by_the_wall_clock_survives_its_change(engine, change_s):
+    # A clock that is put forward shows only against the real time between arrivals.
+    step_s = 300 if change_s < 0 else 2
+    with Sender(engine.address, time_unit="s") as sender:
+        for cycle in range(8):
+            sender.send_rows({"time": step_s * cycle + (change_s if cycle >= 5 else 0), "ERK": 1 + cycle})
+            sleep(step_s if change_s > 0 else 0)
+    results = final_results(engine)
+    assert [state.time for state in results.groups[0].states] == [step_s * cycle for cycle in range(8)]
+    assert any("clock was set" in note for note in results.notes)

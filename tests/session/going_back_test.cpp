@@ -181,25 +181,63 @@ TEST_CASE("series run one after another go back once, at the end") {
   CHECK(run_steps(replay_of(events), Workers())->live_results().counters.at("late_frames") == 3 * 11);
 }
 
-TEST_CASE("a clock that is set back and stays back does not mix later readings with earlier ones") {
-  std::vector<Event> events = simulated(GENERATE(Kind::table, Kind::plate_reader));
+TEST_CASE("a clock that is set back or forward costs no reading, and misplaces none") {
+  const std::vector<Event> clean = simulated(GENERATE(Kind::table, Kind::plate_reader));
+  std::vector<Event> events = clean;
   const auto time_of = [&](std::size_t position) { return frame_in(events, position).readings[0].time; };
-  const double steps = GENERATE(1.3, 2.0, 3.4, 3.8, 5.0);
-  if (described(events).instrument == Kind::table && steps == std::round(steps)) return;
+  // Twelve steps are an hour.
+  const double steps = GENERATE(1.3, 2.0, 3.4, 3.8, 5.0, 12.0, -12.0);
+  if (described(events).instrument == Kind::table && (steps == 2 || steps == 5)) return;
   const double set_back = steps * (time_of(2) - time_of(1));
-  constexpr std::size_t first_wrong = 9;
-  for (std::size_t position = first_wrong; position < events.size(); ++position) {
+  const std::size_t first_wrong = steps == 12 ? GENERATE(4, 9, 11) : 9;
+  const std::size_t end = first_wrong == 4 ? GENERATE(8, 13) : 13;
+  CAPTURE(steps, first_wrong, end);
+  frame_in(events, first_wrong).follows_lost_hour = steps < 0;
+  std::size_t moved = 0;
+  for (std::size_t position = first_wrong; position < end; ++position) {
     for (Reading& reading : frame_in(events, position).readings) reading.time -= set_back;
+    moved += frame_in(events, position).readings.size();
   }
-  std::vector<Event> clean = events;
-  std::size_t left_out = 0;
-  for (std::size_t position = first_wrong; position < events.size(); ++position) {
-    if (static_cast<double>(position - first_wrong) + 0.5 < steps)
-      left_out += std::exchange(frame_in(clean, position).readings, {}).size();
+  const PreparedRun run = prepared(events);
+  const PreparedRun expected = prepared(clean);
+  REQUIRE(run.groups[0].observations.size() == expected.groups[0].observations.size());
+  for (std::size_t at = 0; at < run.groups[0].observations.size(); ++at) {
+    CHECK(std::abs(run.groups[0].observations[at].time - expected.groups[0].observations[at].time) < 1e-6);
+    CHECK(values_of(run, at) == values_of(expected, at));
   }
+  CHECK(run.counters.at("set_back_readings") == moved);
+  CHECK_THAT(notes_of(run), mentions("clock was set back"));
+  std::size_t rebuilds = 0;
+  CHECK((lived(events, &rebuilds) == inferred(events)));
+  CHECK(rebuilds <= 3);
+}
+
+TEST_CASE("a run that is restated is as if it had been right, and keeps its marks") {
+  std::vector<Event> clean = simulated(Kind::table);
+  std::vector<Event> events(clean.begin(), clean.begin() + 8);
+  RunDescription& wrong = described(events);
+  std::swap(wrong.samples[0], wrong.samples[2]);
+  wrong.channels[1] = "typo";
+  wrong.channels.push_back(std::exchange(wrong.channels[3], wrong.channels[4]));
+  wrong.channels.erase(wrong.channels.begin() + 4);
+  events.insert(events.end(), {Correction{{{0, 0, 0, 99}}}, Perturbation{"stim:A", 2, 20, {0}},
+                               Exclusion{{1}, {1, 4}, 10, 15}, Amendment{described(clean), true}});
+  events.insert(events.end(), clean.begin() + 1, clean.end());
+  clean.insert(clean.begin() + 1, {Perturbation{"stim:A", 2, 20, {2}}, Exclusion{{1}, {1, 3}, 10, 15}});
   check_same_as_clean(events, clean);
-  CHECK(prepared(events).counters.at("set_back_readings") == left_out);
-  CHECK_THAT(notes_of(prepared(events)), mentions("clock was set back"));
+  CHECK(run_steps(replay_of(events), Workers())->frames() == 12);
+}
+
+TEST_CASE("a second description is refused unless its indices and times mean the same") {
+  const RunDescription first{
+      .time_unit = "min", .channels = {"a"}, .inputs = {"stim:x", "stim:y"}, .samples = {{"1"}}};
+  const Session session(first);
+  CHECK_NOTHROW(session.check(first));
+  RunDescription second = first;
+  SECTION("inputs") { std::ranges::reverse(second.inputs); }
+  SECTION("unit") { second.time_unit = "s"; }
+  SECTION("plan") { second.planned_inputs = {{0, 0, 5, 1}}; }
+  CHECK_THROWS_WITH(session.check(second), mentions("has a description already"));
 }
 
 TEST_CASE("frames that fill a gap, and a second pass over a table, are not taken for a clock set back") {

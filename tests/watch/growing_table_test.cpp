@@ -4,10 +4,7 @@
 
 #include <functional>
 
-#include "adapters/watch/folder_watch.hpp"
-#include "adapters/watch/sent_run.hpp"
-#include "tests/support/catch.hpp"
-#include "tests/support/files.hpp"
+#include "tests/watch/watched.hpp"
 
 namespace kinetrace {
 namespace {
@@ -77,19 +74,21 @@ std::string printed(const std::vector<Event>& events) {
 
 /// Each state of the file must give what reading all of it gives.
 void check_states(const std::vector<std::string>& states, std::string_view layout = "") {
-  const testing::ScratchFolder folder;
-  WatchOptions options{.folder = folder.path(), .settle_s = 0};
-  if (!layout.empty()) options.load.layout = folder.write("layout.csv", layout);
-  FolderWatch watch(options);
+  testing::Watched watched;
+  WatchOptions& options = watched.options;
+  if (!layout.empty()) options.load.layout = watched.folder.write("layout.csv", layout);
+  watched.restart();
   SentRun afresh;
   for (const std::string& text : states) {
     CAPTURE(text);
-    const auto path = folder.write("run.csv", text);
+    const auto path = watched.folder.write("run.csv", text);
     const ExportedFile file = read_exported_file(SourceFile(text, path), options.load).value();
     const Dataset whole = merge_exported_files(std::vector{&file}, options.load);
-    CHECK(printed(watch.poll()) == printed(afresh.update(whole, true).events));
-    CHECK(watch.provenance().checksums == whole.provenance.checksums);
-    CHECK(watch.provenance().notes == whole.provenance.notes);
+    const SentRun::Update update = afresh.update(whole, true);
+    watched.poll();
+    CHECK(printed(watched.last) == printed(update.needs_restating ? afresh.restate(whole) : update.events));
+    CHECK(watched.runs.at(0).entry.files == whole.provenance.checksums);
+    CHECK(std::get<Provenance>(watched.runs[0].bodies.back()).notes == whole.provenance.notes);
   }
 }
 
@@ -141,17 +140,14 @@ TEST_CASE("a table that grows is still corrected, and one that shrinks and grows
   check_states({table.text(8), table.text(5), table.text(6), table.text(9), table.text(10)});
 }
 
-TEST_CASE("a bad row at the end of a growing table is reported with its line") {
-  const testing::ScratchFolder folder;
-  std::string said;
-  FolderWatch watch({.folder = folder.path(), .settle_s = 0, .say = [&](const auto& text) { said += text; }});
-  folder.write("run.csv", wide_table().text(6));
-  watch.poll();
-  folder.write("run.csv", wide_table().text(6) + "s,6,lots,1,0\n");
-  CHECK(watch.poll().empty());
+TEST_CASE_METHOD(testing::Watched, "a bad row at the end of a growing table is reported with its line") {
+  write("run.csv", wide_table().text(6));
+  poll();
+  write("run.csv", wide_table().text(6) + "s,6,lots,1,0\n");
+  CHECK(poll().empty());
   CHECK_THAT(said, mentions("line 14"));
-  folder.write("run.csv", wide_table().text(7));
-  CHECK(watch.poll().size() == 1);
+  write("run.csv", wide_table().text(7));
+  CHECK(poll() == "F");
 }
 
 }  // namespace

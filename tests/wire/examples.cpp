@@ -67,7 +67,7 @@ std::vector<wire::Message> example_messages() {
       wire::HistoryRequest{77},
       wire::Bundle{{"one", std::string("t\0o", 3)}, 77, 99},
       full_results(),
-      wire::Status{wire::Status::Phase::finishing,
+      wire::Status{wire::Phase::finishing,
                    6,
                    1.5,
                    "Full.",
@@ -80,7 +80,14 @@ std::vector<wire::Message> example_messages() {
       wire::Build{"0.1.0", "baseline", 0xabcdef01},
       wire::Step{6, 0x1122334455667788},
       wire::Rebuild{7},
-      wire::Rejection{"No such sample."}};
+      wire::Rejection{"No such sample."},
+      Event(Amendment{full_description(), true}),
+      wire::LayoutFile{"layout.xlsx", std::string("PK\0", 3)},
+      wire::Loss{3, {"Lost."}},
+      wire::Heartbeat{5, true, true},
+      wire::RunListRequest{"watch-"},
+      wire::RunList{{{"watch-1", "plate", wire::Phase::ended, 60, "out", {{"plate.txt", "00ff"}}}}},
+      Event(Frame{{{0, 0, 65, 1}}, {}, true})};
   std::vector<wire::Message> messages;
   messages.reserve(bodies.size());
   for (const wire::Body& body : bodies)

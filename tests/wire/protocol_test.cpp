@@ -1,11 +1,12 @@
 #include <cmath>
+#include <deque>
 #include <thread>
 
 #include "adapters/common/files.hpp"
 #include "adapters/recording/recording.hpp"
 #include "adapters/server/audit.hpp"
 #include "adapters/server/live_run.hpp"
-#include "adapters/server/server.hpp"
+#include "adapters/server/office.hpp"
 #include "adapters/wire/clock.hpp"
 #include "adapters/wire/codec.hpp"
 #include "adapters/zmq/sender.hpp"
@@ -254,18 +255,99 @@ TEST_CASE("clients that only ask do not use up a run's sources") {
   CHECK(client.ask({"raw", "run"}, wire::Heartbeat{}).header.sequence == 1);
 }
 
-TEST_CASE("a second run waits while the first is alive") {
+TEST_CASE("runs go on side by side, and a subscriber gets the one in front unless it chooses") {
   const TestEngine engine;
+  Subscriber front(engine.connection());
+  Subscriber chooser(engine.connection(), "results", "second");
+  CHECK(await<wire::Status>(chooser, [](const auto&) { return true; }).phase == wire::Phase::waiting);
   Sender first(engine.sender("first"));
   send_small_run(first, 3);
-  CHECK(is_refused(RawClient(engine).ask({"raw", "second", 1}, Event(small_description())), Cause::wait));
-  first.send(EndOfRun{});
-  first.flush();
   Sender second(engine.sender("second"));
   send_small_run(second, 5);
-  CHECK(status_of(engine).frames == 5);
-  CHECK(engine.recorded_times().size() == 3);
-  CHECK(Sender(engine.sender("first")).connect().ended);
+  first.send(small_frame(4));
+  first.flush();
+  const auto has_other = [](const wire::Status& status) {
+    return !status.other_runs.empty() && status.frames > 3;
+  };
+  CHECK(await<wire::Status>(front, has_other).other_runs.at(0).run == "second");
+  CHECK(await<wire::Status>(chooser, has_other).frames == 5);
+  CHECK_THROWS_WITH(Sender(engine.sender("")).connect(),
+                    mentions("--run") && mentions("first") && mentions("second"));
+
+  const auto is_final = [](const RunResults& results) { return results.final; };
+  first.send(EndOfRun{});
+  first.flush();
+  CHECK(await<RunResults>(front, is_final).frames == 4);
+  second.send(EndOfRun{});
+  second.flush();
+  CHECK(await<RunResults>(front, is_final).frames == 5);
+  CHECK(await<RunResults>(chooser, is_final).frames == 5);
+  CHECK(engine.recorded_times().size() == 4);
+}
+
+TEST_CASE("more runs than the engine keeps open all get their frames, unless subscribers hold those open") {
+  const TestEngine engine;
+  std::deque<Sender> senders;
+  for (std::size_t run = 0; run <= server::desk_limit; ++run)
+    send_small_run(senders.emplace_back(engine.sender(std::to_string(run))), 2);
+  for (Sender& sender : senders) {
+    sender.send(small_frame(3));
+    sender.flush();
+    CHECK(sender.standing().events == 4);
+  }
+  CHECK(senders[0].runs("").size() == senders.size());
+
+  std::deque<Subscriber> subscribers;
+  for (std::size_t run = 0; run < server::desk_limit; ++run) {
+    Subscriber& subscriber = subscribers.emplace_back(engine.connection(), "results", std::to_string(run));
+    await<wire::Status>(subscriber, [](const wire::Status& status) { return status.frames == 3; });
+  }
+  CHECK(is_refused(RawClient(engine).ask({"raw", "more", 1}, Event(small_description())), Cause::wait));
+}
+
+TEST_CASE("an hour is lost only where frames that came as they were taken jump ahead of their arrival") {
+  const auto hours_lost = [](double arrival_step_s, double pause_s) {
+    server::LostHourWatch watch;
+    int lost = 0;
+    for (int frame = 0; frame < 20; ++frame) {
+      const bool is_later = frame >= 10;
+      lost += watch.note(300 * frame + (is_later ? 3600 : 0),
+                         arrival_step_s * frame + frame % 3 + (is_later ? pause_s : 0))
+                  ? 1
+                  : 0;
+    }
+    return lost;
+  };
+  CHECK(hours_lost(300, 0) == 1);
+  CHECK(hours_lost(300, 3600) == 0);
+  CHECK(hours_lost(3, 0) == 0);
+}
+
+TEST_CASE("an end waits for a source that has more to send") {
+  const TestEngine engine;
+  RawClient client(engine);
+  RawClient marker(engine);
+  client.ask({"watch", "run", 1}, Event(small_description()));
+  client.ask({"watch", "run"}, wire::Heartbeat{.defers_end = true});
+  CHECK(is_refused(marker.ask({"mark", "run", 1}, Event(EndOfRun{})), Cause::wait));
+  CHECK(client.ask({"watch", "run", 2}, Event(small_frame(1))).as<wire::Acknowledgement>()->end_is_waiting);
+  client.ask({"watch", "run"}, wire::Heartbeat{});
+  CHECK(client.ask({"mark", "run", 1}, Event(EndOfRun{})).as<wire::Acknowledgement>()->ended);
+}
+
+TEST_CASE("after a fresh start, the indices of other sources are not misread") {
+  const TestEngine engine;
+  RawClient client(engine);
+  client.ask({"watch", "run", 1}, Event(small_description()));
+  client.ask({"mark", "run"}, wire::Heartbeat{});
+  RunDescription swapped = small_description();
+  std::ranges::reverse(swapped.channels);
+  CHECK(client.ask({"watch", "run", 2}, Event(Amendment{swapped, true}))
+            .as<wire::Acknowledgement>()
+            ->rejected == 0);
+  CHECK(client.ask({"mark", "run", 1}, Event(Exclusion{.channels = {0}}))
+            .as<wire::Acknowledgement>()
+            ->rejected == 1);
 }
 
 TEST_CASE("a subscriber gets results after every frame, and a late one gets the history") {

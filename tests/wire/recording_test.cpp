@@ -1,11 +1,18 @@
 #include "adapters/recording/recording.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <thread>
 
 #include "adapters/common/files.hpp"
 #include "adapters/recording/writer.hpp"
 #include "adapters/server/audit.hpp"
 #include "adapters/server/live_run.hpp"
+#include "adapters/server/rebuild.hpp"
+#include "adapters/session/run.hpp"
 #include "adapters/wire/codec.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -27,7 +34,7 @@ Messages record_examples(const std::filesystem::path& path, bool close) {
   Messages written;
   for (const wire::Message& message : example_messages()) {
     const bool is_event = message.as<Event>() != nullptr || message.as<Provenance>() != nullptr;
-    if (!is_event && message.header.sequence < 19) continue;
+    if ((!is_event && message.header.sequence < 19) || message.header.sequence > 22) continue;
     written.push_back(wire::encode(message.header, message.body));
     writer.append(is_event ? mcap::Channel::events : mcap::Channel::engine, written.back(),
                   1'700'000'000'000'000'000 + 1'000'000'000 * written.size());
@@ -98,6 +105,62 @@ TEST_CASE("the golden recording still holds the examples") {
   CHECK(recording.run() == "golden");
   CHECK(recording.description() == *example_messages()[0].as<RunDescription>());
   CHECK(recording.replay([](const Event&) {}).checksums.at("a.csv") == "00ff");
+}
+
+TEST_CASE("the writer's lock covers no byte of the recording, since on a share that would bar all readers") {
+  const ScratchFolder folder;
+  const auto path = folder.path() / "r.mcap";
+  const auto writing = to_write(path);
+  CHECK_THROWS_WITH(to_write(path), mentions("another engine"));
+  const int other = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  struct flock all_bytes = {};
+  all_bytes.l_type = F_WRLCK;
+  all_bytes.l_len = off_t{1} << 60U;
+  CHECK(fcntl(other, F_OFD_SETLK, &all_bytes) == 0);
+  CHECK(flock(other, LOCK_EX | LOCK_NB) == 0);
+  close(other);
+  CHECK_THROWS_WITH(to_write(path), mentions("another engine"));
+}
+
+TEST_CASE("a recording that holds a second description, as older engines took them, opens whole") {
+  const ScratchFolder folder;
+  const auto path = folder.path() / "r.mcap";
+  RunDescription second = small_description();
+  second.inputs = {"stim:x"};
+  {
+    RecordingWriter writer(to_write(path));
+    std::uint64_t sequence = 0;
+    for (const Event& event : std::vector<Event>{small_description(), second, small_frame(2), small_frame(1)})
+      writer.append(mcap::Channel::events, wire::encode_event({"test", "small", ++sequence}, event));
+    writer.close();
+  }
+  const Recording recording(path);
+  CHECK(run_steps([&](const auto& take) { recording.replay(take); }, Workers())->frames() == 2);
+  const server::LiveRun resumed(to_write(path), [] {});
+  CHECK(resumed.session().frames() == 2);
+  CHECK(server::rebuilt_session(RecordingFile(path, RecordingFile::Access::read), 4, false)->frames() == 2);
+  CHECK(server::verify(path).same);
+}
+
+TEST_CASE("a run that went back, and took a frame just after a restart, is verified") {
+  const ScratchFolder folder;
+  const auto path = folder.path() / "r.mcap";
+  record_small_run(path, 5);
+  std::uint64_t sequence = 0;
+  const auto accept = [&](server::LiveRun& run, const Event& event) {
+    const wire::Header header{"later", "small", ++sequence};
+    run.accept({header, event}, wire::encode_event(header, event));
+    run.recording().commit();
+  };
+  {
+    server::LiveRun run(to_write(path), [] {});
+    accept(run, Correction{{{0, 0, 2, 9}}});
+    while (!run.tend_rebuild()) std::this_thread::yield();
+    run.recording().commit();
+  }
+  server::LiveRun restarted(to_write(path), [] {});
+  accept(restarted, small_frame(6));
+  CHECK(server::verify(path).same);
 }
 
 TEST_CASE("write the golden recording if it is missing", "[.golden]") {

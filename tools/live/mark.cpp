@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "adapters/common/error.hpp"
+#include "adapters/session/going_back.hpp"
 #include "tools/cli/connection_arguments.hpp"
 #include "tools/live/selection.hpp"
 #include "tools/live/stream.hpp"
@@ -17,13 +18,16 @@ class Mark : public Command {
     return {"mark",
             "Tell the run in progress about a perturbation, an exclusion, or its end",
             {"kinetrace mark --input stim:EGF=10 --samples A1:H6 --at 25min",
-             "kinetrace mark --exclude --samples C7 --from 2h --reason bubble", "kinetrace mark --end"}};
+             "kinetrace mark --exclude --samples C7 --from 2h --reason bubble",
+             "kinetrace mark --end --run plate7"}};
   }
 
   std::vector<Argument> arguments() override {
     return with_connection(
         options_.connection,
-        {{"--input", "An input and its new level, such as stim:EGF=10; may be repeated", &inputs_},
+        {{"--run", "Which run, as `kinetrace runs` names it; needed if several are in progress",
+          &options_.run},
+         {"--input", "An input and its new level, such as stim:EGF=10; may be repeated", &inputs_},
          {"--samples",
           "Wells, blocks such as A1:H6, or names of samples, series or conditions (default: all)", &samples_},
          {"--at", "When the input changed, since the run began (default: at the latest reading)", &at_},
@@ -34,7 +38,7 @@ class Mark : public Command {
          {"--to", "Leave out up to this time", &to_},
          {"--reason", "Why they are left out", &reason_},
          {"--end", "End the run", &end_},
-         {"--timeout", "Give up after this many seconds without an answer (default 10)",
+         {"--timeout", "Give up after this many seconds in which the engine takes nothing (default 10)",
           &options_.patience_s}});
   }
 
@@ -43,8 +47,7 @@ class Mark : public Command {
     Sender sender = terminal_sender(options_);
     const Standing standing = sender.connect();
     if (standing.ended) throw InputError("Run {} has ended.", standing.run);
-    sender.history([&](const Event& event) { learn(event); });
-    finish(sender);
+    learn(sender);
 
     // All is parsed before anything is sent.
     std::vector<std::pair<Event, std::string>> marks;
@@ -55,7 +58,7 @@ class Mark : public Command {
     for (const std::string& text : inputs_) {
       Perturbation change = parse_perturbation(text, description_);
       change.samples = samples;
-      change.time = at_.empty() ? latest_time_ : parse_run_time(at_, description_, "--at");
+      change.time = at_.empty() ? latest_time_ : parse_run_time(at_, description_, latest_time_, "--at");
       marks.emplace_back(change, fmt::format("{} = {:g} {} from time {:g}{}", change.input, change.value,
                                              where, change.time, unit));
     }
@@ -85,29 +88,27 @@ class Mark : public Command {
       throw InputError("That would leave out the whole run. Give --samples, --channels, --from or --to.");
   }
 
-  void learn(const Event& event) {
-    if (const auto* description = std::get_if<RunDescription>(&event)) description_ = *description;
-    if (const auto* amendment = std::get_if<Amendment>(&event)) description_ = amendment->description;
-    if (const auto* change = std::get_if<Perturbation>(&event)) description_.inputs.push_back(change->input);
-    if (const auto* frame = std::get_if<Frame>(&event)) {
-      double latest = 0;
-      for (const Reading& reading : frame->readings)
-        latest = std::fmax(latest, description_.samples.at(reading.sample).time.value_or(reading.time));
-      // The last frame, not the highest time of all, which one jump of the clock would spoil.
-      if (!frame->readings.empty()) latest_time_ = latest;
-    }
+  void learn(Sender& sender) {
+    const EventReplay history = [&](const auto& take) {
+      sender.history(take);
+      finish(sender);
+    };
+    const Ledger ledger = read_ledger(history);
+    description_ = ledger.description();
+    const bool needs_time = !inputs_.empty() || !from_.empty() || !to_.empty();
+    if (needs_time) latest_time_ = time_of_last_frame(ledger, history);
   }
 
   Exclusion exclusion(const std::vector<Index>& samples) const {
     Exclusion left_out{
         .samples = samples, .channels = select_channels(description_, channels_), .reason = reason_};
-    if (!from_.empty()) left_out.from_time = parse_run_time(from_, description_, "--from");
-    if (!to_.empty()) left_out.to_time = parse_run_time(to_, description_, "--to");
+    if (!from_.empty()) left_out.from_time = parse_run_time(from_, description_, latest_time_, "--from");
+    if (!to_.empty()) left_out.to_time = parse_run_time(to_, description_, latest_time_, "--to");
     if (left_out.from_time > left_out.to_time) throw InputError("--from {} is after --to {}.", from_, to_);
     return left_out;
   }
 
-  SenderOptions options_{.source = unique_name("mark"), .patience_s = 10};
+  SenderOptions options_{.source = unique_name("mark"), .joins = true, .patience_s = 10};
   std::vector<std::string> inputs_;
   std::vector<std::string> samples_;
   std::vector<std::string> channels_;

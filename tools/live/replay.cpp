@@ -32,7 +32,7 @@ class Replay : public Command {
           &speed_},
          {"--verify", "Without an engine: check that the events still give the recorded results", &verify_},
          {"--recover", "Without an engine: copy what is intact to this new recording", &recovered_},
-         {"--timeout", "Give up after this many seconds without an answer (default never)",
+         {"--timeout", "Give up after this many seconds in which the engine takes nothing (default never)",
           &options_.patience_s}});
   }
 
@@ -79,12 +79,13 @@ class Replay : public Command {
     const double start_s = steady_s();
     std::uint64_t first_ns = 0;
     std::uint64_t frames = 0;
+    bool is_described = false;
     bool ended = false;
     const auto send = [&](const mcap::Entry& entry, const wire::Message& message) {
       if (first_ns == 0) first_ns = entry.time_ns;
       pace(sender, speed_ ? start_s + 1e-9 * (entry.time_ns - first_ns) / *speed_ : 0);
-      if (const auto* event = message.as<Event>()) sender.send(*event);
-      if (const auto* provenance = message.as<Provenance>()) sender.send(*provenance);
+      if (message.as<Event>() == nullptr || message.event(std::exchange(is_described, true)) != nullptr)
+        sender.send_body(message.body);
       frames += message.as<Frame>() != nullptr ? 1 : 0;
       ended = message.as<EndOfRun>() != nullptr;
     };

@@ -1,6 +1,8 @@
 #include "tools/live/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <ctime>
 #include <set>
 #include <sstream>
 
@@ -63,6 +65,17 @@ std::optional<double> typed_number(std::string_view text) {
   return parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
 }
 
+/// As a time since the start it has not yet come, or the clock on the wall showed it while the run went on.
+bool may_be_time_of_day(double seconds, double run_s) {
+  if (seconds < 0 || seconds >= day_s) return false;
+  const std::time_t now = std::time(nullptr);
+  std::tm wall{};
+  localtime_r(&now, &wall);
+  const double ago_s =
+      std::fmod(3600 * wall.tm_hour + 60 * wall.tm_min + wall.tm_sec - seconds + day_s, day_s);
+  return seconds > run_s || (seconds >= 3600 && ago_s <= run_s);
+}
+
 }  // namespace
 
 std::vector<Index> select_samples(const RunDescription& description, const std::vector<std::string>& words) {
@@ -82,24 +95,45 @@ std::vector<Index> select_channels(const RunDescription& description, const std:
       [](std::string_view, Index) { return false; });
 }
 
-double parse_run_time(const std::string& text, const RunDescription& description, const char* flag) {
+double parse_run_time(const std::string& text, const RunDescription& description, double latest_time,
+                      const char* flag) {
   if (const auto bare = typed_number(trimmed(text))) return *bare;
   const auto seconds = parse_duration_s(text);
   if (!seconds)
-    throw InputError("{} \"{}\" is not a time. Write it like 25min, 1.5h or 0:25:00.", flag, text);
+    throw InputError("{} \"{}\" is not a time since the run began. Write it like 25min or 1.5h.", flag, text);
   const auto unit_s = seconds_per(description.time_unit);
   if (!unit_s) throw InputError("The run's times have no unit, so give {} as a bare number.", flag);
+  const double run_s = latest_time * *unit_s;
+  if (text.find(':') != std::string::npos && may_be_time_of_day(*seconds, run_s)) {
+    throw InputError(
+        "{} {} looks like a time of day, but times count from the start of the run, which has lasted {:g} "
+        "min. "
+        "Write the time since then, like 25min or 1h30min.",
+        flag, text, run_s / 60);
+  }
   return *seconds / *unit_s;
 }
 
 Perturbation parse_perturbation(const std::string& text, const RunDescription& description) {
   const std::size_t equals = text.rfind('=');
   const std::size_t colon = text.find(':');
-  const auto value =
-      equals == std::string::npos ? std::nullopt : typed_number(trimmed(text.substr(equals + 1)));
+  std::string_view level =
+      equals == std::string::npos ? "" : trimmed(std::string_view(text).substr(equals + 1));
+  const bool is_percentage = level.ends_with('%');
+  if (is_percentage) level = trimmed(level.substr(0, level.size() - 1));
+  std::optional<double> value = typed_number(level);
   const std::string kind = folded(text.substr(0, colon));
   if (!value || colon > equals || (kind != "stim" && kind != "inhibit"))
-    throw InputError("--input \"{}\": write it like stim:EGF=10 or inhibit:MEK=1.", text);
+    throw InputError("--input \"{}\": write it like stim:EGF=10 or inhibit:MEK=50%.", text);
+  if (*value < 0) throw InputError("--input \"{}\": a dose cannot be negative. 0 means none.", text);
+  // As in a layout, a stimulus such as 10% serum keeps its number.
+  if (kind == "inhibit" && is_percentage) *value /= 100;
+  if (kind == "inhibit" && *value > 1) {
+    throw InputError(
+        "--input \"{}\": an inhibitor's level is the share that it blocks, from 0 to 1. Write half as 0.5 or "
+        "50%.",
+        text);
+  }
   Perturbation perturbation{fmt::format("{}:{}", kind, trimmed(text.substr(colon + 1, equals - colon - 1))),
                             *value};
   if (std::ranges::count(description.inputs, perturbation.input) > 0) return perturbation;

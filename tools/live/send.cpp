@@ -28,7 +28,8 @@ class Send : public Command {
              {"--rate", "Frames per second (default: as fast as the engine takes them)", &rate_},
              {"--run", "A name for the run; a new name sends the same file as a new run", &name_},
              {"--keep-open", "Do not end the run", &keep_open_},
-             {"--timeout", "Give up after this many seconds without an answer (default never)",
+             {"--timeout",
+              "Give up after this many seconds in which the engine takes nothing (default never)",
               &options_.patience_s}},
             flags_));
   }
@@ -83,7 +84,7 @@ class Send : public Command {
         }
         sender.send(event);
       }
-      if (number == 1 && ++number > had) sender.send(run.provenance);
+      if (number == 1 && ++number > had) sender.send_body(run.provenance);
     });
   }
 

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "adapters/common/explain.hpp"
 #include "adapters/open/open_run.hpp"
 #include "adapters/server/server.hpp"
 #include "adapters/watch/follow.hpp"
@@ -18,10 +19,7 @@ namespace {
 class FolderThread {
  public:
   explicit FolderThread(const WatchOptions& watch)
-      : options_{watch,
-                 {.connection = {own_engine_address},
-                  .cancel = &cancel_,
-                  .on_rejection = [](const auto&) {}}},
+      : options_{watch, {.connection = {own_engine_address}, .cancel = &cancel_}},
         thread_([this] { follow(); }) {}
   ~FolderThread() {
     cancel_ = true;
@@ -35,7 +33,7 @@ class FolderThread {
       try {
         follow_folder(options_);
       } catch (const std::exception& error) {
-        if (std::exchange(said, error.what()) != error.what()) say(said + " Trying again.");
+        if (std::exchange(said, explain(error)) != said) say(said + " Trying again.");
         std::this_thread::sleep_for(std::chrono::seconds(1));
       }
     }
@@ -94,12 +92,14 @@ class Serve : public Command {
   }
 
  private:
-  /// The watcher follows the layout as it is saved again, so the engine leaves the layout to it.
+  /// The watcher gives each run its layout, so the engine leaves the layout to it.
   std::optional<WatchOptions> take_watch_options() {
     if (watched_.empty()) return std::nullopt;
     LoadOptions& load = options_.settings.load;
     WatchOptions watch{.folder = watched_, .load = load, .settings = options_.settings.text, .say = say};
-    const FolderWatch usable(watch);
+    FolderWatch::check(watch);
+    if (std::error_code absent; std::filesystem::equivalent(watched_, options_.folder, absent))
+      throw InputError("Results in {} would be taken for exports. Give another --out.", watched_);
     load.layout = load.samples = "";
     return watch;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <stdexcept>
 
@@ -19,6 +20,12 @@ void require_uninterrupted(bool done, const Sender& sender) {
 }  // namespace
 
 void say(const std::string& sentence) { std::fputs((sentence + "\n").c_str(), stderr); }
+
+void print_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  fmt::print("{}\n", text);
+}
 
 Sender terminal_sender(SenderOptions options) {
   options.cancel = &interrupted();

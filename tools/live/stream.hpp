@@ -9,6 +9,9 @@ namespace kinetrace::cli {
 /// A line on standard error. It does not throw if nobody reads that any more.
 void say(const std::string& sentence);
 
+/// A line on standard output. Names come from senders, and must not steer the terminal.
+void print_line(std::string text);
+
 /// A sender that Ctrl-C stops, and that says when it has to wait.
 Sender terminal_sender(SenderOptions options);
 

@@ -37,16 +37,9 @@ class Narrator {
   }
 
  private:
-  /// Names come from senders, and must not steer the terminal.
-  static void line(std::string text) {
-    std::ranges::replace_if(
-        text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-    fmt::print("{}\n", text);
-  }
-
   /// Says it unless it was the last thing said on this subject.
   void update(const std::string& subject, const std::string& text) {
-    if (std::exchange(said_[subject], text) != text && !text.empty()) line(text);
+    if (std::exchange(said_[subject], text) != text && !text.empty()) print_line(text);
   }
 
   void tell(const std::string& run, const RunDescription& description) {
@@ -70,22 +63,25 @@ class Narrator {
                        : results.provisional ? "provisional"
                        : refined             ? "refined"
                                              : "step";
-    line(fmt::format("frame {:<4} t={:<10} {:<8}{} likely edges: {}{}{}", results.frames,
-                     fmt::format("{:g}{}", group.results.time, time_unit_), kind,
-                     group.group.empty() ? "" : " " + group.group, likely, likely == 0 ? "" : "   ",
-                     fmt::join(likeliest, ", ")));
+    print_line(fmt::format("frame {:<4} t={:<10} {:<8}{} likely edges: {}{}{}", results.frames,
+                           fmt::format("{:g}{}", group.results.time, time_unit_), kind,
+                           group.group.empty() ? "" : " " + group.group, likely, likely == 0 ? "" : "   ",
+                           fmt::join(likeliest, ", ")));
     if (!refined || group.suggestion_texts.empty()) return;
     const SuggestionText& next = group.suggestion_texts.front();
     if (std::exchange(said_["next " + group.group], next.action + next.target) != next.action + next.target)
-      line(fmt::format("  Try next: {} {}. {}", next.action, next.target, next.reason));
+      print_line(fmt::format("  Try next: {} {}. {}", next.action, next.target, next.reason));
   }
 
   void tell(const wire::Status& status) {
-    using Phase = wire::Status::Phase;
+    using wire::Phase;
     update("phase", status.phase == Phase::waiting ? "The engine is waiting for a run."
                     : status.phase == Phase::ended
                         ? "The run has ended. Results are in " + status.results_folder
                         : "");
+    for (const wire::RunEntry& other : status.other_runs)
+      update("other " + other.run,
+             fmt::format("The engine also has {}. Follow it with --run {}", other.name, other.run));
     update("problem", status.problem.empty() ? "" : "Problem: " + status.problem);
     for (const wire::SourceStatus& source : status.sources)
       update("source " + source.name, source.stale ? fmt::format("{} has fallen silent.", source.name) : "");
@@ -117,6 +113,7 @@ class Tail : public Command {
         connection_,
         {{"--topic", "results (default), network, edge_event, state, forecast, couplings or suggestions",
           &topic_},
+         {"--run", "The run to follow, as `kinetrace runs` names it (default: the one in front)", &run_},
          {"--until-end", "Stop after a run's final results", &until_end_},
          {"--json", "JSON lines on a terminal too", &json_},
          {"--timeout", "Give up after this many seconds without a word (default never)", &timeout_s_}});
@@ -124,20 +121,26 @@ class Tail : public Command {
 
   int run() override {
     const bool as_json = json_ || isatty(STDOUT_FILENO) == 0;
-    Subscriber subscriber(connection_, topic_);
+    Subscriber subscriber(connection_, topic_, run_);
     Narrator narrator;
-    bool has_final = false;
+    std::string awaited;
+    std::string final_of;
     while (!interrupted()) {
       const std::optional<wire::Message> message = subscriber.next(0.1);
       mind_silence(message.has_value());
       if (!message) continue;
       as_json ? print_json(*message) : narrator.tell(*message);
       std::fflush(stdout);
-      if (const auto* results = message->as<RunResults>()) has_final = results->final;
+      if (const auto* results = message->as<RunResults>())
+        final_of = results->final ? message->header.run : "";
       const auto* status = message->as<wire::Status>();
-      if (!until_end_ || status == nullptr || status->phase != wire::Status::Phase::ended) continue;
+      if (!until_end_ || status == nullptr) continue;
+      if (status->phase == wire::Phase::running) awaited = message->header.run;
+      // A run that had ended before is not the one that is waited for, if another has begun.
+      const bool is_awaited = !run_.empty() || message->header.run == awaited || status->other_runs.empty();
+      if (status->phase != wire::Phase::ended || !is_awaited) continue;
       if (!status->problem.empty()) throw std::runtime_error(status->problem);
-      if (has_final) break;
+      if (final_of == message->header.run) break;
     }
     return 0;
   }
@@ -156,6 +159,7 @@ class Tail : public Command {
 
   Connection connection_;
   std::string topic_ = "results";
+  std::string run_;
   bool until_end_ = false;
   bool json_ = false;
   double timeout_s_ = 0;

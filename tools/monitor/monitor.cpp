@@ -51,13 +51,14 @@ class Monitor : public cli::Command {
   std::vector<cli::Argument> arguments() override {
     return cli::with_connection(
         connection_,
-        {{"--port", "The page's port on 127.0.0.1; 0 for any (default: 7470 if it is free)", &port_},
+        {{"--run", "The run to show, as `kinetrace runs` names it (default: the one in front)", &run_},
+         {"--port", "The page's port on 127.0.0.1; 0 for any (default: 7470 if it is free)", &port_},
          {"--open", "Open the page in the default browser", &open_}});
   }
 
   int run() override {
     const std::atomic<bool>& stop = cli::interrupted();
-    Subscriber subscriber(connection_);
+    Subscriber subscriber(connection_, "results", run_);
     View view(connection_.address);
     const auto server = listen([&view](std::string_view target) { return answer(view, target); });
     const std::string url = fmt::format("http://127.0.0.1:{}/", server->port());
@@ -85,6 +86,7 @@ class Monitor : public cli::Command {
 
   Connection connection_;
   std::optional<std::uint64_t> port_;
+  std::string run_;
   bool open_ = false;
 };
 

@@ -32,7 +32,7 @@ class SimulatedRun {
                  .cancel = &interrupted(),
                  .on_notice = [this](const std::string& notice) { say(notice, stderr); },
                  .faults = [this] { return next_fault(); }}) {
-    if (!options.quiet || options.experiments > 0) subscriber_.emplace(options.connection);
+    if (!options.quiet || options.experiments > 0) subscriber_.emplace(options.connection, "results", run_);
   }
 
   bool run() {

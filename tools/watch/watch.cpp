@@ -32,11 +32,13 @@ class Watch : public Command {
         with_settings_arguments(
             {{"FOLDER", "Where the instrument's software exports to", &folder_, true},
              {"--pattern", "Only files whose names match, such as 'egf_*.txt'", &options_.watch.pattern},
-             {"--all", "Take all the exports as one run, however old they are", &options_.watch.take_all},
+             {"--all", "Take all exports of one format as one run, however old they are",
+              &options_.watch.take_all},
              {"--settle", "Read a file once it has not changed for this long (default 0.5s)", &settle_},
-             {"--end-after", "End the run and stop when nothing new has come for this long", &end_after_},
-             {"--once", "Send what is there and stop, leaving the run open", &options_.once},
-             {"--timeout", "Give up after this many seconds without an answer (default never)",
+             {"--end-after", "End the runs and stop when nothing new has come for this long", &end_after_},
+             {"--once", "Send what is there and stop, leaving the runs open", &options_.once},
+             {"--timeout",
+              "Give up after this many seconds in which the engine takes nothing (default never)",
               &options_.sender.patience_s}},
             flags_));
   }
@@ -48,7 +50,7 @@ class Watch : public Command {
     watch.folder = folder_;
     watch.load = settings.load;
     watch.settings = settings.text;
-    watch.say = options_.sender.on_notice = options_.sender.on_rejection = say;
+    watch.say = options_.sender.on_notice = say;
     if (!settle_.empty()) watch.settle_s = watch_duration_s("--settle", settle_);
     if (!end_after_.empty()) options_.end_after_s = watch_duration_s("--end-after", end_after_);
     options_.sender.cancel = &interrupted();

@@ -154,6 +154,10 @@ class Delivery:
             self._catalogue.accepted(own, description_in(self._describing))
         else:
             latest = [one.body for one in self._history() if one.kind in DESCRIBING][-1]
+            units = [one.get("time_unit") for one in (own, description_in(latest))]
+            if all(units) and units[0] != units[1]:
+                raise EngineError(f"This sender's times are in {units[0]}, but the run's are in {units[1]}. "
+                                  "Give all its senders the same time_unit.")
             is_settled = not self._catalogue.share(own, description_in(latest))
         with self._changed:
             if is_settled:

@@ -109,6 +109,11 @@ class Sender:
     def perturb(self, input: str, value: float, *, time: Optional[float] = None,
                 samples: Sequence[str] = ()) -> None:
         """Sets an input such as "stim:EGF" in some wells or series, or in all. Without `time`, now."""
+        if finite(value, input) < 0:
+            raise ValueError(f"{input} is {value}, but a dose cannot be negative. 0 means none.")
+        if input.startswith("inhibit:") and float(value) > 1:
+            raise ValueError(f"{input} is {value}, but an inhibitor's level is the share that it blocks, "
+                             "from 0 to 1.")
         if time is None:
             if self._origin_s is None:
                 raise ValueError("Give time=: the run's times do not come from the clock.")

@@ -16,11 +16,13 @@ SNAPSHOT_INTERVAL_S = 1.0
 class Subscriber:
     """Follows an engine, which may start later or restart. On joining and after a gap it fetches a snapshot.
 
-    Iterating gives Results up to and including a run's final ones. The arguments are those of Sender.
+    Iterating gives Results up to and including a run's final ones. `run` is a run's name; without it, the
+    run in front is followed. The other arguments are those of Sender.
     """
 
     def __init__(self, address: Optional[str] = None, *, key: Optional[File] = None,
-                 engine_key: Optional[File] = None) -> None:
+                 engine_key: Optional[File] = None, run: str = "") -> None:
+        self._run = run
         self._connection = Connection(address, key, engine_key)
         self._feed = self._connection.open(zmq.SUB)
         self._requests = self._connection.open(zmq.DEALER)
@@ -28,14 +30,15 @@ class Subscriber:
         for socket in (self._feed, self._requests):
             self._poller.register(socket, zmq.POLLIN)
         # The engine greets a subscription to "status" with one, which shows whether results were missed.
-        for topic in (b"results", b"status"):
-            self._feed.subscribe(topic)
-        #: The engine's status as of the last receive(): phase, frames, frame_age_s, sources, counters.
+        for topic in ("results", "status"):
+            self._feed.subscribe(f"/{run}/{topic}" if run else topic)
+        #: The status as of the last receive(): phase, frames, frame_age_s, sources, counters, other_runs.
         self.status: Optional[Table] = None
         self.malformed_messages = 0
         self._ready: deque[Results] = deque()
-        #: The numbers of the newest results and refined results from this instance of the engine.
+        #: The numbers of the newest results and refined results from this opening of the run.
         self._instance = self._newest = self._newest_refined = 0
+        self._awaited = ""
         self._behind = False
         self._asked_s = -math.inf
 
@@ -45,7 +48,7 @@ class Subscriber:
         while not self._ready:
             now_s = time.monotonic()
             if self._behind and now_s > self._asked_s + SNAPSHOT_INTERVAL_S:
-                if try_send(self._requests, encode(Message("SnapshotRequest", {}))):
+                if try_send(self._requests, encode(Message("SnapshotRequest", {}, run=self._run))):
                     self._asked_s = now_s
             readable = self._poller.poll(1000 * max(0.0, min(0.05, deadline_s - now_s)))
             for socket, _ in readable:
@@ -60,7 +63,9 @@ class Subscriber:
     def __iter__(self) -> Iterator[Results]:
         while True:
             yield (results := self.receive())
-            if results.final:
+            # A run that had ended before is not the one that is waited for, if another has begun.
+            has_successor = not self._run and self.status is not None and self.status["other_runs"]
+            if results.final and (results.run == self._awaited or not has_successor):
                 return
 
     def close(self) -> None:
@@ -75,9 +80,14 @@ class Subscriber:
 
     def _take(self, message: Message) -> None:
         if message.instance != self._instance:
+            if message.kind == "Bundle":
+                # It is of a run that has since left the front.
+                return
             self._instance, self._newest, self._newest_refined = message.instance, 0, 0
         if message.kind == "Status":
             self.status = {**message.body, "counters": counters(message.body)}
+            if message.body["phase"] == "running":
+                self._awaited = message.run
             self._behind |= message.body["results_sequence"] > self._newest
         elif message.kind == "Results" and message.sequence > self._newest:
             self._behind |= message.sequence > self._newest + 1
