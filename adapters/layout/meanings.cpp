@@ -11,19 +11,6 @@
 namespace kinetrace {
 namespace {
 
-/// "EGF (ng/ml)", "EGF [nM]" and "EGF_nM" are a name and a unit of dose or time.
-std::pair<std::string_view, std::string_view> name_and_unit(std::string_view header) {
-  const bool bracketed = header.ends_with(')') || header.ends_with(']');
-  const std::size_t split = header.find_last_of(bracketed ? "([" : "_ ");
-  if (split == std::string_view::npos || split == 0) return {header, {}};
-  const std::string_view unit =
-      trimmed(header.substr(split + 1, header.size() - split - (bracketed ? 2 : 1)));
-  // A lone letter after an underscore is more often part of the name.
-  const bool is_unit = (bracketed || unit.size() > 1) && (dose_unit(unit) || seconds_per(unit));
-  if (!is_unit) return {header, {}};
-  return {trimmed(header.substr(0, split)), unit};
-}
-
 /// "EGF" from "EGF start" or "start:EGF", and nothing from "jumpstart".
 std::optional<std::string> subject_beside(std::string_view name,
                                           std::initializer_list<std::string_view> words) {
@@ -51,6 +38,7 @@ Meaning meaning_of_word(std::string_view name) {
     return Meaning::replicate;
   }
   if (is({"culture"})) return Meaning::culture;
+  if (is({"batch", "mixture"})) return Meaning::batch;
   if (is({"group", "cellline"})) return Meaning::group;
   if (is({"species", "reporter", "reports", "promoter"})) return Meaning::species;
   if (is({"role", "type", "welltype", "sampletype", "content", "contents"})) return Meaning::role;
@@ -60,7 +48,7 @@ Meaning meaning_of_word(std::string_view name) {
   if (is({"timepoint", "harvest", "harvesttime", "samplingtime", "factorvalue[time]"})) return Meaning::time;
   if (is({"unit", "units", "doseunit", "concentrationunit", "concunit"})) return Meaning::dose_unit;
   if (is({"ignore", "note", "notes", "comment", "comments", "description", "date", "operator", "order",
-          "runorder", "injectionorder", "techreplicate", "technicalreplicate", "techrep", "fraction", "batch",
+          "runorder", "injectionorder", "techreplicate", "technicalreplicate", "techrep", "fraction",
           "vial"})) {
     return Meaning::ignored;
   }
@@ -134,7 +122,8 @@ void apply_column_settings(const Layout& layout, const LoadOptions& options, Mea
     if (meaning.meaning == Meaning::label && word != "label") {
       throw InputError(
           "The settings give column \"{}\" the unknown meaning \"{}\". Use stim:NAME, inhibit:NAME, "
-          "stimulus, inhibitor, dose, start, time, condition, series, replicate, culture, group, species, "
+          "stimulus, inhibitor, dose, start, time, condition, series, replicate, culture, batch, group, "
+          "species, "
           "role, label "
           "or ignore.",
           header, word);

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "adapters/sources/load.hpp"
-#include "adapters/sources/summer_time.hpp"
+#include "adapters/tables/clock_changes.hpp"
 #include "adapters/tables/times.hpp"
 
 namespace kinetrace {
@@ -58,7 +58,7 @@ std::optional<std::vector<double>> RunFiles::starts_s(const Dataset& next) const
   for (const Member& each : members_) dates.push_back(each.file.dataset()->started_s);
   dates.push_back(next.started_s);
   auto starts = resolve_dates_s(dates);
-  if (starts) undo_clock_changes(*starts);
+  if (starts) undo_summer_time(*starts);
   return starts;
 }
 

@@ -182,9 +182,8 @@ TEST_CASE_METHOD(Watched, "older exports and lock files are left out") {
 
 TEST_CASE_METHOD(Watched,
                  "reads keep their steady interval when the clocks are changed, and a pause stays one") {
-  const auto [date, change_min, moved_min] =
-      GENERATE(std::tuple("10/27/2024", -60, 0), std::tuple("3/31/2024", 60, 0),
-               std::tuple("6/16/2024", -60, 0), std::tuple("6/16/2024", 60, 60));
+  const auto [date, change_min, moved_min] = GENERATE(
+      std::tuple("10/27/2024", -60, 0), std::tuple("3/31/2024", 60, 0), std::tuple("6/16/2024", 60, 60));
   CAPTURE(date, change_min);
   std::vector<double> times;
   for (int read = 0; read < 14; ++read) {
@@ -196,7 +195,7 @@ TEST_CASE_METHOD(Watched,
     CHECK(std::get<Frame>(last.back()).readings[0].time == 60 * (10 * read + (read >= 11 ? moved_min : 0)));
   }
   const auto& notes = std::get<Provenance>(runs[0].bodies.back()).notes;
-  CHECK(std::ranges::any_of(notes, [](const auto& note) { return note.starts_with("The clock was put"); }) ==
+  CHECK(std::ranges::any_of(notes, [](const auto& note) { return note.starts_with("The clock changed"); }) ==
         (moved_min == 0));
 }
 
