@@ -41,7 +41,8 @@ Experiment Blueprint::experiment(const Group& group) const {
           .menu = menu,
           .most_combined = most_combined,
           .facts = facts,
-          .forbidden = forbidden};
+          .forbidden = forbidden,
+          .batches = group.batches};
 }
 
 Blueprint draw_blueprint(const Ledger& ledger, const ChannelSurvey& survey) {

@@ -20,6 +20,8 @@ struct Blueprint {
     std::string name;
     std::vector<std::string> series;
     std::vector<double> initial_states;
+    /// Of each series; empty if the group has only one.
+    std::vector<Index> batches;
   };
 
   Arrangement arrangement;

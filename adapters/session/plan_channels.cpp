@@ -9,7 +9,7 @@
 namespace kinetrace {
 namespace {
 
-/// With fewer analytes, most may truly move together, and their median is no measure of the amount injected.
+/// With fewer analytes, most may truly move together, and nothing is left to measure the amount injected.
 constexpr std::size_t analytes_to_normalise = 50;
 
 /// The channels that the settings name.
@@ -180,11 +180,12 @@ void plan_normalisation(const Ledger& ledger, Blueprint& blueprint) {
       settings.prepare.normalise.value_or(is_intensity && plan.signals.size() >= analytes_to_normalise);
   if (plan.normalise) {
     blueprint.notes.emplace_back(
-        "Each sample was scaled to a median ratio of 1 against those of earlier times.");
+        "Each sample was scaled so that its unchanged analytes match those of earlier times.");
   } else if (is_intensity && !settings.prepare.normalise) {
-    blueprint.notes.push_back(fmt::format(
-        "Injections were not normalised: with fewer than {} analytes, their median may be signal.",
-        analytes_to_normalise));
+    blueprint.notes.push_back(
+        fmt::format("Injections were not normalised: with fewer than {} analytes, too few may be unchanged. "
+                    "Refinement still removes an error that all of a sample's analytes share.",
+                    analytes_to_normalise));
   }
 }
 

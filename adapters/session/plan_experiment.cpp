@@ -91,6 +91,28 @@ void plan_initial_states(const Ledger& ledger, const NameIndex& species, Bluepri
   }
 }
 
+void plan_batches(const Ledger& ledger, Blueprint& blueprint) {
+  std::vector<std::vector<std::string>> names(blueprint.groups.size());
+  for (std::size_t index = 0; index < blueprint.plan.series.size(); ++index) {
+    const SeriesPlan& place = blueprint.plan.series[index];
+    if (place.number == no_index) continue;
+    names[place.group].resize(blueprint.groups[place.group].series.size());
+    names[place.group][place.number] =
+        ledger.description().samples[blueprint.arrangement.series[index].samples.front()].batch;
+  }
+  for (std::size_t group = 0; group < names.size(); ++group) {
+    const std::vector<std::string> batches = sorted_names(names[group]);
+    if (batches.size() < 2) continue;
+    constexpr std::size_t most_batches = 200;
+    if (batches.size() > most_batches)
+      throw InputError("The run has {} batches, and the limit is {}. Join some, or leave the column out.",
+                       batches.size(), most_batches);
+    const NameIndex numbers(batches);
+    for (const std::string& name : names[group])
+      blueprint.groups[group].batches.push_back(numbers.find(name));
+  }
+}
+
 void plan_inputs(const Ledger& ledger, const NameIndex& species, Blueprint& blueprint) {
   const std::vector<std::string>& described = ledger.description().inputs;
   const NameIndex known(described);
@@ -149,6 +171,7 @@ void plan_experiment(const Ledger& ledger, Blueprint& blueprint) {
   plan_species(ledger, blueprint);
   const NameIndex species(blueprint.species);
   plan_initial_states(ledger, species, blueprint);
+  plan_batches(ledger, blueprint);
   plan_inputs(ledger, species, blueprint);
   const Proteins proteins(ledger, blueprint);
   const InhibitedNames inhibited = plan_drugs(ledger, proteins, blueprint);

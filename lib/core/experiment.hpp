@@ -100,6 +100,8 @@ struct Experiment {
   /// One for each species, or empty.
   std::span<const SpeciesFacts> facts;
   std::span<const ForbiddenEdge> forbidden;
+  /// The batch of each series, counted from 0; or empty.
+  std::span<const Index> batches;
 };
 
 /// `facts` are an Experiment's. An input is no readout.

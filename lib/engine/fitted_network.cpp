@@ -1,5 +1,6 @@
 #include "lib/engine/fitted_network.hpp"
 
+#include "lib/belief/belief.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
 #include "lib/refine/trajectories.hpp"
@@ -10,20 +11,28 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
                                          const Experiment& experiment, const Options& options,
                                          Workers& workers, double effort) {
   if (history.size() == 0) return FittedNetwork{};
-  const Courses courses(history, experiment.inputs, options.half_life);
+  const CleanHistory clean(history, experiment, workers);
+  if (workers.cancelled()) return std::nullopt;
+  std::optional<KineticFit> kinetics = fit_kinetics(clean, experiment, options, effort, workers);
+  if (!kinetics) return std::nullopt;
+  const Courses courses(clean, experiment, options.half_life);
   NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort), workers);
   Results results;
   if (!fit.run() || !add_trajectories(fit, first_state, workers, results)) return std::nullopt;
-  results.caveats = fit.credibility().caveats();
-  if (courses.fitted_rows() < courses.rows().size()) {
-    results.caveats.push_back("The refined network was fitted to about " +
-                              std::to_string(courses.fitted_rows()) +
-                              " observations: the latest of series chosen evenly from all conditions.");
-  }
+  Belief belief(*kinetics, fit, experiment);
+  results.caveats = std::move(belief.caveats);
   add_scaling_figures(courses.scaling(), results);
-  results.figures["regulator_lead"] = fit.searcher().regulators().lead();
+  results.figures.insert({{"regulator_lead", fit.searcher().regulators().lead()},
+                          {"loading_error", clean.sample_sd()},
+                          {"series_gain_error", clean.series_sd()},
+                          {"bleaching_removed", clean.bleaches() ? 1 : 0},
+                          {"kinetic_unexplained", kinetics->unexplained_share},
+                          {"confounding", fit.credibility().confounding},
+                          {"kinetic_weight", belief.between_species.kinetics},
+                          {"regression_weight", belief.between_species.regression},
+                          {"chain_agreement", belief.chain_agreement}});
   const double decay = fit.searcher().dynamics_prior().mean()[Dynamics::decay];
-  return FittedNetwork{std::move(fit).take_edges(), decay, std::move(results)};
+  return FittedNetwork{std::move(belief.edges), std::move(kinetics->models), decay, std::move(results)};
 }
 
 std::optional<FittedNetwork> fit_network(std::span<const Observation> observations,
@@ -38,7 +47,7 @@ std::optional<FittedNetwork> fit_network(std::span<const Observation> observatio
   for (const Observation& observation : observations) {
     if (!is_well_formed(observation, experiment)) continue;
     SeriesEnd& end = ends[observation.series];
-    if (!append_observation(observation, end, *history)) continue;
+    if (!append_observation(observation, end, experiment, *history)) continue;
     end = {history->end() - 1, observation.time, observation.inputs};
     write_readings(observation, history->cells(end.id));
   }

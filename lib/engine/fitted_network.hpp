@@ -1,6 +1,7 @@
 #pragma once
 // The costly part of refine. It needs the readings alone, and none of what the steps estimate.
 #include "lib/engine/snapshot.hpp"
+#include "lib/model/model.hpp"
 #include "lib/network/edge_table.hpp"
 
 namespace kinetrace {
@@ -8,6 +9,8 @@ namespace kinetrace {
 struct FittedNetwork {
   /// Refers to the experiment's inputs. Null if there was no observation.
   std::unique_ptr<OnHeap<EdgeTable>> edges;
+  /// The kinetic fit's draws; none if it was not made.
+  std::vector<Model> models;
   /// Of a typical species, for each median step.
   double decay = 0;
   /// States, forecasts, hidden influences and outliers, with the fit's own caveats and figures.

@@ -10,6 +10,24 @@ constexpr double largest_value = 1e30;
 
 bool is_usable(double value) { return std::abs(value) <= largest_value; }
 
+/// `levels` are the inputs over the interval that ends in the entry.
+void note_stimuli(std::span<const double> levels, const Experiment& experiment, const History& history,
+                  History::Entry& entry) {
+  if (!history.holds(entry.previous)) {
+    entry.stimulated_at = entry.time;
+    entry.stimuli = experiment.batches.empty() ? 0 : std::uint64_t{experiment.batches[entry.series]} << 48U;
+    return;
+  }
+  const History::Entry& before = history.entry(entry.previous);
+  entry.stimuli = before.stimuli;
+  entry.stimulated_at = before.stimulated_at;
+  for (Index input = 0; input < levels.size(); ++input) {
+    if (experiment.inputs[input].kind != Input::Kind::stimulus || levels[input] == 0) continue;
+    entry.stimuli |= std::uint64_t{1} << (input % 48U);
+    if (levels[input] > 2 * history.inputs_before(entry.previous)[input]) entry.stimulated_at = before.time;
+  }
+}
+
 }  // namespace
 
 Options with_capacities(const Experiment& experiment, Options options) {
@@ -41,9 +59,13 @@ bool is_well_formed(const Observation& observation, const Experiment& experiment
          std::ranges::all_of(observation.inputs_since_last, is_usable);
 }
 
-bool append_observation(const Observation& observation, const SeriesEnd& end, History& history) noexcept {
+bool append_observation(const Observation& observation, const SeriesEnd& end, const Experiment& experiment,
+                        History& history) noexcept {
   if (observation.time <= end.time) return false;
-  const History::Id id = history.append({observation.series, observation.time, end.id});
+  History::Entry entry{observation.series, observation.time, end.id};
+  note_stimuli(observation.inputs_since_last.empty() ? end.inputs : observation.inputs_since_last, experiment,
+               history, entry);
+  const History::Id id = history.append(entry);
   std::ranges::copy(observation.inputs, history.inputs(id).begin());
   std::ranges::copy(observation.inputs_since_last.empty() ? end.inputs : observation.inputs_since_last,
                     history.inputs_before(id).begin());

@@ -19,7 +19,8 @@ struct SeriesEnd {
 bool is_well_formed(const Observation& observation, const Experiment& experiment) noexcept;
 
 /// Appends a well-formed observation's time and inputs. False if it does not come after its series' end.
-bool append_observation(const Observation& observation, const SeriesEnd& end, History& history) noexcept;
+bool append_observation(const Observation& observation, const SeriesEnd& end, const Experiment& experiment,
+                        History& history) noexcept;
 
 /// For an observation with one value for each species.
 void write_readings(const Observation& observation, std::span<Cell> cells) noexcept;

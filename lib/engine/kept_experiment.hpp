@@ -27,6 +27,7 @@ struct KeptExperiment : Experiment {
     keep(menu);
     keep(facts);
     keep(forbidden);
+    keep(batches);
     species = std::max<Index>(species, 1);
     series = std::max<Index>(series, 1);
   }

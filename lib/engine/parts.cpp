@@ -24,7 +24,8 @@ EngineParts::EngineParts(Arena& arena, const Experiment& given, const Options& g
 bool EngineParts::record(const Observation& observation) noexcept {
   if (!is_well_formed(observation, experiment)) return false;
   const Tracker::Track& track = tracker.track(observation.series);
-  if (!append_observation(observation, {track.id, track.time, tracker.inputs(observation.series)}, history))
+  if (!append_observation(observation, {track.id, track.time, tracker.inputs(observation.series)}, experiment,
+                          history))
     return false;
   const std::span<Cell> cells = history.cells(history.end() - 1);
   if (experiment.channels == 0) {

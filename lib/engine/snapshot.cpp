@@ -92,6 +92,10 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
   results.hidden_influences = std::move(fitted.results.hidden_influences);
   results.outliers = std::move(fitted.results.outliers);
   results.counters["outlying_readings"] = results.outliers.size();
+  if (const std::size_t count = results.outliers.size(); count > 0) {
+    results.caveats.push_back("Readings were set aside as gross errors (" + std::to_string(count) +
+                              "). They are listed as outliers.");
+  }
   std::ranges::move(fitted.results.caveats, std::back_inserter(results.caveats));
   results.figures.merge(fitted.results.figures);
   return results;

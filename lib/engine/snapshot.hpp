@@ -19,7 +19,7 @@ struct Extent {
   bool whole_history = true;
   /// How many suggestions refine makes. Any leading part of them is a diverse batch.
   std::size_t suggestions = 10;
-  /// The share of its rounds of sampling that refine makes.
+  /// Multiplies the work of refine.
   double effort = 1;
 
   /// Cheap enough to publish after every step.

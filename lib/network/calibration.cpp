@@ -50,6 +50,11 @@ void Calibration::start(const History& history, Scaling& result, bool keep_linea
   result_ = &result;
   result.pace = {};
   pooled_ = {};
+  chains_end_ = history.end();
+  starts_end_ = history.begin();
+  while (starts_end_ < std::min(history.end(), history.begin() + 512) &&
+         history.entry(starts_end_).previous == History::none)
+    ++starts_end_;
   done_ = keep_linear ? history.species() : 0;
   chains_ = chain_storage_.first(std::min<std::size_t>(chain_storage_.size(), history.size()));
 
@@ -70,6 +75,10 @@ void Calibration::start(const History& history, Scaling& result, bool keep_linea
   const std::span<double> steps = values_.first(intervals);
   result.pace.known = intervals > 0;
   if (result.pace.known) result.pace.step = select_rank(steps, intervals / 2);
+  result.pace.first_step = result.pace.step;
+  if (history.size() == 0) return;
+  const History::Entry& first = history.entry(history.begin());
+  if (history.holds(first.next)) result.pace.first_step = history.entry(first.next).time - first.time;
 }
 
 bool Calibration::advance(std::uint64_t cells) {
@@ -200,6 +209,12 @@ void Calibration::measure_steps(Index species) {
     squares[2] += (square(0, 2) + square(1, 3)) / 2;
     squares[3] += square(0, 3);
   }
+  Moments starts;
+  for (History::Id id = history_->begin(); id < starts_end_; ++id) {
+    const double level = scale.level(trusted_reading(id, species));
+    if (!std::isnan(level)) starts.add(level);
+  }
+  if (starts.variance() < 0.25) ++pooled_.species_at_rest;
   if (count == 0) return;
   constexpr double least_step = 1e-6;
   constexpr double upper_quartile_of_absolute_normal = 1.15;
@@ -217,8 +232,25 @@ void Calibration::measure_steps(Index species) {
   ++pooled_.lagged_species;
 }
 
+bool Calibration::have_peers() const {
+  const auto stimuli_of = [&](History::Id start) {
+    const History::Id next = history_->entry(start).next;
+    return history_->holds(next) ? history_->entry(next).stimuli : 0;
+  };
+  for (History::Id one = history_->begin(); one < starts_end_; ++one) {
+    for (History::Id other = history_->begin(); other < one; ++other) {
+      if (stimuli_of(one) == stimuli_of(other)) return true;
+    }
+  }
+  return false;
+}
+
 void Calibration::conclude() {
   Pace& pace = result_->pace;
+  const History::Id starts = starts_end_ - history_->begin();
+  pace.from_rest =
+      history_->input_count() > 0 && have_peers() &&
+      (3 * pooled_.species_at_rest >= history_->species() || chains_end_ < history_->begin() + 3 * starts);
   if (pooled_.moving_species > 0)
     pace.persistence = std::clamp(pooled_.persistence / pooled_.moving_species, 0.5, 0.95);
   if (pooled_.lagged_species == 0) return;

@@ -41,6 +41,8 @@ class Calibration {
   void judge_transforms(Index species);
   void standardise(Index species);
   void measure_steps(Index species);
+  /// Whether two of the first series get the same stimuli.
+  bool have_peers() const;
   void conclude();
 
   const History* history_ = nullptr;
@@ -49,6 +51,9 @@ class Calibration {
   std::span<double> values_;
   std::span<Change> changes_;
   Index done_ = 0;
+  /// The ends of the history at the start, and of its first round of series.
+  History::Id chains_end_ = 0;
+  History::Id starts_end_ = 0;
 
   struct Pooled {
     ByTransform log_likelihood{};
@@ -58,6 +63,7 @@ class Calibration {
     double lagged_species = 0;
     double persistence = 0;
     double moving_species = 0;
+    Index species_at_rest = 0;
   } pooled_;
 };
 

@@ -3,11 +3,12 @@
 #include <span>
 
 #include "lib/core/experiment.hpp"
-#include "lib/network/scale.hpp"
+#include "lib/network/fading.hpp"
 
 namespace kinetrace {
 
-/// The terms that all targets share: each shape of each species, shape by shape, then the inputs.
+/// The terms that all targets share: each shape of each species, shape by shape, then the inputs as they
+/// are, and as they fade over each of `fading_times`.
 struct Dictionary {
   Index species = 0;
   Index shapes = shape_count;
@@ -15,9 +16,13 @@ struct Dictionary {
 
   Index sources() const { return species + static_cast<Index>(inputs.size()); }
   Index first_input_term() const { return species * shapes; }
-  Index terms() const { return first_input_term() + static_cast<Index>(inputs.size()); }
+  Index terms() const { return first_input_term() + input_shapes() * static_cast<Index>(inputs.size()); }
+  /// Many inputs are a screen, in which each has too few series to show how it fades.
+  Index input_shapes() const { return inputs.size() <= 16 && shapes > 1 ? 1 + fading_times.size() : 1; }
   Index source_of(Index term) const {
-    return term < first_input_term() ? term % species : species + term - first_input_term();
+    return term < first_input_term()
+               ? term % species
+               : species + (term - first_input_term()) % static_cast<Index>(inputs.size());
   }
 
   /// The share of a species' effect on others that the inhibitors block.
@@ -48,14 +53,18 @@ struct Dictionary {
 
   /// All terms, for regulators at `levels`.
   void evaluate(std::span<const Scale> scales, std::span<const double> levels,
-                std::span<const double> input_levels, std::span<double> out) const {
+                std::span<const double> input_levels, const Fading& felt, std::span<double> out) const {
     const auto put = [&](Index source, double share_blocked) {
       const auto values = scales[source].shapes(levels[source], share_blocked);
       for (Index shape = 0; shape < shapes; ++shape) out[shape * species + source] = values[shape];
     };
     for (Index source = 0; source < species; ++source) put(source, 0);
     for_each_blocked(input_levels, put);
-    std::copy_n(input_levels.begin(), inputs.size(), out.begin() + first_input_term());
+    auto term = std::copy_n(input_levels.begin(), inputs.size(), out.begin() + first_input_term());
+    for (Index fading = 0; fading + 1 < input_shapes(); ++fading) {
+      for (std::size_t input = 0; input < inputs.size(); ++input)
+        *term++ = inputs[input].kind == Input::Kind::stimulus ? felt[fading] * input_levels[input] : 0;
+    }
   }
 
  private:

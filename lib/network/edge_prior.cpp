@@ -77,4 +77,15 @@ void EdgePrior::rule_out(Index target, std::span<float> odds) const {
   }
 }
 
+Support support_of(const Edge& edge, const EdgePrior& prior, bool answered) {
+  if (answered) return Support::perturbed;
+  // The data have the last word once they have tripled the odds.
+  const auto rests_on = [&](const PriorEdge& listed) {
+    return listed.source == edge.source &&
+           edge.probability * (1 - listed.confidence) < 3 * listed.confidence * (1 - edge.probability);
+  };
+  if (std::ranges::any_of(prior.listed_into(edge.target), rests_on)) return Support::prior;
+  return edge.source >= prior.species() && edge.probability >= 0.5 ? Support::perturbed : Support::timing;
+}
+
 }  // namespace kinetrace

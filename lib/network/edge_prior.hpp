@@ -2,7 +2,7 @@
 #include <span>
 
 #include "lib/core/arena.hpp"
-#include "lib/core/experiment.hpp"
+#include "lib/core/findings.hpp"
 
 namespace kinetrace {
 
@@ -29,6 +29,7 @@ class EdgePrior {
 
   /// The user's prior edges into a target, by source. Some may be ruled out.
   std::span<const PriorEdge> listed_into(Index target) const;
+  Index species() const { return species_; }
   std::span<const SpeciesFacts> facts() const { return facts_; }
 
  private:
@@ -42,5 +43,8 @@ class EdgePrior {
   std::span<double> targets_;
   double links_ = 0;
 };
+
+/// `answered` says that the source, if it is a species, was perturbed and that the target answered.
+Support support_of(const Edge& edge, const EdgePrior& prior, bool answered);
 
 }  // namespace kinetrace

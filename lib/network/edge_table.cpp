@@ -8,7 +8,8 @@ namespace {
 
 Index table_width(std::size_t sources) { return sources <= 400 ? static_cast<Index>(sources) : 32; }
 
-/// Adds `share` of an edge to a mixture.
+}  // namespace
+
 void mix_edge(Edge& mixture, const Edge& edge, double share) {
   const double probability = mixture.probability + share * edge.probability;
   const double part = probability > 0 ? share * edge.probability / probability : 1;
@@ -19,8 +20,6 @@ void mix_edge(Edge& mixture, const Edge& edge, double share) {
   mixture.sd =
       std::sqrt((1 - part) * (mixture.sd * mixture.sd + part * gap * gap) + part * edge.sd * edge.sd);
 }
-
-}  // namespace
 
 Edge edge_in_data_units(const Scaling& scaling, Index source, Index target, const SourcePosterior& posterior,
                         double per_step) {

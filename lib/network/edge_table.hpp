@@ -12,6 +12,9 @@ namespace kinetrace {
 Edge edge_in_data_units(const Scaling& scaling, Index source, Index target, const SourcePosterior& posterior,
                         double per_step);
 
+/// Adds `share` of an edge to a mixture.
+void mix_edge(Edge& mixture, const Edge& edge, double share);
+
 /// A running average of every target's edge posteriors, and the prior that it implies. In a large network
 /// it holds only each target's likeliest sources.
 class EdgeTable {

@@ -17,21 +17,26 @@ Evidence::Evidence(Arena& arena, const Dictionary& dictionary, Index series, con
       half_life_(options.half_life),
       scaling_(arena, dictionary.species),
       sums_(arena, sums_shape(dictionary, options.history_capacity)),
+      loading_(arena, dictionary.species, series),
+      peers_(arena, series, sums_.row_width()),
       tracks_(arena.take<Track>(series)),
       levels_(arena.take<Level>(std::size_t{series} * dictionary.species)),
+      now_(arena.take<double>(dictionary.species)),
       regulators_(arena.take<double>(dictionary.species)),
-      row_(arena.take<double>(sums_.row_width())) {}
+      row_(arena.take<double>(sums_.row_width())),
+      blocked_(arena.take<bool>(dictionary.species)) {}
 
 void Evidence::clear() {
   sums_.clear();
+  loading_.clear();
+  peers_.clear();
+  std::ranges::fill(blocked_, false);
   std::ranges::fill(tracks_, Track{});
   latest_time_ = -std::numeric_limits<double>::infinity();
 }
 
-// With q the variance of a step and r of a reading, the gain solves K^2 = (q / r) (1 - K).
 double Evidence::filter_gain(const Scale& scale) {
-  const double ratio = 2 * (1 - scale.noise_share) / std::max(scale.noise_share, 1e-3);
-  return (std::sqrt(ratio * (ratio + 4)) - ratio) / 2;
+  return steady_gain(2 * (1 - scale.noise_share) / std::max(scale.noise_share, 1e-3));
 }
 
 void Evidence::add(const History& history, History::Id id) {
@@ -49,11 +54,13 @@ void Evidence::add_interval(const History& history, History::Id id) {
   const Track before = std::exchange(tracks_[entry.series], {id, entry.time});
   const std::span<Level> levels = levels_.subspan(std::size_t{entry.series} * dictionary_.species);
   const std::span<const Cell> cells = history.cells(id);
-  if (before.last == History::none || before.last != entry.previous) {
-    for (Index species = 0; species < dictionary_.species; ++species) {
-      const double level = scaling_.scales[species].level_or_typical(cells[species].level());
-      levels[species] = {level, level, !cells[species].trusted()};
-    }
+  const bool starts = before.last == History::none || before.last != entry.previous;
+  for (Index species = 0; species < dictionary_.species; ++species)
+    now_[species] = scaling_.scales[species].level_or_typical(cells[species].level());
+  loading_.remove(entry, starts ? 0 : entry.time - before.time, cells, scaling_.scales, now_);
+  if (starts) {
+    for (Index species = 0; species < dictionary_.species; ++species)
+      levels[species] = {now_[species], now_[species], !cells[species].trusted()};
     return;
   }
 
@@ -74,7 +81,7 @@ void Evidence::add_interval(const History& history, History::Id id) {
   for (Index species = 0; species < dictionary_.species; ++species) {
     const Scale& scale = scaling_.scales[species];
     Level& level = levels[species];
-    const double now = scale.level_or_typical(cells[species].level());
+    const double now = now_[species];
     const double gain = filter_gain(scale);
     const double filtered = level.past + gain * (level.last - level.past);
     regulators_[species] = filtered + std::max(pace.lead(), gain * (1 - gain)) * (now - filtered);
@@ -84,10 +91,21 @@ void Evidence::add_interval(const History& history, History::Id id) {
         cells[species].trusted() && !level.last_was_spike ? weight * (now - level.last) : no_value;
     level = {now, filtered, cells[species].spike};
   }
-  dictionary_.evaluate(scaling_.scales, regulators_, history.inputs_before(id), row_);
+  dictionary_.evaluate(scaling_.scales, regulators_, history.inputs_before(id),
+                       still_felt_live(pace, entry.time - entry.stimulated_at, interval), row_);
+  dictionary_.for_each_blocked(history.inputs_before(id),
+                               [&](Index species, double) { blocked_[species] = true; });
   row_[dictionary_.terms()] = 1;
   for (double& term : row_.first(dictionary_.terms() + 1)) term *= push;
+  if (pace.from_rest) contrast_with_peers(entry, interval);
   sums_.add(row_, count, keep);
+}
+
+void Evidence::contrast_with_peers(const History::Entry& entry, double interval) {
+  const Peers::Means means = peers_.find(entry, interval);
+  for (std::size_t column = 0; column < row_.size(); ++column) {
+    if (!std::isnan(row_[column])) row_[column] = means.contrast(column, row_[column]);
+  }
 }
 
 }  // namespace kinetrace

@@ -22,7 +22,8 @@ std::vector<Forecast> live_forecasts(const LiveNetwork& network, const Tracker& 
     }
     filter->reset(0, levels, variances);
     for (Index ahead = 1; ahead <= forecast_horizon; ++ahead) {
-      transition->compute(network, filter->mean(0), earlier, tracker.inputs(series), track.interval);
+      transition->compute(network, filter->mean(0), earlier, tracker.inputs(series), track.interval,
+                          track.time + ahead * track.interval - track.stimulated_at);
       std::ranges::copy(filter->mean(0), earlier.begin());
       filter->predict(0, transition->predicted(), transition->jacobian(), transition->process_variances());
       for (Index s = 0; s < species; ++s) {

@@ -39,6 +39,10 @@ class History {
     /// The same series' observations on either side.
     Id previous = none;
     Id next = none;
+    /// Tells apart series that have had other stimuli so far, at whatever dose, or are of another batch.
+    std::uint64_t stimuli = 0;
+    /// When a stimulus last rose, or else the series began.
+    double stimulated_at = 0;
     /// Some species took a sudden step into it.
     bool leaps = false;
   };

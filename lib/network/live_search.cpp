@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/core/digest.hpp"
+#include "lib/core/tuned.hpp"
 #include "lib/network/coarsening.hpp"
 
 namespace kinetrace {
@@ -34,7 +35,7 @@ LiveSearch::LiveSearch(Arena& arena, const Dictionary& dictionary, const Experim
       edges_(arena, experiment),
       models_(arena.take<TargetModel>(dictionary.species)),
       visits_(arena.take<Visits>(dictionary.species)),
-      input_terms_(arena.take<ExtraTerm>(dictionary.inputs.size())),
+      input_terms_(arena.take<ExtraTerm>(dictionary.terms() - dictionary.first_input_term())),
       slopes_(arena.take<double>(dictionary.first_input_term())),
       ridge_(arena.take<double>(live_columns(dictionary))),
       constant_column_(arena.take<double>(live_columns(dictionary))),
@@ -43,8 +44,8 @@ LiveSearch::LiveSearch(Arena& arena, const Dictionary& dictionary, const Experim
       odds_(arena.take<float>(dictionary.sources())),
       found_(arena.take<Edge>(dictionary.sources())),
       events_(arena.take<EdgeEvent>(16 * std::size_t{dictionary.species})) {
-  for (Index input = 0; input < input_terms_.size(); ++input)
-    input_terms_[input].sources[0] = dictionary.species + input;
+  for (Index term = 0; term < input_terms_.size(); ++term)
+    input_terms_[term].sources[0] = dictionary.source_of(dictionary.first_input_term() + term);
 }
 
 void LiveSearch::advance(const Evidence& evidence, double time) {
@@ -132,7 +133,14 @@ std::uint64_t LiveSearch::search(const Evidence& evidence, Index target) {
   const double share = first ? 1 : std::max(waited / (waited + 0.08 * products.rows()), 0.05);
   const double factor = moving_.empty() ? credibility(evidence.scaling().pace, products, target) : 1;
   convert(evidence.scaling(), target, posteriors);
-  for (Edge& edge : found_.first(dictionary_.species)) edge.probability *= factor;
+  for (Edge& edge : found_) {
+    const bool is_species = edge.source < dictionary_.species;
+    const bool inhibited = is_species && evidence.has_blocked(edge.source);
+    if (is_species) edge.probability *= factor;
+    if (is_species && evidence.scaling().pace.from_rest)
+      edge.probability *= trust_from_rest(edge, inhibited, posteriors);
+    edge.support = support_of(edge, edges_.prior(), inhibited && edge.probability >= 0.5);
+  }
   edges_.blend(target, found_, share);
   for (const Edge& edge : edges_.into(target)) fold(digest_, edge.probability + edge.weight);
 
@@ -161,6 +169,22 @@ double LiveSearch::credibility(const Pace& pace, const RunningSums::Target& prod
   }
   mean_likeness_ += (likeness - mean_likeness_) * std::max(1.0 / static_cast<double>(++searches_), 0.05);
   return std::min(rows, shortfall_factor(1 / (mean_likeness_ + 1e-9), needed_patterns));
+}
+
+// Where the treatments decide the curves, only an inhibitor shows that a target lies downstream of a source.
+// Even then the steps cannot tell a direct edge from their own error along a path through another species.
+double LiveSearch::trust_from_rest(const Edge& edge, bool inhibited,
+                                   std::span<const SourcePosterior> rivals) const {
+  if (!inhibited || edge.weight < 0) return tuned::live_trust_in_timing;
+  double detour = 0;
+  for (Index middle = 0; edge.probability > 0.3 && middle < dictionary_.species; ++middle) {
+    if (middle == edge.source || rivals[middle].probability < 0.05) continue;
+    const std::span<const Edge> into = edges_.into(middle);
+    const auto leg = std::ranges::find(into, edge.source, &Edge::source);
+    const double reached = std::max(leg == into.end() ? 0 : leg->probability, tuned::live_unseen_detour);
+    detour = std::max(detour, reached * rivals[middle].probability);
+  }
+  return 1 - detour;
 }
 
 void LiveSearch::keep_model(TargetModel& model, double rows) {

@@ -95,12 +95,17 @@ struct Pace {
   /// The median time between a series' observations. Until there is one, every interval counts as one step.
   double step = 1;
   bool known = false;
+  /// The time from a series' first observation to its second, as far as the history shows; else the step.
+  double first_step = 1;
   /// The share of a displacement that is left after that step.
   double persistence = 0.7;
   double noise_share = 0.5;
   /// The correlation of successive steps, if positive: 0 for a random walk, 1 for a straight line.
   double smoothness = 0;
   Transform transform = Transform::identity;
+  /// Series start alike and several get the same stimuli, or it is too early to tell. Then the treatments
+  /// decide the curves, and a species that merely answers them sooner can pass for a regulator.
+  bool from_rest = false;
 
   /// Where in an interval regulators are read, from 0 at its start. For smooth curves the middle is right.
   double lead() const { return std::min(smoothness, 0.5); }

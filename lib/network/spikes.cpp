@@ -82,6 +82,26 @@ bool leaps_into(const History& history, const Scaling& scaling, History::Id id) 
 
 }  // namespace
 
+bool may_answer_treatment(const History& history, History::Id id) {
+  bool treated = false;
+  History::Id later = id;
+  for (Index back = 0; back < 3 && history.holds(history.entry(later).previous); ++back) {
+    const History::Id earlier = history.entry(later).previous;
+    treated |= !std::ranges::equal(history.inputs_before(later), history.inputs_before(earlier));
+    later = earlier;
+  }
+  if (!treated) return false;
+  const History::Entry& entry = history.entry(id);
+  const double near = 0.45 * (entry.time - history.entry(entry.previous).time);
+  const History::Id from = id - std::min(id - history.begin(), neighbours_each_side);
+  for (History::Id other = from; other < std::min(history.end(), id + neighbours_each_side + 1); ++other) {
+    if (other != id && std::abs(history.entry(other).time - entry.time) <= near &&
+        std::ranges::equal(history.inputs_before(other), history.inputs_before(id)))
+      return false;
+  }
+  return true;
+}
+
 SpikeFinder::SpikeFinder(const History& history) : first_(history.begin()) {
   for (History::Id id = history.begin(); id < history.end(); ++id)
     marked_ += std::ranges::count(history.cells(id), true, &Cell::spike);
@@ -109,8 +129,9 @@ void SpikeFinder::judge(History& history, const Scaling& scaling, History::Id id
     const Scale& scale = scaling.scales[species];
     Cell& cell = history.cells(id)[species];
     const double excess = window.excess(scale, species);
-    const bool spike =
-        std::abs(excess) > leap_size * scale.usual_step && !is_shared(history, scaling, id, species, excess);
+    const bool spike = std::abs(excess) > leap_size * scale.usual_step &&
+                       !may_answer_treatment(history, id) &&
+                       !is_shared(history, scaling, id, species, excess);
     if (spike == cell.spike) continue;
     cell.spike = spike;
     cell.mean = spike ? scale.amount(scale.level(cell.reading) - excess) : cell.reading;

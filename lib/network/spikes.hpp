@@ -35,6 +35,10 @@ class SpikeFinder {
   std::uint64_t marked_ = 0;
 };
 
+/// Whether an observation comes just after a treatment that no other series had. However brief and large a
+/// change is there, nothing shows it to be an error.
+bool may_answer_treatment(const History& history, History::Id id);
+
 /// Whether more of the other series made the same leap at the same time than errors at `error_rate` would.
 inline bool is_shared_leap(double alike, double others, double error_rate) {
   const double expected = others * error_rate;

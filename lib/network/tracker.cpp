@@ -27,12 +27,14 @@ Transition::Transition(Arena& arena, const Dictionary& dictionary)
       columns_(arena.take<Index>(std::size_t{dictionary.species} * entries_in_row)) {}
 
 void Transition::compute(const LiveNetwork& network, std::span<const double> levels,
-                         std::span<const double> earlier, std::span<const double> inputs, double interval) {
+                         std::span<const double> earlier, std::span<const double> inputs, double interval,
+                         double stimulus_age) {
   const Dictionary& dictionary = network.dictionary();
   const Scaling& scaling = network.scaling();
   std::ranges::transform(levels, regulators_.begin(),
                          [](double level) { return std::clamp(level, -far_level, far_level); });
-  dictionary.evaluate(scaling.scales, regulators_, inputs, terms_);
+  dictionary.evaluate(scaling.scales, regulators_, inputs,
+                      still_felt_live(scaling.pace, stimulus_age, interval), terms_);
   const double full_reach = scaling.pace.reach(interval);
   const double diffusion = scaling.pace.diffusion(interval);
 
@@ -131,8 +133,8 @@ void Tracker::follow(const LiveNetwork& network, History& history) {
   const std::span<Cell> now = history.cells(id);
   const std::span<Cell> last = slice(cells_, series, species_);
   const std::span<double> earlier = slice(earlier_, series, species_);
-  const Track before =
-      std::exchange(tracks_[series], {id, time, time - tracks_[series].time, network.epoch()});
+  const Track before = std::exchange(tracks_[series], {id, time, time - tracks_[series].time, network.epoch(),
+                                                       history.entry(id).stimulated_at});
 
   const bool first = before.id == History::none;
   bool runaway = false;
@@ -144,8 +146,8 @@ void Tracker::follow(const LiveNetwork& network, History& history) {
     for (Index species = 0; species < species_; ++species) {
       levels_[species] = scaling.scales[species].level_or_typical(earlier[species]);
     }
-    transition_.compute(network, filter_.mean(series), levels_, history.inputs_before(id),
-                        time - before.time);
+    transition_.compute(network, filter_.mean(series), levels_, history.inputs_before(id), time - before.time,
+                        time - history.entry(id).stimulated_at);
     filter_.predict(series, transition_.predicted(), transition_.jacobian(), transition_.process_variances());
   }
 

@@ -12,9 +12,9 @@ class Transition {
  public:
   Transition(Arena& arena, const Dictionary& dictionary);
 
-  /// From `levels`, which were `earlier` one observation before.
+  /// From `levels`, which were `earlier` one observation before. `stimulus_age` is at the interval's end.
   void compute(const LiveNetwork& network, std::span<const double> levels, std::span<const double> earlier,
-               std::span<const double> inputs, double interval);
+               std::span<const double> inputs, double interval, double stimulus_age);
 
   std::span<const double> predicted() const { return predicted_; }
   SparseRows jacobian() const {
@@ -41,6 +41,7 @@ class Tracker {
     double time = no_value;
     double interval = no_value;
     Index epoch = 0;
+    double stimulated_at = 0;
   };
   const Track& track(Index series) const { return tracks_[series]; }
   std::span<const Cell> cells(Index series) const { return slice(cells_, series, species_); }

@@ -15,6 +15,26 @@ double median_in_place(std::span<double> values) {
   return values.size() % 2 == 1 ? upper : std::midpoint(std::ranges::max(values.first(half)), upper);
 }
 
+/// The median of the tightest cluster among the values, which are sorted in passing. There is at least one.
+double centre_of_cluster(std::span<double> values) {
+  std::ranges::sort(values);
+  const std::size_t quarter = values.size() / 4;
+  std::size_t first = 0;
+  for (std::size_t from = 1; from + quarter < values.size(); ++from) {
+    if (values[from + quarter] - values[from] < values[first + quarter] - values[first]) first = from;
+  }
+  if (quarter < 3) return quantile(values, 0.5);
+  // The narrowest quarter of normal values spans about half a standard deviation.
+  const double reach = 4 * (values[first + quarter] - values[first]);
+  double centre = values[first + quarter / 2];
+  for (Index turn = 0; turn < 3; ++turn) {
+    centre = quantile(std::span(std::ranges::lower_bound(values, centre - reach),
+                                std::ranges::upper_bound(values, centre + reach)),
+                      0.5);
+  }
+  return centre;
+}
+
 /// Subtracts or divides by a reference value. Returns 1 if the value is lost because that is impossible.
 std::size_t set_against(Measured& cell, double reference, Reference how) {
   if (cell.flag == Flag::missing) return 0;
@@ -94,7 +114,7 @@ void InjectionScale::normalise(std::span<Measured> channels) {
     if (!std::isnan(logs_[channel]) && counts_[channel] > 0)
       ratios_.push_back(logs_[channel] - mean_logs_[channel]);
   }
-  const double shift = ratios_.empty() ? 0 : median_in_place(ratios_);
+  const double shift = ratios_.empty() ? 0 : centre_of_cluster(ratios_);
   const double scale = std::exp(-shift);
   for (std::size_t channel = 0; channel < channels.size(); ++channel) {
     channels[channel].value *= scale;

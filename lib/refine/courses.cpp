@@ -1,12 +1,11 @@
 #include "lib/refine/courses.hpp"
 
 #include <map>
-#include <tuple>
+#include <numeric>
 
 #include "lib/core/digest.hpp"
 #include "lib/core/random.hpp"
 #include "lib/network/forecast.hpp"
-#include "lib/network/spikes.hpp"
 
 namespace kinetrace {
 namespace {
@@ -39,72 +38,97 @@ std::vector<SeriesIds> series_by_turns(const History& history) {
   return ordered;
 }
 
+constexpr std::size_t block_rows = 16;
+
+/// Which blocks of rows, counted from each series' start, hold the most movement. A long run spends most of
+/// its time at rest, and what it says about the network lies in its responses, however long ago.
+std::vector<bool> liveliest_blocks(const CleanHistory& clean, std::span<const SeriesIds> series,
+                                   std::size_t count, double half_life) {
+  const History& history = clean.history();
+  const std::size_t blocks =
+      (std::ranges::max(series, {}, &SeriesIds::size).size() + block_rows - 1) / block_rows;
+  std::vector<bool> chosen(blocks, blocks <= count);
+  if (blocks <= count) return chosen;
+  const double end = history.entry(history.end() - 1).time;
+  std::vector<double> movement(blocks);
+  for (const SeriesIds& ids : series) {
+    for (std::size_t row = 3; row < ids.size(); ++row) {
+      const double weight =
+          half_life > 0 ? std::exp2(-std::max(end - history.entry(ids[row]).time, 0.0) / half_life) : 1;
+      for (Index species = 0; species < std::min<Index>(history.species(), 32); ++species) {
+        // Two changes that overlap but share no reading have no noise in common.
+        const auto level = [&](std::size_t back) {
+          return clean.scaling().scales[species].level(history.cells(ids[row - back])[species].level());
+        };
+        const double product = (level(0) - level(2)) * (level(1) - level(3));
+        if (std::isfinite(product)) movement[row / block_rows] += weight * product;
+      }
+    }
+  }
+  std::vector<std::size_t> order(blocks);
+  std::iota(order.rbegin(), order.rend(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t block) { return movement[block]; });
+  for (const std::size_t block : std::span(order).first(count)) chosen[block] = true;
+  return chosen;
+}
+
 }  // namespace
 
-Courses::Courses(const History& history, std::span<const Input> inputs, double half_life)
-    : history_(history), dictionary_{history.species(), shape_count, inputs}, scaling_(history.species()) {
-  OnHeap<History> judged(history);
-  calibrate(*judged);
-
+Courses::Courses(const CleanHistory& clean, const Experiment& experiment, double half_life)
+    : clean_(clean),
+      history_(clean.history()),
+      dictionary_{experiment.species, shape_count, experiment.inputs} {
+  const History& history = history_;
   for (History::Id id = history.begin(); id < history.end(); ++id) times_.push_back(history.entry(id).time);
   std::ranges::sort(times_);
   times_.erase(std::unique(times_.begin(), times_.end()), times_.end());
 
   for (Index species = 0; species < history.species(); ++species)
     blockable_.push_back(dictionary_.blockable(species) ? 1 : 0);
-  lay_out_rows();
+  lay_out_rows(half_life);
   for (Row& row : rows_) {
+    felt_.push_back(
+        still_felt(scaling().pace, row.time - row.stimulated_at, row.interval * scaling().pace.step));
     if (half_life > 0)
       row.weight = std::exp2(-std::clamp((times_.back() - row.time) / half_life, 0.0, 100.0));
   }
   assign_moments();
   find_twins();
-  read_levels(*judged);
-}
-
-// Spikes distort the scales by which they are found, so the two take turns.
-void Courses::calibrate(History& judged) {
-  for (History::Id id = judged.begin(); id < judged.end(); ++id) {
-    for (Cell& cell : judged.cells(id)) cell.spike = false;
-  }
-  constexpr Index calibration_sample = 4096;
-  OnHeap<Calibration> calibration(calibration_sample);
-  for (Index turn = 0; turn < 3; ++turn) {
-    calibration->start(judged, *scaling_, false);
-    calibration->advance(~std::uint64_t{0});
-    if (turn == 2) break;
-    SpikeFinder finder(judged);
-    const std::uint64_t marked_before = finder.marked();
-    for (History::Id id = judged.begin(); id < judged.end(); ++id) finder.judge(judged, *scaling_, id);
-    spike_rate_ = finder.rate(judged);
-    if (finder.marked() == marked_before) break;
-  }
+  read_levels();
 }
 
 // Coarsening leaves little to gain from more rows than these.
-void Courses::lay_out_rows() {
-  const std::size_t most_fitted = std::clamp<std::size_t>(131072 / history_.species(), 2560, 16384);
+void Courses::lay_out_rows(double half_life) {
+  constexpr std::size_t most_fitted = 4096;
   const std::vector<SeriesIds> series = series_by_turns(history_);
-  const std::size_t longest_tail =
-      history_.size() <= most_fitted ? most_fitted : std::max<std::size_t>(most_fitted / series.size(), 256);
+  const std::size_t each =
+      history_.size() <= most_fitted ? most_fitted : std::max<std::size_t>(most_fitted / series.size(), 128);
+  const std::vector<bool> lively = liveliest_blocks(clean_, series, each / block_rows, half_life);
 
+  // Each series is cut where it passes between blocks that are fitted and blocks that are not.
+  const auto add_stretches = [&](const SeriesIds& ids, bool fitted) {
+    for (std::size_t from = 0, to = 0; from < ids.size(); from = to) {
+      const bool kind = lively[from / block_rows];
+      while (to < ids.size() && lively[to / block_rows] == kind) ++to;
+      if (kind == fitted) add_stretch(std::span(ids).subspan(from, to - from), to == ids.size());
+    }
+  };
   rows_.reserve(history_.size() + forecast_horizon * series.size());
-  std::size_t fitted = 0;
   std::size_t chosen = 0;
-  const auto tail_of = [&](const SeriesIds& ids) { return std::min(ids.size(), longest_tail); };
-  for (; chosen < series.size() && fitted < most_fitted; ++chosen) {
-    add_stretch(std::span(series[chosen]).last(tail_of(series[chosen])), true);
-    fitted += tail_of(series[chosen]);
-  }
+  for (; chosen < series.size() && rows_.size() < most_fitted + forecast_horizon * chosen; ++chosen)
+    add_stretches(series[chosen], true);
   fitted_rows_ = static_cast<Index>(rows_.size());
   for (std::size_t s = 0; s < series.size(); ++s) {
-    add_stretch(std::span(series[s]).first(series[s].size() - (s < chosen ? tail_of(series[s]) : 0)),
-                s >= chosen);
+    if (s < chosen) {
+      add_stretches(series[s], false);
+    } else {
+      add_stretch(series[s], true);
+    }
   }
 }
 
 void Courses::add_stretch(std::span<const History::Id> ids, bool with_forecasts) {
-  const double step = scaling_->pace.step;
+  const double step = scaling().pace.step;
   const auto add = [&](Row row, bool starts) {
     if (starts) {
       starts_.push_back(static_cast<Index>(rows_.size()));
@@ -116,7 +140,12 @@ void Courses::add_stretch(std::span<const History::Id> ids, bool with_forecasts)
   };
   for (const History::Id id : ids) {
     const History::Entry& entry = history_.entry(id);
-    add({.series = entry.series, .time = entry.time, .id = id, .inputs = history_.inputs_before(id)},
+    add({.series = entry.series,
+         .time = entry.time,
+         .id = id,
+         .inputs = history_.inputs_before(id),
+         .stimuli = entry.stimuli,
+         .stimulated_at = entry.stimulated_at},
         id == ids.front());
   }
   if (!with_forecasts) return;
@@ -129,7 +158,9 @@ void Courses::add_stretch(std::span<const History::Id> ids, bool with_forecasts)
         std::ranges::upper_bound(times_, last.time + (last.starts() ? 0.1 : 0.5) * std::min(interval, step));
     add({.series = last.series,
          .time = next != times_.end() ? *next : last.time + interval,
-         .inputs = inputs},
+         .inputs = inputs,
+         .stimuli = last.stimuli,
+         .stimulated_at = last.stimulated_at},
         false);
   }
 }
@@ -143,15 +174,27 @@ void Courses::assign_moments() {
   std::ranges::stable_sort(order, {}, [&](Index row) { return rows_[row].time; });
   for (std::size_t from = 0, to = 0; from < order.size(); from = to) {
     const Row& first = rows_[order[from]];
-    const double end = first.time + 0.45 * first.interval * scaling_->pace.step;
-    std::vector<Index> observed;
-    for (; to < order.size() && rows_[order[to]].time <= end; ++to) {
-      if (rows_[order[to]].id != History::none) observed.push_back(order[to]);
+    const double end = first.time + 0.45 * first.interval * scaling().pace.step;
+    std::map<std::uint64_t, std::vector<Index>> by_kind;
+    for (; to < order.size() && rows_[order[to]].time <= end; ++to)
+      by_kind[rows_[order[to]].stimuli].push_back(order[to]);
+    // Series that have no like can still share what all series do.
+    std::vector<Index> alone;
+    for (const auto& [kind, rows] : by_kind) {
+      if (!add_moment(rows)) alone.insert(alone.end(), rows.begin(), rows.end());
     }
-    if (observed.size() < 2) continue;
-    for (std::size_t i = from; i < to; ++i) rows_[order[i]].moment = moments();
-    moment_rows_.push_back(std::move(observed));
+    add_moment(alone);
   }
+}
+
+bool Courses::add_moment(std::span<const Index> rows) {
+  std::vector<Index> observed;
+  std::ranges::copy_if(rows, std::back_inserter(observed),
+                       [&](Index row) { return rows_[row].id != History::none; });
+  if (observed.size() < 2) return false;
+  for (const Index row : rows) rows_[row].moment = moments();
+  moment_rows_.push_back(std::move(observed));
+  return true;
 }
 
 void Courses::find_twins() {
@@ -164,16 +207,16 @@ void Courses::find_twins() {
   }
 }
 
-void Courses::read_levels(const History& judged) {
+void Courses::read_levels() {
   levels_.assign(rows_.size() * history_.species(), no_value);
   replicates_.assign(levels_.size(), 0);
   spikes_.assign(levels_.size(), false);
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     if (rows_[row].id == History::none) continue;
-    const std::span<const Cell> cells = judged.cells(rows_[row].id);
+    const std::span<const Cell> cells = history_.cells(rows_[row].id);
     for (Index species = 0; species < cells.size(); ++species) {
       if (!cells[species].measured()) continue;
-      levels_[species * rows_.size() + row] = scaling_->scales[species].level(cells[species].reading);
+      levels_[species * rows_.size() + row] = scaling().scales[species].level(cells[species].reading);
       replicates_[species * rows_.size() + row] = cells[species].replicates;
       if (cells[species].spike) spikes_[species * rows_.size() + row] = true;
     }

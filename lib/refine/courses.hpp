@@ -1,8 +1,8 @@
 #pragma once
 #include <vector>
 
-#include "lib/network/calibration.hpp"
 #include "lib/network/dictionary.hpp"
+#include "lib/response/clean_history.hpp"
 
 namespace kinetrace {
 
@@ -20,22 +20,27 @@ class Courses {
     /// Below 1 for evidence that has faded.
     double weight = 1;
     /// Rows of different series that end an interval at about the same time share a moment; or no_index.
+    /// Series that have had other stimuli, or are of another batch, have other moments.
     Index moment = no_index;
     /// The same place in the stretch before, if the two have had the same intervals and weights; or no_index.
     Index twin = no_index;
     /// The mean level of each input over the interval.
     std::span<const double> inputs;
+    /// As in History::Entry.
+    std::uint64_t stimuli = 0;
+    double stimulated_at = 0;
 
     bool starts() const { return interval == 0; }
     bool is_observed_interval() const { return !starts() && id != History::none; }
   };
 
-  /// `history` and `inputs` must outlive it.
-  Courses(const History& history, std::span<const Input> inputs, double half_life);
+  /// `clean` and `experiment` must outlive it.
+  Courses(const CleanHistory& clean, const Experiment& experiment, double half_life);
 
+  const CleanHistory& clean() const { return clean_; }
   const History& history() const { return history_; }
   const Dictionary& dictionary() const { return dictionary_; }
-  const Scaling& scaling() const { return *scaling_; }
+  const Scaling& scaling() const { return clean_.scaling(); }
   std::span<const Row> rows() const { return rows_; }
   /// Those of the rows `first` to `end - 1` that start a stretch.
   std::span<const Index> starts_between(std::size_t first, std::size_t end) const {
@@ -44,7 +49,7 @@ class Courses {
   /// The network is fitted to the first so many rows: all, unless the run is long.
   Index fitted_rows() const { return fitted_rows_; }
   /// The share of readings that look like gross errors.
-  double spike_rate() const { return spike_rate_; }
+  double spike_rate() const { return clean_.spike_rate(); }
   Index moments() const { return static_cast<Index>(moment_rows_.size()); }
   /// The rows of a moment that were observed.
   std::span<const Index> rows_at(Index moment) const { return moment_rows_[moment]; }
@@ -55,6 +60,9 @@ class Courses {
   double blocked(Index species, std::size_t row) const {
     return blockable(species) ? dictionary_.blocked(species, rows_[row].inputs) : 0;
   }
+
+  /// How much of a stimulus is still felt over a row's interval.
+  const Fading& felt(std::size_t row) const { return felt_[row]; }
 
   /// One species in every row; no_value where it was not measured.
   std::span<const double> levels(Index species) const {
@@ -67,20 +75,21 @@ class Courses {
   bool is_spike(Index species, std::size_t row) const { return spikes_[species * rows_.size() + row]; }
 
  private:
-  void calibrate(History& judged);
-  void lay_out_rows();
+  void lay_out_rows(double half_life);
   void add_stretch(std::span<const History::Id> ids, bool with_forecasts);
   void assign_moments();
+  /// False if too few of them were observed.
+  bool add_moment(std::span<const Index> rows);
   void find_twins();
-  void read_levels(const History& judged);
+  void read_levels();
 
+  const CleanHistory& clean_;
   const History& history_;
-  double spike_rate_ = 0;
   Dictionary dictionary_;
-  OnHeap<Scaling> scaling_;
   /// Every distinct time, rising.
   std::vector<double> times_;
   std::vector<Row> rows_;
+  std::vector<Fading> felt_;
   std::vector<Index> starts_;
   Index fitted_rows_ = 0;
   std::vector<std::vector<Index>> moment_rows_;

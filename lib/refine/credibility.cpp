@@ -2,6 +2,7 @@
 
 #include "lib/core/moments.hpp"
 #include "lib/core/random.hpp"
+#include "lib/core/tuned.hpp"
 #include "lib/kernels/dense.hpp"
 #include "lib/maxent/eigensystem.hpp"
 #include "lib/network/coarsening.hpp"
@@ -25,9 +26,6 @@ double mode_factor(const Credibility& c) {
                   shortfall_factor(c.leading_patterns, leading_patterns_needed(c.moving_species)));
 }
 
-// Against known networks, probabilities under 0.65 proved too low and those above too high, by up to 0.08.
-double calibrated(double p) { return p + 0.7 * p * (1 - p) * (1 - p / 0.65); }
-
 double leading_patterns_of(ConstMatrixView lower_gram) {
   const auto species = static_cast<double>(lower_gram.rows);
   double squared_correlations = species;
@@ -41,19 +39,9 @@ double leading_patterns_of(ConstMatrixView lower_gram) {
 
 }  // namespace
 
-double Credibility::factor() const {
-  const double row_factor = shortfall_factor(rows, rows_needed(static_cast<double>(liveliness.size())));
+double Credibility::trust() const {
+  const double row_factor = shortfall_factor(rows, rows_needed(species));
   return std::min({control_factor(*this), mode_factor(*this), row_factor});
-}
-
-double Credibility::probability(const Edge& edge, double prior_odds) const {
-  // Some true edges are too weak to show in any data, so evidence cannot clear a likely one altogether.
-  constexpr double unseen_share = 0.4;
-  const double p = edge.probability +
-                   (1 - edge.probability) * unseen_share * std::min(prior_odds / (1 + prior_odds), 0.35);
-  // Nor can it speak against an edge from a species that never moves; but such a species is seldom in play.
-  const double in_play = liveliness[edge.source] * liveliness[edge.target];
-  return calibrated(p * in_play / (1 - p + p * in_play));
 }
 
 std::vector<std::string> Credibility::caveats() const {
@@ -61,22 +49,57 @@ std::vector<std::string> Credibility::caveats() const {
   if (control_factor(*this) < 0.9) {
     sentences.emplace_back(
         "Regulators shuffled among the series explain much of what the real ones do, so "
-        "probabilities are lowered: curves this smooth fit each other by chance.");
+        "no edge between species can be sure: curves this smooth fit each other by chance.");
   }
   if (mode_factor(*this) < 1) {
     const auto patterns = std::min<long>(modes, std::lround(std::ceil(leading_patterns)));
     sentences.push_back("The " + std::to_string(moving_species) + " species that move mostly follow " +
                         std::to_string(patterns) + (patterns == 1 ? " pattern" : " patterns") +
-                        ", so probabilities are lowered: they may all answer a common cause. "
+                        ", so no edge between them can be sure: they may all answer a common cause. "
                         "Perturbing single species would tell them apart.");
   }
   return sentences;
 }
 
+// Signs are used, which no gross error can dominate. A pair's correlations in two halves of the rows have no
+// chance in common. What all pairs have alike is the business of the loading, and does not count.
+double excess_correlation(std::span<const std::vector<double>> series) {
+  std::vector<std::array<Moments, 2>> pairs;
+  Moments overall;
+  std::vector<Moments> of_species(series.size());
+  for (std::size_t a = 0; a < series.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      std::array<Moments, 2>& halves = pairs.emplace_back();
+      for (std::size_t row = 0; row < series[a].size(); ++row) {
+        const double product = series[a][row] * series[b][row];
+        if (!std::isnan(product)) halves[row / 16 % 2].add(product > 0 ? 1 : -1);
+      }
+      for (const Moments& half : halves) {
+        for (Moments* all : {&overall, &of_species[a], &of_species[b]}) all->add(half.mean(), half.weight());
+      }
+    }
+  }
+  double sum = 0;
+  double weights = 1e-100;
+  for (std::size_t a = 0, pair = 0; a < series.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      // Removing an estimated loading lowers correlations, most of all those of the species that it relied
+      // on.
+      const double centre = std::min(of_species[a].mean() + of_species[b].mean() - overall.mean(), 0.0);
+      const auto& [one, other] = pairs[pair++];
+      sum += one.weight() * other.weight() * (one.mean() - centre) * (other.mean() - centre);
+      weights += one.weight() * other.weight();
+    }
+  }
+  return std::numbers::pi / 2 * std::sqrt(std::max(sum - 2 * std::sqrt(weights), 0.0) / weights);
+}
+
 // With each species scaled by its noise, noise alone gives an R x N matrix no squared singular value much
 // above (sqrt(R) + sqrt(N))^2 (Marchenko and Pastur).
-void assess_movement(const Courses& courses, const Regulators& regulators,
-                     std::span<const double> reading_variances, Credibility& credibility) {
+std::vector<float> assess_movement(const Courses& courses, const Regulators& regulators,
+                                   std::span<const double> reading_variances, Credibility& credibility) {
+  credibility.species = courses.dictionary().species;
+  std::vector<float> liveliness;
   std::vector<Index> rows;
   for (Index row = 0; row < courses.fitted_rows(); ++row) {
     if (courses.rows()[row].id != History::none) rows.push_back(row);
@@ -95,14 +118,15 @@ void assess_movement(const Courses& courses, const Regulators& regulators,
       noise.add(reading_variances[species] / replicates);
     }
     const double signal_share = 1 - noise.mean() / (moments.variance() + 1e-300);
-    credibility.liveliness.push_back(moments.variance() > 0 ? std::clamp(signal_share / 0.35, 0.05, 1.0)
-                                                            : 0.05);
+    liveliness.push_back(moments.variance() > 0
+                             ? std::pow(std::clamp(signal_share / tuned::lively_signal_share, 0.15, 1.0), 2)
+                             : 0.02);
     if (moments.variance() > 4 * noise.mean()) moving.emplace_back(species, moments.mean());
   }
   credibility.moving_species = static_cast<Index>(moving.size());
   Random().shuffle(std::span(moving));
   moving.resize(std::min<std::size_t>(moving.size(), 100));
-  if (moving.empty()) return;
+  if (moving.empty()) return liveliness;
 
   std::vector<double> scaled;
   for (const Index row : rows) {
@@ -120,6 +144,7 @@ void assess_movement(const Courses& courses, const Regulators& regulators,
   const double noise_edge = std::pow(std::sqrt(rows.size()) + std::sqrt(moving.size()), 2);
   credibility.modes = static_cast<Index>(
       std::ranges::count_if(eigensystem->values(), [&](double value) { return value > 1.3 * noise_edge; }));
+  return liveliness;
 }
 
 }  // namespace kinetrace

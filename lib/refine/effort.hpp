@@ -13,7 +13,8 @@ struct Effort {
   Index kept_draws = 0;
 };
 
-/// A `share` below 1 cuts each start short, though not below 4 rounds of burn-in and 5 of averaging.
+/// A `share` above 1 multiplies the starts. Below 1 it cuts each short, though not below 4 rounds of burn-in
+/// and 5 of averaging.
 Effort effort_for(const Courses& courses, double share);
 
 }  // namespace kinetrace

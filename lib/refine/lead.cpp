@@ -3,9 +3,12 @@
 namespace kinetrace {
 
 double LeadChoice::peak() const {
-  const double bend = 2 * evidence_[1] - evidence_[0] - evidence_[2];
-  if (!(bend > 0)) return evidence_[2] > evidence_[0] ? leads[2] : leads[0];
-  return std::clamp(leads[1] + leads[1] / 2 * (evidence_[2] - evidence_[0]) / bend, leads[0], leads[2]);
+  const auto best = static_cast<std::size_t>(std::ranges::max_element(evidence_) - evidence_.begin());
+  const std::size_t middle = std::clamp<std::size_t>(best, 1, leads.size() - 2);
+  const double bend = 2 * evidence_[middle] - evidence_[middle - 1] - evidence_[middle + 1];
+  if (!(bend > 0)) return leads[best];
+  return std::clamp(leads[middle] + leads[1] / 2 * (evidence_[middle + 1] - evidence_[middle - 1]) / bend,
+                    leads.front(), leads.back());
 }
 
 // A sample of targets search again at each lead: the parents found so far may be making up for a wrong one.

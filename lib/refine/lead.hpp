@@ -10,7 +10,8 @@ class LeadChoice {
   bool choose(Searcher& searcher, std::span<const Chain> chains);
 
  private:
-  static constexpr std::array leads{0.0, 0.25, 0.5};
+  /// A target that forgets within a step has felt its end more than its start.
+  static constexpr std::array leads{0.0, 0.25, 0.5, 0.75};
   /// The top of the parabola through the evidence.
   double peak() const;
 

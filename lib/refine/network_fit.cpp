@@ -9,7 +9,8 @@ NetworkFit::NetworkFit(const Courses& courses, const Experiment& experiment, std
                        const Effort& effort, Workers& workers)
     : effort_(effort),
       searcher_(courses, experiment, workers),
-      edges_(std::make_unique<OnHeap<EdgeTable>>(experiment)),
+      edges_(experiment),
+      half_edges_(experiment),
       misplaced_rows_(misplaced_rows(courses)) {
   for (Index target = 0; target < searcher_.species(); ++target) {
     chains_.push_back({.target = target,
@@ -23,9 +24,7 @@ bool NetworkFit::run() {
   for (Index start = 0; start < effort_.starts; ++start) {
     if (!run_start(start)) return false;
   }
-  if (!run_control(searcher_, chains_, edges(), credibility_)) return false;
-  conclude();
-  return true;
+  return measure_confounding() && run_control(searcher_, chains_, edges(), credibility_);
 }
 
 // A hub's prior and testimony hold it in place, even if one of its targets has been mistaken for it. Only
@@ -38,6 +37,7 @@ bool NetworkFit::run_start(Index start) {
   // At first only what came earlier may explain a change, which sets the directions right.
   searcher_.regulators().set_lead(0);
   if (!fit_without_network(start == 0 ? 3 : 1) || !smooth_regulators(false)) return false;
+  if (start == 0) assess_species();
   for (Index round = 0; round < effort_.burn_in; ++round) {
     if (!run_round(round, round == 0 ? 1 : 0.5)) return false;
     if (round == effort_.burn_in / 2 && !(smooth_regulators(true) && lead_.choose(searcher_, chains_)))
@@ -48,10 +48,15 @@ bool NetworkFit::run_start(Index start) {
     const Index draws_due =
         (start * effort_.rounds + round + 1) * effort_.kept_draws / (effort_.starts * effort_.rounds);
     for (Chain& chain : chains_) chain.kept.resize(draws_due, chain.draw);
+    if (effort_.starts == 1 && round == (effort_.rounds - 1) / 2) average_into(*half_edges_, 1);
   }
-  for (const Chain& chain : chains_)
-    edges().blend(chain.target, searcher_.edges().into(chain.target), 1.0 / (start + 1));
+  average_into(*edges_, 1.0 / (start + 1));
+  if (start < effort_.starts / 2) average_into(*half_edges_, 1.0 / (start + 1));
   return true;
+}
+
+void NetworkFit::average_into(EdgeTable& table, double share) {
+  for (const Chain& chain : chains_) table.blend(chain.target, searcher_.edges().into(chain.target), share);
 }
 
 // Regulators are smoothed by these models, which know the inputs alone. Smoothing a regulator by its own
@@ -124,24 +129,23 @@ void NetworkFit::learn_dynamics_prior(bool settled) {
   searcher_.dynamics_prior().learn(all, settled);
 }
 
-void NetworkFit::conclude() {
+bool NetworkFit::measure_confounding() {
+  std::vector<Chain> sample = sample_chains(chains_, 64, [](const Chain&) { return true; });
+  std::vector<std::vector<double>> surprises(sample.size());
+  const bool done = searcher_.for_each(sample, "Checking the fit", [&](Chain& chain, TargetSampler& sampler) {
+    for (const Smoothed& row : sampler.smooth(chain.target, chain.draw, courses().fitted_rows()))
+      surprises[&chain - sample.data()].push_back(row.surprise);
+  });
+  if (done) credibility_.confounding = excess_correlation(surprises);
+  return done;
+}
+
+void NetworkFit::assess_species() {
   std::vector<double> reading_variances;
   reading_variances.reserve(chains_.size());
-  // A false network would explain some noise away, so the fit without one has a say.
-  for (const Chain& chain : chains_)
-    reading_variances.push_back(
-        std::max(chain.draw.reading_variance(), chain.without_network.reading_variance()));
-  assess_movement(courses(), searcher_.regulators(), reading_variances, credibility_);
-  const double factor = credibility_.factor();
-  for (Chain& chain : chains_) {
-    const std::vector<float> odds = searcher_.odds_into(chain.target, edges());
-    chain.found.assign(edges().into(chain.target).begin(), edges().into(chain.target).end());
-    for (Edge& edge : chain.found) {
-      if (edge.source < searcher_.species())
-        edge.probability = factor * credibility_.probability(edge, odds[edge.source]);
-    }
-  }
-  for (const Chain& chain : chains_) edges().blend(chain.target, chain.found, 1);
+  for (const Chain& chain : chains_) reading_variances.push_back(chain.without_network.reading_variance());
+  searcher_.set_liveliness(
+      assess_movement(courses(), searcher_.regulators(), reading_variances, credibility_));
 }
 
 }  // namespace kinetrace

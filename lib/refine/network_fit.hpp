@@ -18,26 +18,27 @@ class NetworkFit {
 
   const Courses& courses() const { return searcher_.courses(); }
   const Searcher& searcher() const { return searcher_; }
-  std::unique_ptr<OnHeap<EdgeTable>> take_edges() && { return std::move(edges_); }
-  /// Why the probabilities of edges between species were lowered, if they were.
+  /// Averaged over all starts, and over the first half of them.
+  const EdgeTable& edges() const { return *edges_; }
+  const EdgeTable& half_edges() const { return *half_edges_; }
   const Credibility& credibility() const { return credibility_; }
   /// A few draws of one target, spread over its chain.
   std::span<const TargetDraw> draws(Index target) const { return chains_[target].kept; }
 
  private:
-  EdgeTable& edges() { return **edges_; }
   bool fit_without_network(Index rounds);
   bool smooth_regulators(bool gaps_only);
   bool run_start(Index start);
   bool run_round(Index round, double share);
   void learn_dynamics_prior(bool settled);
-  void conclude();
+  bool measure_confounding();
+  void assess_species();
+  void average_into(EdgeTable& table, double share);
 
   Effort effort_;
   Searcher searcher_;
   LeadChoice lead_;
-  /// Averaged over all starts; the searcher's are over the present one.
-  std::unique_ptr<OnHeap<EdgeTable>> edges_;
+  OnHeap<EdgeTable> edges_, half_edges_;
   std::vector<Index> misplaced_rows_;
   Credibility credibility_;
   std::vector<Chain> chains_;

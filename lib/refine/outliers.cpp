@@ -18,7 +18,8 @@ double usual_surprise(std::span<const Smoothed> smoothed) {
   return select_rank(sizes, sizes.size() / 2) / median_of_absolute_normal;
 }
 
-bool others_leap_too(const Courses& courses, std::span<const double> levels, Index row, double leap) {
+bool may_be_response(const Courses& courses, std::span<const double> levels, Index row, double leap) {
+  if (may_answer_treatment(courses.history(), courses.rows()[row].id)) return true;
   const Index moment = courses.rows()[row].moment;
   if (moment == no_index) return false;
   const auto alike = std::ranges::count_if(courses.rows_at(moment), [&](Index other) {
@@ -40,7 +41,7 @@ std::vector<Index> misplaced_rows(const Courses& courses) {
     for (Index row = 2; row + 1 < rows.size(); ++row) {
       const double leap = levels[row] - levels[row - 1];
       const bool returns = std::abs(levels[row + 1] - levels[row - 1]) < 0.4 * std::abs(leap);
-      if (returns && std::abs(leap) > least_leap && !others_leap_too(courses, levels, row, leap))
+      if (returns && std::abs(leap) > least_leap && !may_be_response(courses, levels, row, leap))
         ++leaping[row];
     }
   }
@@ -92,7 +93,7 @@ void judge_outliers(const Courses& courses, Index species, std::span<const Smoot
         courses.rows()[std::min<std::size_t>(row + 2, smoothed.size() - 1)].id == History::none;
     const bool doubtful = stands_out || (near_end && std::abs(surprise) > 2 * least_surprise);
     if (courses.is_spike(species, row) ||
-        (doubtful && !others_leap_too(courses, levels, row, smoothed[row].miss))) {
+        (doubtful && !may_be_response(courses, levels, row, smoothed[row].miss))) {
       outliers.push_back(row);
     }
   }

@@ -43,6 +43,8 @@ void Searcher::show(Regulators::Showing showing) {
 std::vector<float> Searcher::odds_into(Index target, const EdgeTable& edges) const {
   std::vector<float> odds(courses_.dictionary().sources());
   edges.odds_into(target, odds);
+  for (Index source = 0; source < liveliness_.size(); ++source) odds[source] *= in_play(source, target);
+  edges.prior().set_listed_odds(target, odds);
   return odds;
 }
 
@@ -51,6 +53,7 @@ void Searcher::search(Chain& chain, TargetSampler& sampler, bool wide) const {
   const std::span<const Edge> so_far = edges_->into(chain.target);
   const Shortlist shortlist = wide ? shortlister_.wide(chain.target, chain.draw, so_far, odds, sampler)
                                    : shortlister_.narrow(chain.draw, so_far, sampler);
+  sampler.allow_for_gaps(chain.draw, courses_.fitted_rows());
   chain.found =
       sampler.draw_parents(chain.target, chain.draw, shortlist, odds,
                            (wide ? 120 : 160) * std::clamp<Index>(48 / species(), 1, 4), chain.random);

@@ -39,6 +39,11 @@ class Searcher {
   void show(Regulators::Showing showing);
   /// The edges so far, which set the odds and the shortlists.
   EdgeTable& edges() { return *edges_; }
+  /// A species that shows nothing but reading noise is seldom in play, so this scales the odds of its edges.
+  void set_liveliness(std::vector<float> liveliness) { liveliness_ = std::move(liveliness); }
+  float in_play(Index source, Index target) const {
+    return source < liveliness_.size() ? liveliness_[source] * liveliness_[target] : 1;
+  }
   DynamicsPrior& dynamics_prior() { return prior_; }
   const DynamicsPrior& dynamics_prior() const { return prior_; }
 
@@ -59,6 +64,7 @@ class Searcher {
   Regulators regulators_;
   Shortlister shortlister_;
   OnHeap<EdgeTable> edges_;
+  std::vector<float> liveliness_;
   DynamicsPrior prior_;
   std::vector<std::unique_ptr<TargetSampler>> samplers_;
 };

@@ -11,7 +11,7 @@ namespace {
 RidgeFit::Capacity refine_capacity(const Courses& courses, Index fixed, Index species, Index products) {
   const auto inputs = static_cast<Index>(courses.dictionary().inputs.size());
   constexpr Index remembered = 128;
-  return {shape_count * (species + inputs) + products + ParentSet::capacity + fixed + 1,
+  return {shape_count * species + Terms::most_of_input * inputs + products + ParentSet::capacity + fixed + 1,
           fixed + ParentSet::capacity, remembered};
 }
 
@@ -73,12 +73,28 @@ TargetSampler::TargetSampler(const Courses& courses, const Regulators& regulator
 // species would be called in to make up for that.
 void TargetSampler::turn_to(Index target) {
   terms_.show_to(target);
+  push_variances_.clear();
   model_error_ = 0.05 * 0.05 * courses_.scaling().scales[target].step_variance;
 }
 
 TargetNoise::Readings TargetSampler::readings(Index target, const TargetDraw& draw, std::size_t rows) const {
   return {courses_.rows().first(rows), courses_.moments(), courses_.levels(target),
-          courses_.replicates(target), draw.outliers,      {}};
+          courses_.replicates(target), draw.outliers,      push_variances_};
+}
+
+// The fitted noise already covers the regulators' usual uncertainty: only that of a gap is added.
+void TargetSampler::allow_for_gaps(const TargetDraw& draw, std::size_t rows) {
+  push_variances_.assign(rows, 0);
+  for (std::size_t slot = 0; slot < draw.parents.size(); ++slot) {
+    const Term& term = draw.parents[slot];
+    if (term.source >= courses_.dictionary().species) continue;
+    const double slope = draw.weights[slot] * terms_.describe(term).slopes[0];
+    const std::span<const std::uint8_t> replicates = courses_.replicates(term.source);
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (courses_.rows()[row].starts() || (replicates[row] != 0 && replicates[row - 1] != 0)) continue;
+      push_variances_[row] += slope * slope * regulators_.variances(term.source)[row] / draw.noise_variance;
+    }
+  }
 }
 
 bool TargetSampler::is_precise(Index target, const TargetDraw& draw) const {
@@ -214,28 +230,20 @@ std::span<const Smoothed> TargetSampler::smooth(Index target, const TargetDraw& 
                                                 bool uncertain_regulators) {
   pushes_.resize(rows);
   term_values_.resize(rows);
-  push_variances_.assign(uncertain_regulators ? rows : 0, 0);
+  push_variances_.clear();
   for (std::size_t row = 0; row < rows; ++row)
     pushes_[row] = draw.fixed_weights[courses_.rows()[row].starts() ? Terms::first_level : Terms::constant];
   for (std::size_t slot = 0; slot < draw.parents.size(); ++slot) {
     const Term& term = draw.parents[slot];
     terms_.evaluate(term, rows, term_values_.data(), 1);
     for (std::size_t row = 0; row < rows; ++row) pushes_[row] += draw.weights[slot] * term_values_[row];
-    if (!uncertain_regulators || term.source >= courses_.dictionary().species) continue;
-    // The fitted noise already covers the regulators' usual uncertainty: only that of a gap is added.
-    const double slope = draw.weights[slot] * terms_.describe(term).slopes[0];
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (courses_.replicates(term.source)[row] != 0 || courses_.rows()[row].starts()) continue;
-      push_variances_[row] += slope * slope * regulators_.variances(term.source)[row] / draw.noise_variance;
-    }
   }
-  TargetNoise::Readings all = readings(target, draw, rows);
-  noise_.factorise(all, draw.dynamics);
+  noise_.factorise(readings(target, draw, rows), draw.dynamics);
   shared_innovations_ = noise_.add_shared_pushes(draw.dynamics[Dynamics::shared], pushes_);
   // Only now: a shared effect is a multiple of the innovation's sd, and must not grow with this uncertainty.
   if (uncertain_regulators) {
-    all.push_variances = push_variances_;
-    noise_.factorise(all, draw.dynamics);
+    allow_for_gaps(draw, rows);
+    noise_.factorise(readings(target, draw, rows), draw.dynamics);
   }
   noise_.smooth(pushes_, smoothed_);
   return smoothed_;

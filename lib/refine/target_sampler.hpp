@@ -36,6 +36,10 @@ class TargetSampler {
   /// Must come before the other calls about a target, and again when the regulators have changed.
   void turn_to(Index target);
 
+  /// Until the next turn or smoothing, rows count for less where one of this draw's regulators was not read.
+  /// Otherwise that regulator's own regulators would be called in to make up for the gaps.
+  void allow_for_gaps(const TargetDraw& draw, std::size_t rows);
+
   /// Metropolis moves of each hyperparameter but `held`, given the parents.
   void draw_dynamics(Index target, TargetDraw& draw, const DynamicsPrior& prior, Index passes, Random& random,
                      Index held = no_index);

@@ -27,8 +27,10 @@ void Terms::describe_doses(Index input) {
   const Index source = courses_.dictionary().species + input;
   Moments moments;
   std::set<double> given;
+  std::set<Index> stimulated;
   for (std::size_t row = 0; row < row_shares_.size(); ++row) {
     moments.add(courses_.rows()[row].inputs[input], row_shares_[row]);
+    if (courses_.rows()[row].inputs[input] != 0) stimulated.insert(courses_.rows()[row].series);
     if (row_shares_[row] > 0) given.insert(courses_.rows()[row].inputs[input]);
   }
   Dose& dose = doses_.emplace_back(Dose{moments.mean()});
@@ -36,7 +38,14 @@ void Terms::describe_doses(Index input) {
   if (dose.unit == 0) dose.unit = 1;
   dose.slope[0] = 1 / dose.unit;
   input_terms_.push_back({source});
-  if (given.size() < 3 || *given.begin() < 0) return;
+  if (given.empty() || *given.begin() < 0) return;
+  // In a single series, the hidden force already stands for a fading response.
+  for (Index fading = 0; stimulated.size() > 1 && fading < fading_times.size(); ++fading) {
+    if (courses_.dictionary().inputs[input].kind == Input::Kind::stimulus)
+      input_terms_.push_back({source, Term::first_fading + fading});
+  }
+  if (given.size() < 3) return;
+  dose.felt = hill_shapes;
   const double highest = *given.rbegin();
   const double lowest = std::max(*given.upper_bound(0), 1e-6 * highest);
   for (Index shape = 1; shape < shape_count; ++shape) {
@@ -102,6 +111,15 @@ void Terms::multiply_by_activity(Index source, const Part& part) const {
   });
 }
 
+void Terms::write_fading(const Term& term, const Part& part) const {
+  const Index input = term.source - courses_.dictionary().species;
+  const Dose& dose = doses_[input];
+  part.each([&](float& value, std::size_t row) {
+    value = static_cast<float>(dose.shape(dose.felt, courses_.rows()[row].inputs[input]) *
+                               courses_.felt(row)[term.shape - Term::first_fading]);
+  });
+}
+
 void Terms::write(const Term& term, const Part& part) const {
   const Index species = courses_.dictionary().species;
   if (term.partner != no_index) {
@@ -114,6 +132,8 @@ void Terms::write(const Term& term, const Part& part) const {
       if (row == 0) return;
       value = std::isnan(readings[row - 1]) ? regulators_.smoothed(term.source)[row - 1] : readings[row - 1];
     });
+  } else if (term.shape >= Term::first_fading) {
+    write_fading(term, part);
   } else if (term.source >= species) {
     const Index input = term.source - species;
     part.each([&](float& value, std::size_t row) {
@@ -152,10 +172,11 @@ ExtraTerm Terms::describe(const Term& term) const {
   const Dictionary& dictionary = courses_.dictionary();
   const std::span<const Scale> scales = courses_.scaling().scales;
   if (term.partner == no_index) {
-    const double slope = term.source < dictionary.species
-                             ? scales[term.source].shape_slope[term.shape]
-                             : doses_[term.source - dictionary.species].slope[term.shape];
-    return {{term.source, no_index}, {slope, 0}};
+    if (term.source < dictionary.species)
+      return {{term.source, no_index}, {scales[term.source].shape_slope[term.shape], 0}};
+    const Dose& dose = doses_[term.source - dictionary.species];
+    return {{term.source, no_index},
+            {dose.slope[term.shape >= Term::first_fading ? dose.felt : term.shape], 0}};
   }
   const auto mean_and_slope = [&](Index source) -> std::array<double, 2> {
     if (source < dictionary.species)

@@ -11,6 +11,8 @@ namespace kinetrace {
 struct Term {
   /// The shape that is a species' last reading before each row.
   static constexpr Index last_reading = shape_count;
+  /// The first of the shapes that are a stimulus fading over each of `fading_times`.
+  static constexpr Index first_fading = shape_count + 1;
 
   Index source = 0;
   Index shape = 0;
@@ -42,7 +44,9 @@ class Terms {
   /// In the fitted rows.
   Acting acting(Index species) const;
 
-  /// Each input's level, and saturating functions of a dose that takes three values or more.
+  static constexpr Index most_of_input = shape_count + fading_times.size();
+  /// Each input's level, saturating functions of a dose that takes three values or more, and a stimulus as it
+  /// fades.
   std::span<const Term> input_terms() const { return input_terms_; }
 
   /// Writes a term's value in each of the first `rows` rows; 0 where a stretch starts.
@@ -78,6 +82,7 @@ class Terms {
   void write_shape(const Term& term, const Part& part) const;
   void multiply_by_activity(Index source, const Part& part) const;
   void describe_doses(Index input);
+  void write_fading(const Term& term, const Part& part) const;
   void measure(Pushes& pushes) const;
   double reading_variance_of(const Term& term) const;
 
@@ -93,6 +98,8 @@ class Terms {
     double unit = 1;
     std::array<double, shape_count> half{};
     std::array<double, shape_count> slope{};
+    /// The shape that fades.
+    Index felt = 0;
 
     double shape(Index which, double dose) const { return dose / (which == 0 ? unit : dose + half[which]); }
   };

@@ -81,7 +81,8 @@ std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows
 
 bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& workers, Results& results) {
   const Courses& courses = fit.courses();
-  const History& history = courses.history();
+  const CleanHistory& clean = courses.clean();
+  const History& history = clean.raw();
   const std::span<const Courses::Row> rows = courses.rows();
   const Index species = history.species();
   first_state = std::max(first_state, history.begin());
@@ -94,20 +95,28 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
     const auto target = static_cast<Index>(task);
     const Scale& scale = courses.scaling().scales[target];
     const std::vector<MixedRow> mixed = mix_draws(fit, target, fit.searcher().sampler(worker));
+    const auto as_read = [&](std::size_t row, double amount) {
+      return clean.as_read(rows[row].series, target, rows[row].time, amount);
+    };
     const auto estimate = [&](std::size_t row) {
       const Cell& cell = history.cells(rows[row].id)[target];
-      double mean = scale.known ? scale.amount(mixed[row].level.mean()) : no_value;
+      const double amount = scale.known ? scale.amount(mixed[row].level.mean()) : no_value;
+      const double spread = std::sqrt(mixed[row].level.variance()) * scale.amount_per_level(amount);
+      double mean = as_read(row, amount);
+      const double sd = as_read(row, amount + spread) - mean;
       if (!cell.measured()) mean = std::fmax(mean, cell.reading);
-      const double sd = std::sqrt(mixed[row].level.variance()) * scale.amount_per_level(mean);
       return Estimate{
           rows[row].series, target, rows[row].time, mean, sd, cell.measured() ? cell.reading : no_value};
     };
     std::size_t forecasts = 0;
     for (std::size_t row = 0; row < rows.size(); ++row) {
       if (rows[row].id == History::none) {
-        results.forecasts[forecasts++ * species + target] =
-            forecast_of(scale, rows[row].series, target, rows[row].time, mixed[row].reading.mean(),
-                        mixed[row].reading.variance());
+        const Moments& reading = mixed[row].reading;
+        Forecast& forecast = results.forecasts[forecasts++ * species + target] =
+            forecast_of(scale, rows[row].series, target, rows[row].time, reading.mean(),
+                        reading.variance() + clean.sample_variance(target, scale.amount(reading.mean())));
+        for (double* amount : {&forecast.mean, &forecast.low, &forecast.high})
+          *amount = as_read(row, *amount);
       } else if (rows[row].id >= first_state) {
         results.states[(rows[row].id - first_state) * species + target] = estimate(row);
       }

@@ -1,0 +1,31 @@
+#pragma once
+#include <map>
+
+#include "lib/network/dictionary.hpp"
+#include "lib/network/edge_prior.hpp"
+#include "lib/response/clean_history.hpp"
+
+namespace kinetrace {
+
+/// Says what speaks for an edge.
+class SupportFinder {
+ public:
+  /// `clean` and `experiment` must outlive it.
+  SupportFinder(const CleanHistory& clean, const Experiment& experiment);
+
+  Support of(const Edge& edge, const EdgePrior& prior) const;
+
+ private:
+  /// The observations of series in which a source was perturbed, and of those to compare them with.
+  struct Contrast {
+    std::vector<History::Id> perturbed, controls;
+  };
+  void find_inhibitions(const Dictionary& dictionary);
+  void find_kicks();
+  bool answers(Index target, const Contrast& contrast) const;
+
+  const CleanHistory& clean_;
+  std::multimap<Index, Contrast> contrasts_;
+};
+
+}  // namespace kinetrace

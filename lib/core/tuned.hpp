@@ -1,0 +1,67 @@
+#pragma once
+// The constants that were chosen by their effect on the scoreboard (tests/accuracy/scoreboard.py).
+// docs/accuracy.md says what the main ones are worth.
+
+namespace kinetrace::tuned {
+
+// ---- The response model ----
+
+/// A pattern of conditions keeps a response only if it shows this many times what noise would. At 1, noise
+/// leaks into the regulators' curves.
+inline constexpr double pattern_strictness = 2;
+
+// ---- The kinetic fit ----
+
+/// What a cycle leaves unexplained is shaped like the target's response, plus this much of its mean size in
+/// each condition alone, and this much at each time alone. With neither, an error that follows the response
+/// costs nothing, and any regulator fits.
+inline constexpr double own_misfit = 2;
+inline constexpr double rough_misfit = 0.3;
+/// The least share of that which is left: no model of a cell is exact.
+inline constexpr double least_misfit = 0.002;
+/// The likelihood is raised to this power, since regulators are noisy curves taken as exact. The chains
+/// spread over a factor of exp(power_spread) either way.
+inline constexpr double likelihood_power = 0.325;
+inline constexpr double power_spread = 0.5;
+/// The share of Laplace's price for parameters that is paid: the lower power leaves them less sharply known.
+inline constexpr double parameter_price = 0.7;
+/// In log odds: for a cycle that nothing activates, and for a link that closes a ring of activation.
+inline constexpr double unactivated_price = 5;
+inline constexpr double ring_price = 6;
+/// Of the links between species: how many activate, and how many pass an unmeasured protein.
+inline constexpr double activating_share = 0.82;
+inline constexpr double relayed_share = 0.3;
+/// Multiplies the prior odds of an edge, since the low power leaves each link less evidence to pay with.
+inline constexpr double kinetic_density = 2;
+
+// ---- The regression ----
+
+/// A species whose signal is less than this share of its variance is ever less likely to be in play.
+inline constexpr double lively_signal_share = 0.55;
+
+// ---- The belief. An account gets half its weight at the tolerated flaw, and a 17th at twice that. ----
+
+/// Cycles leave under 0.06 of signalling models unexplained, and over 0.3 of gene networks.
+inline constexpr double tolerated_unexplained = 0.13;
+/// Variation between replicates is evidence that only the regression can use.
+inline constexpr double tolerated_own_variation = 0.03;
+/// Credibility::confounding is 0 on simulated networks and over 0.09 on measured panels. Whole curves are
+/// means of replicates and rest on treatments, so they suffer less.
+inline constexpr double tolerated_confounding_of_steps = 0.07;
+inline constexpr double tolerated_confounding_of_curves = 0.2;
+/// The regression errs in other ways than the cycles do, so it has a say even where they fit.
+inline constexpr double least_regression_share = 0.15;
+/// Both may be wrong.
+inline constexpr double least_prior_share = 0.02;
+/// The prior odds of an edge rise by exp(slope times correlation), and on average by `likeness_density`.
+inline constexpr double likeness_slope = 4;
+inline constexpr double likeness_density = 2.5;
+
+// ---- The steps, where series start from one rest ----
+
+/// The share of their sure edges that are true without an inhibitor of the source, or that inhibit.
+inline constexpr double live_trust_in_timing = 0.5;
+/// The chance that a rival regulator lies downstream of the source though no edge shows it.
+inline constexpr double live_unseen_detour = 0.08;
+
+}  // namespace kinetrace::tuned

@@ -1,0 +1,43 @@
+#pragma once
+#include "lib/model/cycle.hpp"
+#include "lib/network/dictionary.hpp"
+#include "lib/response/response.hpp"
+
+namespace kinetrace {
+
+/// The response model's curves and the treatments, as the signals that cycles are run on. After the species
+/// and the inputs comes one more source: whatever began with every series and was not recorded.
+struct MeasuredSignals : Signals {
+  MeasuredSignals(const ResponseFit& response, const Dictionary& dictionary);
+
+  struct Source {
+    /// The signal is (amount - origin) / span.
+    double origin = 0;
+    double span = 1;
+    /// The least signal of a species, or the least dose above 0.
+    double lowest = 0;
+    /// False if it is the same in all conditions and at all times.
+    bool varies = false;
+  };
+  std::vector<Source> sources;
+  /// The row of each knot.
+  std::vector<Index> knot_rows;
+  /// The geometric mean of the shortest and the longest time that the experiment can show.
+  double time_scale = 1;
+
+ private:
+  /// A row lies at `share` of the way to this knot from the one before.
+  struct Place {
+    Index knot = 0;
+    double share = 0;
+  };
+  void lay_out_rows(const Conditions& grid);
+  void add_species(const ResponseFit& response, Index species);
+  void add_input(const Conditions& grid, Index input);
+  void add_unrecorded_stimulus(const Conditions& grid);
+  void add_inhibition(const Conditions& grid, const Dictionary& dictionary);
+
+  std::vector<Place> places_;
+};
+
+}  // namespace kinetrace

@@ -1,0 +1,134 @@
+#include "lib/kinetics/network_draws.hpp"
+
+#include "lib/core/random.hpp"
+#include "lib/core/tuned.hpp"
+
+namespace kinetrace {
+namespace {
+
+constexpr Index chain_count = 12;
+/// The prior's idea of how common a kind of link is counts as much as this many links.
+constexpr double imagined_links = 4;
+
+class NetworkChain {
+ public:
+  NetworkChain(std::span<const TargetAccounts> targets, double power, Random random)
+      : targets_(targets),
+        power_(power),
+        random_(random),
+        network_(targets.size(), no_index),
+        activated_(targets.size()) {
+    for (const TargetAccounts& target : targets) {
+      for (Index number = 0; number < target.log_odds.size(); ++number)
+        expected_[kind_of(CycleLink::numbered(number))] += std::exp(target.log_odds[number]);
+    }
+  }
+
+  /// Draws one target's account again, with the evidence and the price of rings scaled by `sharpness`.
+  /// Returns the probability of each.
+  std::span<const double> move(Index target, double sharpness) {
+    count(target, -1);
+    const std::vector<bool> downstream = downstream_of(target);
+    std::array<double, 4> commonness{};
+    for (std::size_t kind = 0; kind < commonness.size(); ++kind)
+      commonness[kind] = std::log((counts_[kind] + imagined_links) / (expected_[kind] + imagined_links));
+
+    chances_.clear();
+    for (const Account& account : targets_[target].accounts) {
+      double merit = sharpness * account.merit(power_);
+      for (const CycleLink& link : account.links) {
+        merit += targets_[target].log_odds[link.number()] + commonness[kind_of(link)];
+        if (link.activates && link.source < downstream.size() && downstream[link.source])
+          merit -= sharpness * tuned::ring_price;
+      }
+      chances_.push_back(merit);
+    }
+    const double best = std::ranges::max(chances_);
+    double total = 0;
+    for (double& chance : chances_) total += chance = chance > best - 20 ? std::exp(chance - best) : 0;
+    double left = random_.uniform();
+    network_[target] = 0;
+    for (Index account = 0; account < chances_.size(); ++account) {
+      if (left >= 0 && chances_[account] > 0) network_[target] = account;
+      left -= chances_[account] /= total;
+    }
+    count(target, 1);
+    return chances_;
+  }
+
+  const std::vector<Index>& network() const { return network_; }
+
+ private:
+  std::size_t kind_of(const CycleLink& link) const {
+    return (link.source < targets_.size() ? 0 : 2) + (link.activates ? 1 : 0);
+  }
+
+  void count(Index target, int change) {
+    if (network_[target] == no_index) return;
+    for (const CycleLink& link : targets_[target].accounts[network_[target]].links) {
+      counts_[kind_of(link)] += change;
+      if (!link.activates || link.source >= activated_.size()) continue;
+      if (change > 0) {
+        activated_[link.source].push_back(target);
+      } else {
+        std::erase(activated_[link.source], target);
+      }
+    }
+  }
+
+  std::vector<bool> downstream_of(Index source) const {
+    std::vector<bool> reached(targets_.size());
+    std::vector<Index> open{source};
+    while (!open.empty()) {
+      const Index from = open.back();
+      open.pop_back();
+      for (const Index to : activated_[from]) {
+        if (!reached[to]) open.push_back(to);
+        reached[to] = true;
+      }
+    }
+    return reached;
+  }
+
+  std::span<const TargetAccounts> targets_;
+  double power_;
+  Random random_;
+  std::vector<Index> network_;
+  /// The targets that each species activates.
+  std::vector<std::vector<Index>> activated_;
+  /// Links from species and from inputs, inactivating and activating: how many the prior expects, and has.
+  std::array<double, 4> expected_{}, counts_{};
+  std::vector<double> chances_;
+};
+
+}  // namespace
+
+NetworkDraws draw_networks(std::span<const TargetAccounts> targets, std::uint64_t seed, double effort,
+                           Workers& workers) {
+  NetworkDraws draws;
+  draws.probabilities.resize(chain_count);
+  draws.networks.resize(chain_count);
+  // Turning a cascade round takes several targets at once, which only cooling down afresh achieves.
+  const auto coolings = static_cast<Index>(std::ceil(3 * effort));
+  constexpr Index sweeps = 16;
+  workers.run("Averaging over networks", chain_count, [&](std::size_t index, std::size_t) {
+    // How far the model can be trusted is not known either, so the chains differ in it.
+    const double power =
+        tuned::likelihood_power * std::exp(tuned::power_spread * ((2.0 * index + 1) / chain_count - 1));
+    NetworkChain chain(targets, power, Random(seed, ~index));
+    std::vector<std::vector<double>>& sums = draws.probabilities[index];
+    for (const TargetAccounts& target : targets) sums.emplace_back(target.accounts.size());
+    for (Index sweep = 0; sweep < coolings * 2 * sweeps; ++sweep) {
+      const double sharpness = std::min(0.2 + 0.8 * (sweep % (2 * sweeps)) / sweeps, 1.0);
+      for (Index target = 0; target < targets.size(); ++target) {
+        const std::span<const double> chances = chain.move(target, sharpness);
+        for (std::size_t account = 0; sweep % (2 * sweeps) >= sweeps && account < chances.size(); ++account)
+          sums[target][account] += chances[account] / (coolings * sweeps);
+      }
+    }
+    draws.networks[index] = chain.network();
+  });
+  return draws;
+}
+
+}  // namespace kinetrace

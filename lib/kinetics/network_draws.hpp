@@ -1,0 +1,26 @@
+#pragma once
+#include "lib/kinetics/cycle_fit.hpp"
+
+namespace kinetrace {
+
+/// One target's accounts, and the log prior odds of each link by CycleLink::number().
+struct TargetAccounts {
+  std::vector<Account> accounts;
+  std::vector<double> log_odds;
+};
+
+/// The posterior of whole networks that take one account for each target.
+struct NetworkDraws {
+  /// By chain, target and account.
+  std::vector<std::vector<std::vector<double>>> probabilities;
+  /// Each chain's last network: an account for each target.
+  std::vector<std::vector<Index>> networks;
+};
+
+/// Gibbs sampling, under a prior that no target can apply alone. Species seldom activate each other in a
+/// ring, though each may fit the other well; and how common each kind of link is, is learned from all
+/// targets. It is incomplete if the workers were cancelled.
+NetworkDraws draw_networks(std::span<const TargetAccounts> targets, std::uint64_t seed, double effort,
+                           Workers& workers);
+
+}  // namespace kinetrace

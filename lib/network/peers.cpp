@@ -1,0 +1,34 @@
+#include "lib/network/peers.hpp"
+
+namespace kinetrace {
+namespace {
+
+// A row that may hold a spike comes two observations late, so the groups of three times are kept.
+Index group_capacity(Index series, Index width) {
+  return std::clamp<Index>(3 * (series / 2), 1, width < 4096 ? 32 : 8);
+}
+
+}  // namespace
+
+Peers::Peers(Arena& arena, Index series, Index width)
+    : width_(width),
+      groups_(arena.take<Group>(group_capacity(series, width))),
+      values_(arena.take<double>(group_capacity(series, width) * width_)),
+      counts_(arena.take<float>(group_capacity(series, width) * width_)) {}
+
+Peers::Means Peers::find(const History::Entry& entry, double interval) {
+  const auto found = std::ranges::find_if(groups_, [&](const Group& group) {
+    return group.stimuli == entry.stimuli && std::abs(group.time - entry.time) <= 0.45 * interval;
+  });
+  const std::size_t place = found != groups_.end() ? found - groups_.begin()
+                                                   : std::exchange(oldest_, (oldest_ + 1) % groups_.size());
+  const Means means{values_.subspan(place * width_, width_), counts_.subspan(place * width_, width_)};
+  if (found == groups_.end()) {
+    groups_[place] = {entry.stimuli, entry.time};
+    std::ranges::fill(means.values, 0.0);
+    std::ranges::fill(means.counts, 0.0F);
+  }
+  return means;
+}
+
+}  // namespace kinetrace

@@ -1,0 +1,205 @@
+"""Every benchmark of the edges in one table. It fails if a figure is on the wrong side of its floor."""
+import argparse
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from tests.accuracy._signalling import (DATA, Bench, Case, Outcome, at_seeds, dream4, published,
+                                        reference_tool)
+from tests.measure import KINETRACE, print_table, require_shared, run
+
+DESIGNS = ("blot", "live")
+MEASURED = DATA / "measured"
+CASES = require_shared() / "cases/analysis"
+
+
+@dataclass
+class Figure:
+    """The floor guards what has been reached, with room for chance. The target is what is aimed for."""
+    data: str
+    name: str
+    value: float
+    target: float
+    floor: float
+    at_most: bool = False
+
+    def meets(self, bound: float) -> bool:
+        return self.value <= bound if self.at_most else self.value >= bound
+
+    def row(self) -> list[object]:
+        verdict = "FAILED" if not self.meets(self.floor) else "" if self.meets(self.target) else "missed"
+        sign = "at most " if self.at_most else ""
+        return [self.data, self.name, float(self.value), f"{sign}{self.target:.3g}", f"{self.floor:.3g}",
+                verdict]
+
+
+Bounds = tuple[float, float]
+
+
+def edge_figures(data: str, outcomes: list[Outcome], aupr: Bounds, true: Bounds,
+                 found: Bounds) -> Iterator[Figure]:
+    right = sum(len(one.sure() & one.gold) for one in outcomes)
+    yield Figure(data, "AUPR", fmean(one.scores()[1] for one in outcomes), *aupr)
+    yield Figure(data, "true", right / max(sum(len(one.sure()) for one in outcomes), 1), *true)
+    yield Figure(data, "found", right / sum(len(one.gold) for one in outcomes), *found)
+
+
+def generated_cells(bench: Bench) -> Iterator[Figure]:
+    for design in DESIGNS:
+        outcomes = bench.outcomes(bench.generated(design))
+        data = f"generated cells, {design}"
+        yield from edge_figures(data, outcomes, (0.8, 0.77 if design == "blot" else 0.85), (0.9, 0.88),
+                                (0.35, 0.3))
+        yield Figure(data, "CPU s", fmean(one.cpu_s for one in outcomes), 10, 10, at_most=True)
+
+
+def published_models(bench: Bench) -> Iterator[Figure]:
+    for design in DESIGNS:
+        yield from edge_figures(f"published models, {design}", bench.outcomes(published(design)),
+                                (0.6, 0.57), (0.85, 0.78), (0.15, 0.15))
+
+
+def no_links(bench: Bench) -> Iterator[Figure]:
+    for design in DESIGNS:
+        for tempo, flags in (("refined", ()), ("steps", ("--no-refine",))):
+            outcomes = bench.outcomes([case.given(*flags) for case in bench.generated(design, links=False)])
+            yield Figure(f"no links, {design}, {tempo}", "false a run",
+                         fmean(len(one.sure()) for one in outcomes), 0.3, 0.3, at_most=True)
+
+
+def announcements(bench: Bench) -> Iterator[Figure]:
+    for data, cases in (("generated cells", bench.generated("blot") + bench.generated("live")),
+                        ("published models", published("blot") + published("live"))):
+        outcomes = bench.outcomes([case.given("--no-refine") for case in cases])
+        true = [pair in one.gold for one in outcomes for pair in one.announced]
+        yield Figure(f"{data}, steps", f"true, of {len(true)} announced", fmean(true) if true else 0,
+                     0.85, 0.8)
+        yield Figure(f"{data}, steps", "AUPR", fmean(one.scores()[1] for one in outcomes), 0.3, 0.3)
+
+
+def calibration(bench: Bench) -> Iterator[Figure]:
+    cases = [case for design in DESIGNS
+             for case in bench.generated(design) + published(design) + bench.generated(design, links=False)]
+    stated, true = np.array([(probability, pair in one.gold) for one in bench.outcomes(cases)
+                             for pair, probability in one.edges.items()]).T
+    for tenth in range(10):
+        inside = np.minimum(np.floor(10 * stated), 9) == tenth
+        if inside.sum() >= 50:
+            yield Figure(f"all of those, {inside.sum()} edges at {stated[inside].mean():.2f}",
+                         f"error, as {true[inside].mean():.2f} are true",
+                         abs(true[inside].mean() - stated[inside].mean()), 0.1, 0.15, at_most=True)
+
+
+def steadiness(bench: Bench) -> Iterator[Figure]:
+    tables = [*(MEASURED / name / "table.csv" for name in ("hpn_BT20", "hpn_MCF7", "cytof_breast")),
+              DATA / "tcell/tcell44.csv"]
+    outcomes = bench.outcomes(at_seeds([Case(table) for table in tables], 2))
+    pairs = list(zip(outcomes[::2], outcomes[1::2]))
+    fell = [other.edges[pair] < 0.7 for one, other in pairs + [pair[::-1] for pair in pairs]
+            for pair in one.sure()]
+    yield Figure("RPPA, cytometry, T cells", f"of {len(fell)} sure edges, under 0.7 at another seed",
+                 fmean(fell) if fell else 0, 0.02, 0.02, at_most=True)
+    yield Figure("RPPA, cytometry, T cells", "largest change with the seed",
+                 max(abs(p - other.edges.get(pair, 0)) for one, other in pairs for pair, p in one.edges.items()),
+                 0.2, 0.3, at_most=True)
+
+
+def hpn(bench: Bench) -> Iterator[Figure]:
+    lines = [MEASURED / "hpn_BT20", MEASURED / "hpn_MCF7"]
+    score = reference_tool("score_hpn").score_hpn
+
+    def auroc(flags_of: Callable[[Path], tuple[object, ...]]) -> float:
+        outcomes = bench.outcomes(at_seeds([Case(line / "table.csv", None, flags_of(line)) for line in lines], 2))
+        return fmean(score(one.edges, lines[number // 2]) for number, one in enumerate(outcomes))
+
+    read_rows = reference_tool("score").read_rows
+    alone = fmean(score({(row["source"], row["target"]): float(row["confidence"])
+                         for row in read_rows(line / "prior.csv")}, line) for line in lines)
+    yield Figure("HPN-DREAM RPPA", "AUROC", auroc(lambda line: ()), 0.75, 0.72)
+    yield Figure("HPN-DREAM RPPA", "AUROC with the prior",
+                 auroc(lambda line: ("--prior", line / "prior.csv")), alone, alone - 0.03)
+
+
+def receivers(bench: Bench) -> Iterator[Figure]:
+    folder = MEASURED / "receivers"
+    [outcome] = bench.outcomes([Case(folder / "table.csv").given("--config", folder / "plate.toml")])
+    sure = outcome.all_edges.query("probability > 0.9")
+    pairs = list(zip(sure.source, sure.target))
+    yield Figure("receiver plates", "designed edges found, of 6",
+                 sum(pair in (("stim:C6", "ECFP"), ("stim:C12", "EYFP")) for pair in pairs), 6, 6)
+    yield Figure("receiver plates", "false between reporters", sum(":" not in source for source, _ in pairs),
+                 1, 1, at_most=True)
+
+
+def traps(bench: Bench) -> Iterator[Figure]:
+    def one(case: Case) -> Outcome:
+        return bench.outcomes([case])[0]
+
+    def simulated(name: str, *flags: object) -> Case:
+        case = Case(bench.work / f"{name}.csv", bench.work / f"{name}.truth.csv")
+        run(KINETRACE, "sim", "--table", case.table, "--truth", case.gold, *flags)
+        return case
+
+    chain = bench.work / "chain.csv"
+    chain.write_text("source,target\nA,B\nB,C\n")
+    known = {
+        "bleaching": (Case(CASES / "bleaching/in.csv", CASES / "bleaching/truth.csv"), 9),
+        "loading error": (Case(CASES / "loading-error/load10.csv", CASES / "loading-error/truth.csv"), 9),
+        "gaps": (Case(CASES / "gaps-give-false-edge/input.csv", chain), 2),
+        "a long run": (simulated("long", "--seed", 3, "--series", 48, "--points", 480, "--interval", 3,
+                                 "--species", 6), 9)}
+    for name, (case, least) in known.items():
+        yield Figure(name, "false", len(one(case).sure() - one(case).gold), 0, 0, at_most=True)
+        yield Figure(name, "true edges above 0.9", len(one(case).sure() & one(case).gold), least, least)
+    repeats = bench.outcomes([Case(table) for table in sorted((CASES / "replicates-make-edges").glob("*.csv"))])
+    yield Figure("replicates, four ways", "false", sum(len(each.sure()) for each in repeats), 0, 0, at_most=True)
+    steps = one(Case(MEASURED / "fujita/steps_only.csv")).all_edges
+    yield Figure("EGF doses without a zero", "EGF drives pEGFR",
+                 steps.query("source == 'stim:EGF' and target == 'pEGFR_tot'").probability.sum(), 0.9, 0.8)
+
+
+def gene_networks(bench: Bench) -> Iterator[Figure]:
+    large = bench.outcomes(at_seeds(dream4(100), 3))
+    yield from edge_figures("DREAM4, 100 genes", large, (0.63, 0.59), (0.9, 0.9), (0.3, 0.28))
+    yield Figure("DREAM4, 100 genes", "CPU s", fmean(one.cpu_s for one in large), 2.5, 5, at_most=True)
+    yield Figure("DREAM4, 10 genes", "AUPR",
+                 fmean(one.scores()[1] for one in bench.outcomes(at_seeds(dream4(10), 4))), 0.8, 0.73)
+    in_silico = Case(DATA / "hpn_insilico/MD_insilico.midas.csv", DATA / "hpn_insilico/insilico.gold.csv")
+    yield Figure("HPN-DREAM in silico", "AUROC",
+                 fmean(one.scores()[0] for one in bench.outcomes(at_seeds([in_silico], 6))), 0.78, 0.73)
+
+
+PARTS = [generated_cells, published_models, no_links, calibration, announcements, steadiness, hpn, receivers,
+         traps, gene_networks]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help=f"a pattern for {', '.join(p.__name__ for p in PARTS)}")
+    parser.add_argument("--first-seed", type=int, default=101, help="no default was chosen on these")
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--work", type=Path, help="keeps generated cells and results here")
+    arguments = parser.parse_args()
+    figures: list[Figure] = []
+
+    def rows(bench: Bench) -> Iterator[list[object]]:
+        for part in PARTS:
+            for figure in part(bench) if re.search(arguments.only, part.__name__) else ():
+                figures.append(figure)
+                yield figure.row()
+
+    with tempfile.TemporaryDirectory() as folder:
+        seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
+        print_table(["data", "figure", "measured", "target", "floor", ""],
+                    rows(Bench(arguments.work or Path(folder), seeds)))
+    sys.exit(not all(figure.meets(figure.floor) for figure in figures))
+
+
+if __name__ == "__main__":
+    main()
