@@ -10,9 +10,10 @@ namespace {
 /// From 1 for a small `flaw` to 0 for a large one, and a half at `tolerated`.
 double trust_despite(double flaw, double tolerated) { return 1 / (1 + std::pow(flaw / tolerated, 4)); }
 
-void weigh_accounts(const KineticFit& kinetics, const Credibility& credibility, Belief& belief) {
+void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Belief& belief) {
+  const Credibility& credibility = regression.credibility();
   const double fitting = trust_despite(kinetics.unexplained_share, tuned::tolerated_unexplained) *
-                         trust_despite(kinetics.own_share, tuned::tolerated_own_variation);
+                         trust_despite(regression.courses().clean().own_share(), tuned::tolerated_own_variation);
   const double kinetic = kinetics.targets.empty() ? 0 : (1 - tuned::least_regression_share) * fitting;
   const double modelled = 1 - tuned::least_prior_share;
   belief.from_inputs = {modelled * kinetic, modelled * (1 - kinetic)};
@@ -47,7 +48,7 @@ void add_differences(std::span<const Edge> half, std::span<const Edge> whole, co
 
 Belief::Belief(const KineticFit& kinetics, const NetworkFit& regression, const Experiment& experiment)
     : edges(std::make_unique<OnHeap<EdgeTable>>(experiment)) {
-  weigh_accounts(kinetics, regression.credibility(), *this);
+  weigh_accounts(kinetics, regression, *this);
   const auto weights_of = [&](const Edge& edge) {
     return edge.source < experiment.species ? between_species : from_inputs;
   };

@@ -15,27 +15,30 @@ inline constexpr double pattern_strictness = 2;
 /// What a cycle leaves unexplained is shaped like the target's response, plus this much of its mean size in
 /// each condition alone, and this much at each time alone. With neither, an error that follows the response
 /// costs nothing, and any regulator fits.
-inline constexpr double own_misfit = 2;
+inline constexpr double own_misfit = 3;
 inline constexpr double rough_misfit = 0.3;
 /// The least share of that which is left: no model of a cell is exact.
-inline constexpr double least_misfit = 0.002;
+inline constexpr double least_misfit = 0.0025;
 /// The likelihood is raised to this power, since regulators are noisy curves taken as exact. The chains
 /// spread over a factor of exp(power_spread) either way.
-inline constexpr double likelihood_power = 0.325;
+inline constexpr double likelihood_power = 0.34;
 inline constexpr double power_spread = 0.5;
 /// The share of Laplace's price for parameters that is paid: the lower power leaves them less sharply known.
-inline constexpr double parameter_price = 0.7;
+inline constexpr double parameter_price = 0.6;
 /// In log odds: for a cycle that nothing activates, and for a link that closes a ring of activation.
 inline constexpr double unactivated_price = 5;
-inline constexpr double ring_price = 6;
+inline constexpr double ring_price = 10;
 /// Of the links between species: how many activate, and how many pass an unmeasured protein.
 inline constexpr double activating_share = 0.82;
-inline constexpr double relayed_share = 0.3;
+inline constexpr double relayed_share = 0.25;
 /// Multiplies the prior odds of an edge, since the low power leaves each link less evidence to pay with.
 inline constexpr double kinetic_density = 2;
 
 // ---- The regression ----
 
+/// Terms get no credit for explaining less than this share of a step, which is the error of holding regulators
+/// still over it. At 0.05 a regulator's own regulator makes up for that error in precise data.
+inline constexpr double step_model_error = 0.12;
 /// A species whose signal is less than this share of its variance is ever less likely to be in play.
 inline constexpr double lively_signal_share = 0.55;
 

@@ -22,15 +22,19 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
   Belief belief(*kinetics, fit, experiment);
   results.caveats = std::move(belief.caveats);
   add_scaling_figures(courses.scaling(), results);
-  results.figures.insert({{"regulator_lead", fit.searcher().regulators().lead()},
-                          {"loading_error", clean.sample_sd()},
-                          {"series_gain_error", clean.series_sd()},
-                          {"bleaching_removed", clean.bleaches() ? 1 : 0},
-                          {"kinetic_unexplained", kinetics->unexplained_share},
-                          {"confounding", fit.credibility().confounding},
-                          {"kinetic_weight", belief.between_species.kinetics},
-                          {"regression_weight", belief.between_species.regression},
-                          {"chain_agreement", belief.chain_agreement}});
+  results.figures.insert(
+      {{"regulator_lead", fit.searcher().regulators().lead()},
+       {"fitted_observations",
+        std::ranges::count_if(courses.rows().first(courses.fitted_rows()),
+                              [](const Courses::Row& row) { return row.id != History::none; })},
+       {"loading_error", clean.sample_sd()},
+       {"series_gain_error", clean.series_sd()},
+       {"bleaching_removed", clean.bleaches() ? 1 : 0},
+       {"kinetic_unexplained", kinetics->unexplained_share},
+       {"confounding", fit.credibility().confounding},
+       {"kinetic_weight", belief.between_species.kinetics},
+       {"regression_weight", belief.between_species.regression},
+       {"chain_agreement", belief.chain_agreement}});
   const double decay = fit.searcher().dynamics_prior().mean()[Dynamics::decay];
   return FittedNetwork{std::move(belief.edges), std::move(kinetics->models), decay, std::move(results)};
 }

@@ -200,6 +200,13 @@ void CycleFit::fit(Account& account, double of_use) {
   account.log_evidence = std::isfinite(density - occam) ? density - occam : -HUGE_VAL;
 }
 
+void CycleFit::add_signal(Account account, double share, Waveform& signal) {
+  evaluate(account);
+  as_array(signal) +=
+      static_cast<float>(share * cycle_.gain) * as_array(runner_.run(cycle_, shaped_).data(), signal.size()) +
+      static_cast<float>(share * cycle_.background);
+}
+
 std::vector<Cycle> CycleFit::draws(const Account& account, Index count, Random& random) {
   Account drawn = account;
   evaluate(drawn);
@@ -246,7 +253,7 @@ std::vector<CycleFit::Promise> CycleFit::promises(const Account& account, std::s
     const double match = matches[0] - absorbed.dot(slope_);
     const double times = std::max(match / spread, 0.0);
     found.push_back({link, 0.5 * (times * match - std::log1p(std::max(spread, 0.0))),
-                     trial_weight + std::clamp(std::log(times + 1e-9) / 1.3, -1.0, 1.5)});
+                     trial_weight + std::clamp(std::log(times + 1e-9) / 0.8, -1.5, 2.0)});
   }
   return found;
 }

@@ -44,6 +44,8 @@ class CycleFit {
   };
   std::vector<Promise> promises(const Account& account, std::span<const CycleLink> links);
 
+  /// Adds `share` of the signal that an account gives its target.
+  void add_signal(Account account, double share, Waveform& signal);
   /// From the normal approximation to a fitted account's posterior.
   std::vector<Cycle> draws(const Account& account, Index count, Random& random);
 

@@ -12,16 +12,15 @@ struct LogNormal {
   float share(double coordinate) const { return 1 / (1 + 1 / (*this)(coordinate)); }
 };
 
-// Rates are in units of MeasuredSignals::time_scale. The spreads are wide: two of them span a factor of 10
-// to 50.
-constexpr LogNormal cycle_rate{2.5, 1.4};
-constexpr LogNormal cycle_basal{0.04, 1.4};
-constexpr LogNormal cycle_saturation{0.8, 1.1};
-constexpr LogNormal activator_weight{1.3, 1.3};
-constexpr LogNormal inactivator_weight{2.5, 1.3};
-constexpr LogNormal relay_weight{1.5, 1};
-constexpr LogNormal one_plus_bend{1, 0.3};
-constexpr LogNormal background_odds{2.7, 1.5};
+// Rates are in units of MeasuredSignals::time_scale. A spread is the sd of the logarithm.
+constexpr LogNormal cycle_rate{2, 1.1};
+constexpr LogNormal cycle_basal{0.04, 1};
+constexpr LogNormal cycle_saturation{1, 0.8};
+constexpr LogNormal activator_weight{1.4, 0.8};
+constexpr LogNormal inactivator_weight{2.5, 0.8};
+constexpr LogNormal relay_weight{1.5, 0.6};
+constexpr LogNormal one_plus_bend{1, 0.15};
+constexpr LogNormal background_odds{3.5, 1.5};
 constexpr LogNormal fading_rate{0.4, 1.4};
 constexpr LogNormal faded_odds{7.4, 2};
 

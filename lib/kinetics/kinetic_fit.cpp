@@ -85,9 +85,8 @@ double unexplained_share(const CleanHistory& clean, std::span<const Index> targe
   double left = 1e-100;
   for (const Index target : targets) {
     const Curve& curve = clean.response().curve(target);
-    all += curve.variation() + clean.own_variation(target);
-    left += std::min(curve.beyond_noise(squared_error_of(target)), curve.variation()) +
-            clean.own_variation(target);
+    all += curve.variation();
+    left += std::min(curve.beyond_noise(squared_error_of(target)), curve.variation());
   }
   return left / all;
 }
@@ -122,7 +121,8 @@ class KineticFitter {
   KineticFit fit(std::uint64_t seed, double effort) {
     const std::vector<Index> all = clean_.response().witnesses();
     const double cells = static_cast<double>(all.size() * signals_.blank().size());
-    if (!search(all, effort * std::clamp(4e6 / cells, 80.0, 300.0))) return {};
+    const double fits = effort * std::clamp(4e6 / cells, 80.0, 300.0);
+    if (!search(all, fits / 2) || !reshape_signals(seed) || !search(all, fits)) return {};
     const NetworkDraws draws = draw_networks(targets_, seed, effort, workers_);
     if (workers_.cancelled()) return {};
     KineticFit result{.targets = std::vector<KineticFit::Target>(all.size()),
@@ -146,6 +146,26 @@ class KineticFitter {
       CycleFit fit(clean_.response(), signals_, dictionary_, some[task]);
       target.accounts = search_accounts(fit, target.log_odds, static_cast<Index>(fits));
     });
+  }
+
+  /// A smooth line through few readings misses how fast a regulator rose, which is what tells it from its
+  /// targets. Its own likely cycles know better.
+  bool reshape_signals(std::uint64_t seed) {
+    const NetworkDraws draws = draw_networks(targets_, seed, 0.3, workers_);
+    if (workers_.cancelled()) return false;
+    std::vector<Waveform> models(targets_.size(), signals_.blank());
+    workers_.run(stage, targets_.size(), [&](std::size_t task, std::size_t) {
+      const auto target = static_cast<Index>(task);
+      CycleFit fit(clean_.response(), signals_, dictionary_, target);
+      const std::vector<double> probabilities = mean_over_chains(draws, target, 1);
+      for (std::size_t account = 0; account < probabilities.size(); ++account) {
+        if (probabilities[account] > 1e-3)
+          fit.add_signal(targets_[target].accounts[account], probabilities[account], models[target]);
+      }
+    });
+    for (Index species = 0; species < models.size(); ++species)
+      signals_.reshape(species, std::move(models[species]), clean_.response().conditions().times());
+    return !workers_.cancelled();
   }
 
   /// Writes the target's edges and cycles. Returns the mean squared error of its accounts.
@@ -183,13 +203,12 @@ std::optional<KineticFit> fit_kinetics(const CleanHistory& clean, const Experime
   const std::span<const double> times = clean.response().conditions().times();
   // One network runs a whole curve, so there is no way to forget its start.
   const bool forgets = options.half_life > 0 && options.half_life < times.back() - times.front();
-  const double own_share = unexplained_share(clean, species, [](Index) { return 0; });
+  
   if (species.size() < experiment.species || times.size() < 3 || forgets ||
-      own_share > 2.5 * tuned::tolerated_own_variation)
+      clean.own_share() > 2.5 * tuned::tolerated_own_variation)
     return KineticFit{};
   KineticFitter fitter(clean, experiment, workers);
   KineticFit result = fitter.looks_kinetic() ? fitter.fit(options.seed, effort) : KineticFit{};
-  result.own_share = own_share;
   return workers.cancelled() ? std::nullopt : std::optional(std::move(result));
 }
 

@@ -15,10 +15,8 @@ struct KineticFit {
   };
   /// Empty if cycles cannot account for the run, or it has too many species or too few times.
   std::vector<Target> targets;
-  /// The share of all variation, apart from reading noise, that they leave unexplained.
+  /// The share of the conditions' variation, apart from reading noise, that they leave unexplained.
   double unexplained_share = 1;
-  /// The part of it in which replicates differ. Cycles see only their mean.
-  double own_share = 0;
   /// Draws from the posterior, to be run on the run's MeasuredSignals or others in their units.
   std::vector<Model> models;
 };

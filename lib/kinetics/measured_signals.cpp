@@ -74,22 +74,39 @@ void MeasuredSignals::add_species(const ResponseFit& response, Index species) {
   const double span = amounts.maxCoeff() - origin + 1e-300;
   sources.push_back({origin, span, (least - origin) / span, scale.known});
 
-  const std::span<const double> times = response.conditions().times();
-  Waveform& waveform = levels.emplace_back(blank());
-  for (Index condition = 0; condition < amounts.rows(); ++condition) {
-    const Eigen::VectorXd values = (amounts.row(condition).array() - origin) / span;
-    const std::vector<double> slopes = monotone_slopes(times, values);
-    waveform[condition] = static_cast<float>(values[0]);
-    for (std::size_t row = 1; row < places_.size(); ++row) {
+  add_through_knots((amounts.array() - origin) / span, response.conditions().times(),
+                    levels.emplace_back(blank()));
+}
+
+void MeasuredSignals::add_through_knots(const ByCell& values, std::span<const double> times,
+                                        Waveform& waveform) const {
+  for (Index condition = 0; condition < values.rows(); ++condition) {
+    const std::vector<double> slopes = monotone_slopes(times, values.row(condition));
+    for (std::size_t row = 0; row < places_.size(); ++row) {
       const auto [knot, s] = places_[row];
-      const double rise = values[knot] - values[knot - 1];
-      const double interval = times[knot] - times[knot - 1];
-      const double bulge =
-          (1 - s) * (slopes[knot - 1] * interval - rise) - s * (slopes[knot] * interval - rise);
-      waveform[row * width + condition] =
-          static_cast<float>(std::clamp(values[knot - 1] + s * (rise + (1 - s) * bulge), 0.0, 1.0));
+      double value = values(condition, knot);
+      if (knot > 0) {
+        const double rise = value - values(condition, knot - 1);
+        const double interval = times[knot] - times[knot - 1];
+        value +=
+            (1 - s) *
+            (s * ((1 - s) * (slopes[knot - 1] * interval - rise) - s * (slopes[knot] * interval - rise)) -
+             rise);
+      }
+      float& level = waveform[row * width + condition];
+      level = static_cast<float>(std::clamp(level + value, 0.0, 1.0));
     }
   }
+}
+
+void MeasuredSignals::reshape(Index species, Waveform model, std::span<const double> times) {
+  const ByCell misses =
+      ByCell::NullaryExpr(conditions, std::ssize(times), [&](Eigen::Index condition, Eigen::Index knot) {
+        const std::size_t at = knot_rows[knot] * width + condition;
+        return levels[species][at] - model[at];
+      });
+  add_through_knots(misses, times, model);
+  levels[species] = std::move(model);
 }
 
 void MeasuredSignals::add_input(const Conditions& grid, Index input) {

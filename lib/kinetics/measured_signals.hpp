@@ -10,6 +10,9 @@ namespace kinetrace {
 struct MeasuredSignals : Signals {
   MeasuredSignals(const ResponseFit& response, const Dictionary& dictionary);
 
+  /// Keeps a species' signal at the knots, and gives it the shape of `model` between them.
+  void reshape(Index species, Waveform model, std::span<const double> times);
+
   struct Source {
     /// The signal is (amount - origin) / span.
     double origin = 0;
@@ -33,6 +36,8 @@ struct MeasuredSignals : Signals {
   };
   void lay_out_rows(const Conditions& grid);
   void add_species(const ResponseFit& response, Index species);
+  /// Adds a smooth curve through each condition's values at the knots, and keeps the sum from 0 to 1.
+  void add_through_knots(const ByCell& values, std::span<const double> times, Waveform& waveform) const;
   void add_input(const Conditions& grid, Index input);
   void add_unrecorded_stimulus(const Conditions& grid);
   void add_inhibition(const Conditions& grid, const Dictionary& dictionary);

@@ -72,6 +72,10 @@ void Calibration::start(const History& history, Scaling& result, bool keep_linea
     if (history.holds(chain[1]))
       values_[intervals++] = history.entry(chain[0]).time - history.entry(chain[1]).time;
   }
+  peer_count_ = 0;
+  for (std::size_t i = 0; i < chains_.size(); i += (chains_.size() + peers_.size() - 1) / peers_.size()) {
+    if (const History::Id peer = peer_of(chains_[i][0]); peer != History::none) peers_[peer_count_++] = {chains_[i][0], peer};
+  }
   const std::span<double> steps = values_.first(intervals);
   result.pace.known = intervals > 0;
   if (result.pace.known) result.pace.step = select_rank(steps, intervals / 2);
@@ -209,12 +213,7 @@ void Calibration::measure_steps(Index species) {
     squares[2] += (square(0, 2) + square(1, 3)) / 2;
     squares[3] += square(0, 3);
   }
-  Moments starts;
-  for (History::Id id = history_->begin(); id < starts_end_; ++id) {
-    const double level = scale.level(trusted_reading(id, species));
-    if (!std::isnan(level)) starts.add(level);
-  }
-  if (starts.variance() < 0.25) ++pooled_.species_at_rest;
+  if (follows_treatments(species)) ++pooled_.species_at_rest;
   if (count == 0) return;
   constexpr double least_step = 1e-6;
   constexpr double upper_quartile_of_absolute_normal = 1.15;
@@ -232,25 +231,39 @@ void Calibration::measure_steps(Index species) {
   ++pooled_.lagged_species;
 }
 
-bool Calibration::have_peers() const {
-  const auto stimuli_of = [&](History::Id start) {
-    const History::Id next = history_->entry(start).next;
-    return history_->holds(next) ? history_->entry(next).stimuli : 0;
-  };
-  for (History::Id one = history_->begin(); one < starts_end_; ++one) {
-    for (History::Id other = history_->begin(); other < one; ++other) {
-      if (stimuli_of(one) == stimuli_of(other)) return true;
-    }
+History::Id Calibration::peer_of(History::Id id) const {
+  const History::Entry& entry = history_->entry(id);
+  if (!history_->holds(entry.previous)) return History::none;
+  const double near = 0.45 * (entry.time - history_->entry(entry.previous).time);
+  for (History::Id other = id - 1; history_->holds(other) && id - other <= 32; --other) {
+    if (std::abs(history_->entry(other).time - entry.time) > near) break;
+    if (history_->entry(other).stimuli == entry.stimuli) return other;
   }
-  return false;
+  return History::none;
+}
+
+// Levels have a variance of 1, so two that have nothing in common differ by 2 in the mean square.
+bool Calibration::follows_treatments(Index species) const {
+  const Scale& scale = result_->scales[species];
+  Moments starts;
+  for (History::Id id = history_->begin(); id < starts_end_; ++id) {
+    const double level = scale.level(trusted_reading(id, species));
+    if (!std::isnan(level)) starts.add(level);
+  }
+  if (starts.variance() >= 0.25) return false;
+  Moments differences;
+  for (const auto& [one, other] : std::span(peers_).first(peer_count_)) {
+    const double difference = scale.level(trusted_reading(one, species)) - scale.level(trusted_reading(other, species));
+    if (!std::isnan(difference)) differences.add(difference * difference);
+  }
+  return differences.mean() < 1;
 }
 
 void Calibration::conclude() {
   Pace& pace = result_->pace;
   const History::Id starts = starts_end_ - history_->begin();
-  pace.from_rest =
-      history_->input_count() > 0 && have_peers() &&
-      (3 * pooled_.species_at_rest >= history_->species() || chains_end_ < history_->begin() + 3 * starts);
+  const bool too_early = history_->input_count() > 0 && chains_end_ < history_->begin() + 3 * starts;
+  pace.from_rest = starts > 1 && (too_early || (peer_count_ > 0 && 4 * pooled_.species_at_rest >= history_->species()));
   if (pooled_.moving_species > 0)
     pace.persistence = std::clamp(pooled_.persistence / pooled_.moving_species, 0.5, 0.95);
   if (pooled_.lagged_species == 0) return;

@@ -41,8 +41,10 @@ class Calibration {
   void judge_transforms(Index species);
   void standardise(Index species);
   void measure_steps(Index species);
-  /// Whether two of the first series get the same stimuli.
-  bool have_peers() const;
+  /// An observation of another series that has had the same stimuli, at about the same time; or History::none.
+  History::Id peer_of(History::Id id) const;
+  /// Whether the species starts alike in all series, and goes on alike in peers.
+  bool follows_treatments(Index species) const;
   void conclude();
 
   const History* history_ = nullptr;
@@ -54,6 +56,8 @@ class Calibration {
   /// The ends of the history at the start, and of its first round of series.
   History::Id chains_end_ = 0;
   History::Id starts_end_ = 0;
+  std::array<std::array<History::Id, 2>, 32> peers_{};
+  std::size_t peer_count_ = 0;
 
   struct Pooled {
     ByTransform log_likelihood{};

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "lib/core/tuned.hpp"
 #include "lib/network/coarsening.hpp"
 #include "lib/network/edge_table.hpp"
 
@@ -69,12 +70,12 @@ TargetSampler::TargetSampler(const Courses& courses, const Regulators& regulator
       regression_(refine_capacity(courses, Terms::fixed_count + 1, most_species, most_products),
                   most_species + static_cast<Index>(courses.dictionary().inputs.size())) {}
 
-// Holding regulators still over an interval errs by a few percent of a step. In data without noise, other
+// Holding regulators still over an interval errs by a share of a step. In data without noise, other
 // species would be called in to make up for that.
 void TargetSampler::turn_to(Index target) {
   terms_.show_to(target);
   push_variances_.clear();
-  model_error_ = 0.05 * 0.05 * courses_.scaling().scales[target].step_variance;
+  model_error_ = tuned::step_model_error * tuned::step_model_error * courses_.scaling().scales[target].step_variance;
 }
 
 TargetNoise::Readings TargetSampler::readings(Index target, const TargetDraw& draw, std::size_t rows) const {

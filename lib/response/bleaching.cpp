@@ -5,42 +5,32 @@
 namespace kinetrace {
 namespace {
 
-struct Trend {
-  double slope = 0;
-  double variance = HUGE_VAL;
-};
-
-/// Of the logarithm of a condition's mean at each knot. Whatever is no straight line counts as error.
-Trend log_trend(const Conditions& conditions, Index condition, Index species) {
+/// What each species loses, as a logarithm, from the first third of a condition's time to the second, and from
+/// that to the last. no_value where that is not known.
+std::vector<std::array<double, 2>> losses_by_thirds(const Conditions& conditions, Index condition, double third) {
   const History& history = conditions.history();
-  std::vector<Moments> means(conditions.knots());
+  std::vector<std::array<Moments, 3>> means(history.species());
   for (History::Id id = history.begin(); id < history.end(); ++id) {
-    const Cell& cell = history.cells(id)[species];
-    if (conditions.of_series(history.entry(id).series) == condition && cell.trusted())
-      means[conditions.knot_of(id)].add(cell.reading);
+    if (conditions.of_series(history.entry(id).series) != condition) continue;
+    const double part = std::clamp((history.entry(id).time - conditions.times().front()) / third, 0.0, 2.0);
+    for (Index species = 0; species < history.species(); ++species) {
+      const Cell& cell = history.cells(id)[species];
+      if (cell.trusted()) means[species][static_cast<std::size_t>(part)].add(cell.reading);
+    }
   }
-  Moments times;
-  Moments logs;
-  Moments sums;
-  for (Index knot = 0; knot < conditions.knots(); ++knot) {
-    if (means[knot].weight() == 0) continue;
-    if (means[knot].mean() <= 0) return {};
-    times.add(conditions.times()[knot]);
-    logs.add(std::log(means[knot].mean()));
-    sums.add(std::log(means[knot].mean()) +
-             conditions.times()[knot] / (conditions.times().back() - conditions.times().front()));
+  std::vector<std::array<double, 2>> losses;
+  losses.reserve(means.size());
+  for (const std::array<Moments, 3>& thirds : means) {
+    const bool known = std::ranges::all_of(thirds, [](const Moments& one) { return one.weight() >= 3 && one.mean() > 0; });
+    const auto loss = [&](std::size_t to) { return known ? std::log(thirds[to - 1].mean() / thirds[to].mean()) : no_value; };
+    losses.push_back({loss(1), loss(2)});
   }
-  if (times.weight() < 5) return {};
-  const double span = conditions.times().back() - conditions.times().front();
-  const double covariance =
-      0.5 * span * (sums.variance() - logs.variance() - times.variance() / (span * span));
-  const double slope = covariance / times.variance();
-  return {slope,
-          std::max(logs.variance() - slope * covariance, 0.0) / ((times.weight() - 2) * times.variance())};
+  return losses;
 }
 
 }  // namespace
 
+// Cells that settle from a disturbed start slow down, whereas bleaching goes on as it began.
 std::vector<double> bleaching_rates(const Conditions& conditions) {
   const auto is_untreated = [&](Index condition) {
     for (Index input = 0; input < conditions.history().input_count(); ++input) {
@@ -50,18 +40,19 @@ std::vector<double> bleaching_rates(const Conditions& conditions) {
   };
   Index control = 0;
   while (control < conditions.size() && !is_untreated(control)) ++control;
-  const Index species_count = conditions.history().species();
-  if (conditions.size() < 2 || control == conditions.size() || species_count < 4) return {};
+  if (conditions.size() < 2 || control == conditions.size() || conditions.history().species() < 4) return {};
 
-  std::vector<double> rates(species_count);
-  Index falling = 0;
-  Index rising = 0;
-  for (Index species = 0; species < species_count; ++species) {
-    const Trend trend = log_trend(conditions, control, species);
-    if (trend.slope < 0) rates[species] = -trend.slope;
-    if (trend.slope * trend.slope > 16 * trend.variance) ++(trend.slope < 0 ? falling : rising);
+  constexpr double least_loss = 0.03;
+  const double third = (conditions.times().back() - conditions.times().front()) / 3;
+  std::vector<double> rates;
+  std::size_t falling = 0;
+  std::size_t rising = 0;
+  for (const auto& [early, late] : losses_by_thirds(conditions, control, third)) {
+    rates.push_back(late > 0 ? late / third : 0);
+    if (late > least_loss && early < 2.5 * late && early > late / 2.5) ++falling;
+    if (late < -least_loss) ++rising;
   }
-  return 2 * falling > species_count && 8 * rising <= species_count ? rates : std::vector<double>();
+  return 2 * falling > rates.size() && 8 * rising <= rates.size() ? rates : std::vector<double>();
 }
 
 }  // namespace kinetrace

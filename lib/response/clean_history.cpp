@@ -69,9 +69,14 @@ double CleanHistory::unbleached_share(Index species, double time) const {
 
 void CleanHistory::remove_shared_errors() {
   SharedErrors errors = find_shared_errors(*response_);
-  own_variations_.resize(raw_.species());
-  for (const Index species : response_->witnesses())
-    own_variations_[species] = kinetrace::own_variation(*response_, errors, species);
+  double own = 0;
+  double shared = 1e-100;
+  for (const Index species : response_->witnesses()) {
+    const ByCell& fitted = response_->curve(species).fitted;
+    own += own_variation(*response_, errors, species);
+    shared += (fitted.array() - fitted.mean()).square().mean();
+  }
+  own_share_ = own / (own + shared);
   bool changed = !batches_.empty() || bleaches();
   for (History::Id id = history_->begin(); id < history_->end(); ++id) {
     const double error =

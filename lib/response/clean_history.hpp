@@ -24,8 +24,8 @@ class CleanHistory {
   /// The share of readings that look like gross errors.
   double spike_rate() const { return spike_rate_; }
   const ResponseFit& response() const { return *response_; }
-  /// See own_variation() in shared_errors.hpp; for the response's witnesses.
-  double own_variation(Index species) const { return own_variations_[species]; }
+  /// The share of all variation, apart from reading noise, in which replicates of one condition differ.
+  double own_share() const { return own_share_; }
 
   /// Of one reading, in levels.
   double noise_variance(Index species) const;
@@ -51,7 +51,8 @@ class CleanHistory {
   OnHeap<History> history_;
   OnHeap<Scaling> scaling_;
   double spike_rate_ = 0;
-  std::vector<double> batch_offsets_, bleaching_rates_, series_errors_, own_variations_;
+  std::vector<double> batch_offsets_, bleaching_rates_, series_errors_;
+  double own_share_ = 0;
   double sample_variance_ = 0;
   std::unique_ptr<ResponseFit> response_;
 };

@@ -229,15 +229,17 @@ SharedErrors find_shared_errors(const ResponseFit& response) {
 double own_variation(const ResponseFit& response, const SharedErrors& errors, Index species) {
   const History& history = response.conditions().history();
   std::vector<double> misses = total_errors(history, errors);
-  Moments products;
+  std::vector<Moments> products(response.conditions().knots());
   for (History::Id id = history.begin(); id < history.end(); ++id) {
     double& miss = misses[id - history.begin()];
     miss = response.miss(id, species, miss).level;
     const History::Id previous = history.entry(id).previous;
     const double product = history.holds(previous) ? miss * misses[previous - history.begin()] : no_value;
-    if (std::isfinite(product)) products.add(product);
+    if (std::isfinite(product)) products[response.conditions().knot_of(id)].add(product);
   }
-  return std::max(products.mean(), 0.0);
+  Moments over_knots;
+  for (const Moments& knot : products) over_knots.add(knot.mean(), std::min(knot.weight(), 1.0));
+  return std::max(over_knots.mean(), 0.0);
 }
 
 }  // namespace kinetrace

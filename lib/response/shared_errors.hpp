@@ -16,6 +16,7 @@ struct SharedErrors {
 SharedErrors find_shared_errors(const ResponseFit& response);
 
 /// The variance, in levels, of how series stray from their condition's curve for longer than one reading.
+/// Each knot counts alike, so that a long rest does not dilute the start.
 double own_variation(const ResponseFit& response, const SharedErrors& errors, Index species);
 
 }  // namespace kinetrace

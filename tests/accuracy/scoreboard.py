@@ -65,6 +65,21 @@ def published_models(bench: Bench) -> Iterator[Figure]:
                                 (0.6, 0.57), (0.85, 0.78), (0.15, 0.15))
 
 
+def simulated(bench: Bench, name: str, *flags: object) -> Case:
+    case = Case(bench.work / f"{name}.csv", bench.work / f"{name}.truth.csv")
+    run(KINETRACE, "sim", "--table", case.table, "--truth", case.gold, *flags)
+    return case
+
+
+def own_cell(bench: Bench) -> Iterator[Figure]:
+    """No default was chosen on this kind."""
+    for design, times in zip(DESIGNS, ("uneven", "even")):
+        cases = [simulated(bench, f"own-{design}-{seed}", "--cell", "signalling", "--times", times, "--seed", seed)
+                 for seed in bench.seeds[::2]]
+        yield from edge_figures(f"our signalling cell, {design}", bench.outcomes(cases), (0.8, 0.65),
+                                (0.9, 0.8), (0.35, 0.2))
+
+
 def no_links(bench: Bench) -> Iterator[Figure]:
     for design in DESIGNS:
         for tempo, flags in (("refined", ()), ("steps", ("--no-refine",))):
@@ -141,18 +156,13 @@ def traps(bench: Bench) -> Iterator[Figure]:
     def one(case: Case) -> Outcome:
         return bench.outcomes([case])[0]
 
-    def simulated(name: str, *flags: object) -> Case:
-        case = Case(bench.work / f"{name}.csv", bench.work / f"{name}.truth.csv")
-        run(KINETRACE, "sim", "--table", case.table, "--truth", case.gold, *flags)
-        return case
-
     chain = bench.work / "chain.csv"
     chain.write_text("source,target\nA,B\nB,C\n")
     known = {
         "bleaching": (Case(CASES / "bleaching/in.csv", CASES / "bleaching/truth.csv"), 9),
         "loading error": (Case(CASES / "loading-error/load10.csv", CASES / "loading-error/truth.csv"), 9),
         "gaps": (Case(CASES / "gaps-give-false-edge/input.csv", chain), 2),
-        "a long run": (simulated("long", "--seed", 3, "--series", 48, "--points", 480, "--interval", 3,
+        "a long run": (simulated(bench, "long", "--seed", 3, "--series", 48, "--points", 480, "--interval", 3,
                                  "--species", 6), 9)}
     for name, (case, least) in known.items():
         yield Figure(name, "false", len(one(case).sure() - one(case).gold), 0, 0, at_most=True)
@@ -175,7 +185,7 @@ def gene_networks(bench: Bench) -> Iterator[Figure]:
                  fmean(one.scores()[0] for one in bench.outcomes(at_seeds([in_silico], 6))), 0.78, 0.73)
 
 
-PARTS = [generated_cells, published_models, no_links, calibration, announcements, steadiness, hpn, receivers,
+PARTS = [generated_cells, published_models, own_cell, no_links, calibration, announcements, steadiness, hpn, receivers,
          traps, gene_networks]
 
 

@@ -185,9 +185,7 @@ TEST_CASE("in a run too long to fit whole, the earliest rows are smoothed and ju
   const CourseTable clean = table;
   for (const std::size_t row : {std::size_t{202}, table.rows.size() - 202}) table.rows[row].values[1] *= 6;
   const Results results = table.results(Tempo::refine, {});
-  REQUIRE(std::ranges::any_of(results.caveats, [](const std::string& caveat) {
-    return caveat.starts_with("The refined network was fitted to about");
-  }));
+  REQUIRE(results.figures.at("fitted_observations") < 5000);
   for (const std::size_t row : {std::size_t{202}, table.rows.size() - 202}) {
     CHECK(std::ranges::count(results.outliers, table.rows[row].time, &Estimate::time) == 1);
     CHECK(results.states[row * 4 + 1].mean == Approx(clean.rows[row].values[1]).epsilon(0.25));
@@ -244,7 +242,7 @@ TEST_CASE("curves that merely look alike give no confident edge, and the result 
   CHECK(confident_links(results, 40) == 0);
   CHECK(confident_links(table.results(Tempo::step), 40) == 0);
   CHECK(std::ranges::any_of(results.caveats, [](const std::string& text) {
-    return text.find("probabilities are lowered") != std::string::npos;
+    return text.find("can be sure") != std::string::npos;
   }));
 }
 

@@ -25,9 +25,13 @@ struct CourseTable {
   std::vector<Row> rows;
   std::vector<SpeciesFacts> facts;
   std::vector<ForbiddenEdge> forbidden;
+  std::vector<Index> batches;
 
   static CourseTable of(const sim::CellOptions& cell, const sim::AssayOptions& options) {
-    sim::Assay assay(sim::Cell(cell), options);
+    return of(sim::Assay(sim::Cell(cell), options));
+  }
+
+  static CourseTable of(sim::Assay assay) {
     const Experiment experiment = assay.experiment();
     CourseTable table{
         experiment.species, experiment.series, {experiment.inputs.begin(), experiment.inputs.end()}};
@@ -63,7 +67,8 @@ struct CourseTable {
             .inputs = inputs,
             .prior = prior,
             .facts = facts,
-            .forbidden = forbidden};
+            .forbidden = forbidden,
+            .batches = batches};
   }
   std::vector<Observation> observations() const {
     std::vector<Observation> all;

@@ -209,7 +209,8 @@ TEST_CASE("wells sampled destructively make a time course, across plates") {
   CHECK(run.groups[0].observations[1].time == 10);
 }
 
-TEST_CASE("injections are scaled by their median ratio, and zero means not seen") {
+TEST_CASE("injections are scaled by their unchanged analytes, even if most rise, and zero means not seen") {
+  const int rising = GENERATE(10, 35);
   RunDescription description{
       .instrument = Kind::mass_spectrometer,
       .samples = {{.name = "late", .series = "s", .time = 5}, {.name = "early", .series = "s", .time = 0}}};
@@ -218,11 +219,11 @@ TEST_CASE("injections are scaled by their median ratio, and zero means not seen"
   for (int analyte = 0; analyte < 60; ++analyte) {
     description.channels.push_back("p" + std::to_string(analyte));
     early.push_back(100 + analyte);
-    late.push_back(3 * early.back() * (analyte < 10 ? 4 : 1) * (analyte < 50 ? 1 : 0));
+    late.push_back(3 * early.back() * (analyte < rising ? 4 + 0.1 * analyte : 1) * (analyte < 50 ? 1 : 0));
   }
   const auto run = prepared({description, frame_at(0, {late}), frame_at(0, {{}, early})});
   CHECK(values_of(run, 1)[0] == Approx(400));
-  CHECK(values_of(run, 1)[20] == Approx(120));
+  CHECK(values_of(run, 1)[40] == Approx(140));
   CHECK(run.groups[0].observations[1].flags[55] == Flag::missing);
   CHECK(run.counters.at("zero_intensities") == 10);
 }
