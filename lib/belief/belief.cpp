@@ -12,8 +12,9 @@ double trust_despite(double flaw, double tolerated) { return 1 / (1 + std::pow(f
 
 void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Belief& belief) {
   const Credibility& credibility = regression.credibility();
-  const double fitting = trust_despite(kinetics.unexplained_share, tuned::tolerated_unexplained) *
-                         trust_despite(regression.courses().clean().own_share(), tuned::tolerated_own_variation);
+  const double fitting =
+      trust_despite(kinetics.unexplained_share, tuned::tolerated_unexplained) *
+      trust_despite(regression.courses().clean().own_share(), tuned::tolerated_own_variation);
   const double kinetic = kinetics.targets.empty() ? 0 : (1 - tuned::least_regression_share) * fitting;
   const double modelled = 1 - tuned::least_prior_share;
   belief.from_inputs = {modelled * kinetic, modelled * (1 - kinetic)};

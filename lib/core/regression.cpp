@@ -94,7 +94,7 @@ void Regression::mark_sources(Index without_slot, bool present) {
 
 // A product costs what a term of each of its sources would.
 float Regression::odds_of(const ExtraTerm& term) const {
-  float odds = 1;
+  float odds = term.odds;
   for (const Index source : term.sources) {
     if (source == no_index) continue;
     const float first =
@@ -196,7 +196,7 @@ void Regression::tally_weights(double draws) {
       std::fill_n(contrast_.begin(), fit_.fixed(), 0.0);
       double weight = 0;
       for (Index slot = 0; slot < terms.size(); ++slot) {
-        const auto& [sources, slopes] = terms[slot];
+        const auto& [sources, slopes, odds] = terms[slot];
         const double slope = (sources[0] == source ? slopes[0] : 0) + (sources[1] == source ? slopes[1] : 0);
         contrast_[fit_.fixed() + slot] = slope;
         weight += slope * weights_[fit_.fixed() + slot];
@@ -218,7 +218,7 @@ void Regression::conclude(Index moves) {
   };
   const Index regular = candidates_.regular_terms();
   for (Index term = regular; term < candidates_.terms(); ++term) {
-    const auto& [sources, slopes] = candidates_.extras[term - regular];
+    const auto& [sources, slopes, odds] = candidates_.extras[term - regular];
     if (sources[1] == no_index) posteriors_[sources[0]] = if_added(term, slopes[0]);
   }
   for (Index source = 0; source < candidates_.source_odds.size(); ++source) {

@@ -21,6 +21,8 @@ struct ExtraTerm {
   std::array<Index, 2> sources{no_index, no_index};
   /// Its mean slope against each.
   std::array<double, 2> slopes{1, 0};
+  /// Multiplies the odds that its sources give it.
+  float odds = 1;
 };
 
 /// The candidate terms: term `shape * regular_sources + source` for each shape, then the extra ones.

@@ -36,9 +36,9 @@ inline constexpr double kinetic_density = 2;
 
 // ---- The regression ----
 
-/// Terms get no credit for explaining less than this share of a step, which is the error of holding regulators
-/// still over it. At 0.05 a regulator's own regulator makes up for that error in precise data.
-inline constexpr double step_model_error = 0.12;
+/// Terms get no credit for explaining less than this share of a step, which is the error of holding
+/// regulators still over it. At 0.05 a regulator's own regulator makes up for that error in precise data.
+inline constexpr double step_model_error = 0.08;
 /// A species whose signal is less than this share of its variance is ever less likely to be in play.
 inline constexpr double lively_signal_share = 0.55;
 

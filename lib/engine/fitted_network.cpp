@@ -1,8 +1,10 @@
 #include "lib/engine/fitted_network.hpp"
 
 #include "lib/belief/belief.hpp"
+#include "lib/core/tuned.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
+#include "lib/refine/loading_fit.hpp"
 #include "lib/refine/trajectories.hpp"
 
 namespace kinetrace {
@@ -11,10 +13,20 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
                                          const Experiment& experiment, const Options& options,
                                          Workers& workers, double effort) {
   if (history.size() == 0) return FittedNetwork{};
-  const CleanHistory clean(history, experiment, workers);
+  CleanHistory clean(history, experiment, workers);
   if (workers.cancelled()) return std::nullopt;
   std::optional<KineticFit> kinetics = fit_kinetics(clean, experiment, options, effort, workers);
   if (!kinetics) return std::nullopt;
+  // Where replicates differ, their own movement has hidden a part of the loading.
+  for (Index turn = 0;
+       turn < 2 && clean.sample_sd() > 0.03 && clean.own_share() > tuned::tolerated_own_variation; ++turn) {
+    const Courses so_far(clean, experiment, options.half_life);
+    Effort quick = effort_for(so_far, 0.5);
+    quick.starts = 1;
+    NetworkFit draft(so_far, experiment, options.seed, quick, workers);
+    if (!draft.run()) return std::nullopt;
+    clean.remove_sample_errors(further_sample_errors(draft, workers));
+  }
   const Courses courses(clean, experiment, options.half_life);
   NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort), workers);
   Results results;

@@ -203,7 +203,7 @@ std::optional<KineticFit> fit_kinetics(const CleanHistory& clean, const Experime
   const std::span<const double> times = clean.response().conditions().times();
   // One network runs a whole curve, so there is no way to forget its start.
   const bool forgets = options.half_life > 0 && options.half_life < times.back() - times.front();
-  
+
   if (species.size() < experiment.species || times.size() < 3 || forgets ||
       clean.own_share() > 2.5 * tuned::tolerated_own_variation)
     return KineticFit{};

@@ -74,7 +74,8 @@ void Calibration::start(const History& history, Scaling& result, bool keep_linea
   }
   peer_count_ = 0;
   for (std::size_t i = 0; i < chains_.size(); i += (chains_.size() + peers_.size() - 1) / peers_.size()) {
-    if (const History::Id peer = peer_of(chains_[i][0]); peer != History::none) peers_[peer_count_++] = {chains_[i][0], peer};
+    if (const History::Id peer = peer_of(chains_[i][0]); peer != History::none)
+      peers_[peer_count_++] = {chains_[i][0], peer};
   }
   const std::span<double> steps = values_.first(intervals);
   result.pace.known = intervals > 0;
@@ -253,7 +254,8 @@ bool Calibration::follows_treatments(Index species) const {
   if (starts.variance() >= 0.25) return false;
   Moments differences;
   for (const auto& [one, other] : std::span(peers_).first(peer_count_)) {
-    const double difference = scale.level(trusted_reading(one, species)) - scale.level(trusted_reading(other, species));
+    const double difference =
+        scale.level(trusted_reading(one, species)) - scale.level(trusted_reading(other, species));
     if (!std::isnan(difference)) differences.add(difference * difference);
   }
   return differences.mean() < 1;
@@ -263,7 +265,8 @@ void Calibration::conclude() {
   Pace& pace = result_->pace;
   const History::Id starts = starts_end_ - history_->begin();
   const bool too_early = history_->input_count() > 0 && chains_end_ < history_->begin() + 3 * starts;
-  pace.from_rest = starts > 1 && (too_early || (peer_count_ > 0 && 4 * pooled_.species_at_rest >= history_->species()));
+  pace.from_rest =
+      starts > 1 && (too_early || (peer_count_ > 0 && 4 * pooled_.species_at_rest >= history_->species()));
   if (pooled_.moving_species > 0)
     pace.persistence = std::clamp(pooled_.persistence / pooled_.moving_species, 0.5, 0.95);
   if (pooled_.lagged_species == 0) return;

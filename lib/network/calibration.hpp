@@ -41,7 +41,8 @@ class Calibration {
   void judge_transforms(Index species);
   void standardise(Index species);
   void measure_steps(Index species);
-  /// An observation of another series that has had the same stimuli, at about the same time; or History::none.
+  /// An observation of another series that has had the same stimuli, at about the same time; or
+  /// History::none.
   History::Id peer_of(History::Id id) const;
   /// Whether the species starts alike in all series, and goes on alike in peers.
   bool follows_treatments(Index species) const;

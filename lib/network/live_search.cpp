@@ -55,6 +55,10 @@ void LiveSearch::advance(const Evidence& evidence, double time) {
     slopes_[term] =
         evidence.scaling().scales[term % dictionary_.species].shape_slope[term / dictionary_.species];
   }
+  for (std::size_t term = dictionary_.inputs.size(); term < input_terms_.size(); ++term) {
+    const bool fades = dictionary_.inputs[term % dictionary_.inputs.size()].kind == Input::Kind::stimulus;
+    input_terms_[term].odds = fades && evidence.scaling().pace.from_rest ? 1 : 0;
+  }
   credit_ = std::min<std::int64_t>(credit_, 0) + static_cast<std::int64_t>(budget_);
   for (Index visited = 0; credit_ > 0 && visited < dictionary_.species; ++visited) {
     const Index target = std::exchange(next_target_, (next_target_ + 1) % dictionary_.species);

@@ -135,9 +135,11 @@ bool NetworkFit::measure_confounding() {
   std::vector<std::vector<double>> surprises(sample.size());
   const bool done = searcher_.for_each(sample, "Checking the fit", [&](Chain& chain, TargetSampler& sampler) {
     // Misses within the model's own error follow the curves, and so each other, but do no harm.
-    const double least = tuned::step_model_error * std::sqrt(courses().scaling().scales[chain.target].step_variance);
+    const double least =
+        1.5 * tuned::step_model_error * std::sqrt(courses().scaling().scales[chain.target].step_variance);
     for (const Smoothed& row : sampler.smooth(chain.target, chain.draw, courses().fitted_rows()))
-      surprises[&chain - sample.data()].push_back(std::abs(row.miss) < least ? 0 * row.surprise : row.surprise);
+      surprises[&chain - sample.data()].push_back(std::abs(row.miss) < least ? 0 * row.surprise
+                                                                             : row.surprise);
   });
   if (done) credibility_.confounding = excess_correlation(surprises);
   return done;

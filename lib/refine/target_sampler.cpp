@@ -75,7 +75,8 @@ TargetSampler::TargetSampler(const Courses& courses, const Regulators& regulator
 void TargetSampler::turn_to(Index target) {
   terms_.show_to(target);
   push_variances_.clear();
-  model_error_ = tuned::step_model_error * tuned::step_model_error * courses_.scaling().scales[target].step_variance;
+  model_error_ =
+      tuned::step_model_error * tuned::step_model_error * courses_.scaling().scales[target].step_variance;
 }
 
 TargetNoise::Readings TargetSampler::readings(Index target, const TargetDraw& draw, std::size_t rows) const {
@@ -246,6 +247,16 @@ std::span<const Smoothed> TargetSampler::smooth(Index target, const TargetDraw& 
     allow_for_gaps(draw, rows);
     noise_.factorise(readings(target, draw, rows), draw.dynamics);
   }
+  noise_.smooth(pushes_, smoothed_);
+  return smoothed_;
+}
+
+std::span<const Smoothed> TargetSampler::smooth_unpushed(Index target, const TargetDraw& draw,
+                                                         std::span<const double> values) {
+  TargetNoise::Readings others = readings(target, draw, values.size());
+  others.levels = values;
+  noise_.factorise(others, draw.dynamics);
+  pushes_.assign(values.size(), 0);
   noise_.smooth(pushes_, smoothed_);
   return smoothed_;
 }

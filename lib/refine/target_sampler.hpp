@@ -53,6 +53,9 @@ class TargetSampler {
   /// The first `rows` rows under one draw. Valid until the next call.
   std::span<const Smoothed> smooth(Index target, const TargetDraw& draw, std::size_t rows,
                                    bool uncertain_regulators = false);
+  /// The same for other values in place of the readings, with no term pushing.
+  std::span<const Smoothed> smooth_unpushed(Index target, const TargetDraw& draw,
+                                            std::span<const double> values);
   /// What the target says about its regulators. `smoothed` is from smooth(), of the same draw.
   std::vector<Testimony> testify(const TargetDraw& draw, std::span<const Smoothed> smoothed) const;
   /// Room for a shortlist's shapes.

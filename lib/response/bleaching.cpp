@@ -5,9 +5,10 @@
 namespace kinetrace {
 namespace {
 
-/// What each species loses, as a logarithm, from the first third of a condition's time to the second, and from
-/// that to the last. no_value where that is not known.
-std::vector<std::array<double, 2>> losses_by_thirds(const Conditions& conditions, Index condition, double third) {
+/// What each species loses, as a logarithm, from the first third of a condition's time to the second, and
+/// from that to the last. no_value where that is not known.
+std::vector<std::array<double, 2>> losses_by_thirds(const Conditions& conditions, Index condition,
+                                                    double third) {
   const History& history = conditions.history();
   std::vector<std::array<Moments, 3>> means(history.species());
   for (History::Id id = history.begin(); id < history.end(); ++id) {
@@ -21,8 +22,11 @@ std::vector<std::array<double, 2>> losses_by_thirds(const Conditions& conditions
   std::vector<std::array<double, 2>> losses;
   losses.reserve(means.size());
   for (const std::array<Moments, 3>& thirds : means) {
-    const bool known = std::ranges::all_of(thirds, [](const Moments& one) { return one.weight() >= 3 && one.mean() > 0; });
-    const auto loss = [&](std::size_t to) { return known ? std::log(thirds[to - 1].mean() / thirds[to].mean()) : no_value; };
+    const bool known =
+        std::ranges::all_of(thirds, [](const Moments& one) { return one.weight() >= 3 && one.mean() > 0; });
+    const auto loss = [&](std::size_t to) {
+      return known ? std::log(thirds[to - 1].mean() / thirds[to].mean()) : no_value;
+    };
     losses.push_back({loss(1), loss(2)});
   }
   return losses;

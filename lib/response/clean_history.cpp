@@ -87,7 +87,17 @@ void CleanHistory::remove_shared_errors() {
   }
   sample_variance_ = errors.sample_variance;
   series_errors_ = std::move(errors.of_series);
+  sample_errors_ = std::move(errors.of_samples);
   if (changed) calibrate();
+}
+
+void CleanHistory::remove_sample_errors(std::span<const double> errors) {
+  for (std::size_t place = 0; place < errors.size(); ++place) {
+    sample_errors_[place] += errors[place];
+    for (Cell& cell : history_->cells(raw_.begin() + place))
+      cell.reading = response_->without_error(cell.reading, errors[place]);
+  }
+  calibrate();
 }
 
 double CleanHistory::noise_variance(Index species) const {

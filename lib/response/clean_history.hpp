@@ -36,6 +36,9 @@ class CleanHistory {
   double sample_variance(Index species, double amount) const;
   /// The standard deviations of the errors that were removed, as shares of a reading.
   double sample_sd() const { return std::sqrt(sample_variance_); }
+  double sample_error(History::Id id) const { return sample_errors_[id - raw_.begin()]; }
+  /// Removes a further error from each observation.
+  void remove_sample_errors(std::span<const double> errors);
   double series_sd() const;
   bool bleaches() const { return !bleaching_rates_.empty(); }
 
@@ -51,7 +54,7 @@ class CleanHistory {
   OnHeap<History> history_;
   OnHeap<Scaling> scaling_;
   double spike_rate_ = 0;
-  std::vector<double> batch_offsets_, bleaching_rates_, series_errors_;
+  std::vector<double> batch_offsets_, bleaching_rates_, series_errors_, sample_errors_;
   double own_share_ = 0;
   double sample_variance_ = 0;
   std::unique_ptr<ResponseFit> response_;

@@ -129,26 +129,20 @@ class Straying {
   double keep_ = 0, slow_ = 0, noise_ = 0;
 };
 
-/// The posterior mean of errors with this variance, by conjugate gradients from the estimate so far.
+/// Moves `errors` to their posterior mean.
 void solve_sample_errors(const History& history, const Misses& misses, double variance,
                          Eigen::ArrayXd& errors) {
   std::vector<Straying> species;
-  Eigen::ArrayXd residual = -errors / variance;
+  Eigen::ArrayXd pull = -errors / variance;
   for (const auto& column : misses.colwise()) {
     const Eigen::ArrayXd left = column - errors;
-    residual += species.emplace_back(history, column, left).weigh(left);
+    pull += species.emplace_back(history, column, left).weigh(left);
   }
-  Eigen::ArrayXd direction = residual;
-  const double enough = 1e-5 * residual.square().sum();
-  for (Index turn = 0; turn < 30 && residual.square().sum() > enough; ++turn) {
-    Eigen::ArrayXd image = direction / variance;
-    for (const Straying& one : species) image += one.weigh(direction);
-    const double before = residual.square().sum();
-    const double step = before / (direction * image).sum();
-    errors += step * direction;
-    residual -= step * image;
-    direction = residual + residual.square().sum() / before * direction;
-  }
+  errors += solve_for_errors(pull, variance, [&](const Eigen::ArrayXd& trial) {
+    Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(trial.size());
+    for (const Straying& one : species) sum += one.weigh(trial);
+    return sum;
+  });
 }
 
 // An error of one sample makes a step and then takes it back, so successive steps have minus its variance as
@@ -206,6 +200,22 @@ std::vector<double> total_errors(const History& history, const SharedErrors& err
 
 }  // namespace
 
+Eigen::ArrayXd solve_for_errors(Eigen::ArrayXd pull, double variance,
+                                const std::function<Eigen::ArrayXd(const Eigen::ArrayXd&)>& weigh) {
+  Eigen::ArrayXd errors = Eigen::ArrayXd::Zero(pull.size());
+  Eigen::ArrayXd direction = pull;
+  const double enough = 1e-7 * pull.square().sum();
+  for (Index turn = 0; turn < 60 && pull.square().sum() > enough; ++turn) {
+    const Eigen::ArrayXd image = direction / variance + weigh(direction);
+    const double before = pull.square().sum();
+    const double step = before / (direction * image).sum();
+    errors += step * direction;
+    pull -= step * image;
+    direction = pull + pull.square().sum() / before * direction;
+  }
+  return errors;
+}
+
 SharedErrors find_shared_errors(const ResponseFit& response) {
   const Conditions& conditions = response.conditions();
   const History& history = conditions.history();
@@ -237,9 +247,10 @@ double own_variation(const ResponseFit& response, const SharedErrors& errors, In
     const double product = history.holds(previous) ? miss * misses[previous - history.begin()] : no_value;
     if (std::isfinite(product)) products[response.conditions().knot_of(id)].add(product);
   }
-  Moments over_knots;
-  for (const Moments& knot : products) over_knots.add(knot.mean(), std::min(knot.weight(), 1.0));
-  return std::max(over_knots.mean(), 0.0);
+  std::ranges::sort(products, std::greater(), &Moments::mean);
+  Moments liveliest;
+  for (const Moments& knot : std::span(products).first((products.size() + 3) / 4)) liveliest.add(knot.mean());
+  return std::max(liveliest.mean(), 0.0);
 }
 
 }  // namespace kinetrace

@@ -12,11 +12,16 @@ struct SharedErrors {
   double sample_variance = 0;
 };
 
+/// The errors x for which x / variance + weigh(x) = pull, by conjugate gradients. `weigh` multiplies by the
+/// curvature of the log-likelihood.
+Eigen::ArrayXd solve_for_errors(Eigen::ArrayXd pull, double variance,
+                                const std::function<Eigen::ArrayXd(const Eigen::ArrayXd&)>& weigh);
+
 /// Adds what the response's grid cannot show to the errors that it has found.
 SharedErrors find_shared_errors(const ResponseFit& response);
 
 /// The variance, in levels, of how series stray from their condition's curve for longer than one reading.
-/// Each knot counts alike, so that a long rest does not dilute the start.
+/// It is that of the quarter of the knots where they stray most, so that a long rest does not dilute it.
 double own_variation(const ResponseFit& response, const SharedErrors& errors, Index species);
 
 }  // namespace kinetrace
