@@ -1,4 +1,4 @@
-"""What the benchmarks and accuracy runs share. Run one from the root: python3 -m tests.accuracy.networks"""
+"""What the benchmarks and accuracy runs share. Run one from the root: python3 -m tests.accuracy.controls"""
 import os
 import subprocess
 import sys

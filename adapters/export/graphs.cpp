@@ -67,17 +67,18 @@ std::string network_graphml(std::span<const GroupResults> groups, double least_p
   return xml + "</graph>\n</graphml>\n";
 }
 
-std::string network_sif(std::span<const GroupResults> groups, double least_probability) {
+std::string network_sif(std::span<const GroupResults> groups, double least_probability, bool for_cellnoptr) {
   std::string sif;
   for (const GroupResults& group : groups) {
     std::vector<bool> linked(group.names.species.size() + group.names.inputs.size());
     for (const Edge& edge : group.results.edges) {
       if (edge.probability < least_probability) continue;
-      sif += fmt::format("{}\t{}\t{}\n", node_name(group, edge.source), interaction_of(edge),
-                         node_name(group, edge.target));
+      const std::string_view sign = edge.weight < 0 ? "-1" : "1";
+      sif += fmt::format("{}\t{}\t{}\n", node_name(group, edge.source),
+                         for_cellnoptr ? sign : interaction_of(edge), node_name(group, edge.target));
       linked[edge.source] = linked[edge.target] = true;
     }
-    for (Index node = 0; node < group.names.species.size(); ++node) {
+    for (Index node = 0; !for_cellnoptr && node < group.names.species.size(); ++node) {
       // The tab tells a reader that spaces belong to the name.
       const std::string name = node_name(group, node);
       if (!linked[node]) sif += name + (name.find(' ') == std::string::npos ? "\n" : "\t\n");

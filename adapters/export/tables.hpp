@@ -25,6 +25,8 @@ std::string outliers_csv(std::span<const GroupResults> groups);
 /// Every species, and the edges of at least this probability.
 std::string network_graphml(std::span<const GroupResults> groups, double least_probability = 0.5,
                             Supports supports = Supports::written);
-std::string network_sif(std::span<const GroupResults> groups, double least_probability = 0.5);
+/// For CellNOptR, relations are 1 and -1, and every line is an edge.
+std::string network_sif(std::span<const GroupResults> groups, double least_probability = 0.5,
+                        bool for_cellnoptr = false);
 
 }  // namespace kinetrace

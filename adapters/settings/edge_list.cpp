@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "adapters/common/error.hpp"
 #include "adapters/common/files.hpp"
@@ -35,6 +36,32 @@ std::vector<std::string_view> sif_fields(std::string_view line) {
   return fields;
 }
 
+/// CellNOptR writes "A and B drive C" as edges through a node named and1, and2 and so on. It is no protein,
+/// so each of its inputs is joined to each of its targets.
+std::vector<NamedEdge> without_gates(std::vector<NamedEdge> edges, const std::string& file_name) {
+  const auto is_gate = [](std::string_view name) {
+    return name.size() > 3 && starts_ignoring_case(name, "and") &&
+           name.find_first_not_of("0123456789", 3) == std::string_view::npos;
+  };
+  std::multimap<std::string, NamedEdge> inputs;
+  for (const NamedEdge& edge : edges) {
+    constexpr std::size_t most_inputs = 16;
+    if (!is_gate(edge.target)) continue;
+    if (is_gate(edge.source) || inputs.count(edge.target) == most_inputs)
+      throw InputError("{}: the gate {} must have at most {} inputs, and none of them a gate.", file_name,
+                       edge.target, most_inputs);
+    inputs.emplace(edge.target, edge);
+  }
+  std::vector<NamedEdge> joined;
+  for (NamedEdge& edge : edges) {
+    const auto [first, last] = inputs.equal_range(edge.source);
+    for (auto input = first; input != last; ++input)
+      joined.push_back({input->second.source, edge.target, input->second.sign * edge.sign, {}});
+    if (first == last && !is_gate(edge.target)) joined.push_back(std::move(edge));
+  }
+  return joined;
+}
+
 std::vector<NamedEdge> parse_sif(std::string_view text, const std::string& file_name) {
   std::vector<NamedEdge> edges;
   for (std::size_t number = 1; !text.empty(); ++number) {
@@ -51,7 +78,7 @@ std::vector<NamedEdge> parse_sif(std::string_view text, const std::string& file_
     for (std::size_t target = 2; target < fields.size(); ++target)
       edges.push_back({std::string(fields[0]), std::string(fields[target]), sign_of_relation(fields[1]), {}});
   }
-  return edges;
+  return without_gates(std::move(edges), file_name);
 }
 
 std::vector<NamedEdge> parse_edge_table(const Grid& grid, const Header& header) {

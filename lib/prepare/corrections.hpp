@@ -32,9 +32,9 @@ class Blanks {
 };
 
 /// Scales an injection so that its unchanged analytes have a ratio of 1 to the geometric mean of the
-/// injections before it. They are the tightest cluster of ratios, since responses differ in size: a median
-/// would follow the responses once most analytes have one. Only analytes seen in both take part, so that
-/// those near the limit of detection do not shift it.
+/// injections before it. They are the tight cluster of ratios that is nearest to 1: a median would follow the
+/// responses once most analytes have one. Only analytes seen in both take part, so that those near the limit
+/// of detection do not shift it.
 class InjectionScale {
  public:
   explicit InjectionScale(Index channels);

@@ -72,7 +72,7 @@ double excess_correlation(std::span<const std::vector<double>> series) {
       std::array<Moments, 2>& halves = pairs.emplace_back();
       for (std::size_t row = 0; row < series[a].size(); ++row) {
         const double product = series[a][row] * series[b][row];
-        if (!std::isnan(product)) halves[row / 16 % 2].add(product > 0 ? 1 : product < 0 ? -1 : 0);
+        if (!std::isnan(product)) halves[row / 16 % 2].add(product > 0 ? 1 : -1);
       }
       for (const Moments& half : halves) {
         for (Moments* all : {&overall, &of_species[a], &of_species[b]}) all->add(half.mean(), half.weight());

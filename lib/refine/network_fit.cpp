@@ -1,5 +1,6 @@
 #include "lib/refine/network_fit.hpp"
 
+#include "lib/core/moments.hpp"
 #include "lib/core/tuned.hpp"
 #include "lib/refine/control.hpp"
 #include "lib/refine/outliers.hpp"
@@ -134,12 +135,16 @@ bool NetworkFit::measure_confounding() {
   std::vector<Chain> sample = sample_chains(chains_, 64, [](const Chain&) { return true; });
   std::vector<std::vector<double>> surprises(sample.size());
   const bool done = searcher_.for_each(sample, "Checking the fit", [&](Chain& chain, TargetSampler& sampler) {
+    std::vector<double>& row_surprises = surprises[&chain - sample.data()];
+    Moments misses;
+    for (const Smoothed& row : sampler.smooth(chain.target, chain.draw, courses().fitted_rows())) {
+      row_surprises.push_back(row.surprise);
+      if (!std::isnan(row.miss)) misses.add(std::abs(row.miss));
+    }
     // Misses within the model's own error follow the curves, and so each other, but do no harm.
-    const double least =
-        1.5 * tuned::step_model_error * std::sqrt(courses().scaling().scales[chain.target].step_variance);
-    for (const Smoothed& row : sampler.smooth(chain.target, chain.draw, courses().fitted_rows()))
-      surprises[&chain - sample.data()].push_back(std::abs(row.miss) < least ? 0 * row.surprise
-                                                                             : row.surprise);
+    if (misses.mean() <
+        tuned::step_model_error * std::sqrt(courses().scaling().scales[chain.target].step_variance))
+      std::ranges::fill(row_surprises, no_value);
   });
   if (done) credibility_.confounding = excess_correlation(surprises);
   return done;

@@ -43,6 +43,7 @@ class Outcome:
     gold: set[Pair]
     announced: list[Pair]
     species: int
+    outliers: int
     cpu_s: float
 
     def sure(self) -> set[Pair]:
@@ -63,7 +64,8 @@ def analyse(job: tuple[Case, Path]) -> Outcome:
     return Outcome(pd.read_csv(out / "edges.csv"), scorer.read_edges(out / "edges.csv"),
                    {pair for pair in gold if ":" not in pair[0]},
                    [pair for pair in zip(events.source, events.target) if ":" not in pair[0]],
-                   pd.read_csv(out / "forecasts.csv").species.nunique(), cpu_s)
+                   pd.read_csv(out / "forecasts.csv").species.nunique(), len(pd.read_csv(out / "outliers.csv")),
+                   cpu_s)
 
 
 def generate(job: tuple[Path, str, int, bool]) -> Case:

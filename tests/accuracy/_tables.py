@@ -34,13 +34,3 @@ def links(out: Path) -> pd.DataFrame:
     """The edges between species."""
     edges = pd.read_csv(out / "edges.csv")
     return edges[~edges.source.str.contains(":")]
-
-
-def score(out: Path, gold: Path, species: int) -> tuple[float, float]:
-    """AUROC and AUPR, by the reference scorer."""
-    sys.path.insert(0, str(require_shared() / "tools"))
-    sys.dont_write_bytecode = True
-    scorer = importlib.import_module("score")
-    truth = {pair for pair in scorer.read_gold(gold) if ":" not in pair[0]}
-    auroc, aupr = scorer.score(scorer.read_edges(out / "edges.csv"), truth, species)
-    return auroc, aupr

@@ -47,6 +47,7 @@ def test_writes_the_networks_activities_and_summary(kinetrace, tmp_path, method)
     assert {("egf", "mek", "1"), ("mek", "ERK", "1"), ("egf", "AKT", "1")} <= collapsed
     assert not nx.read_graphml(out / "network.graphml").has_edge("ERK", "AKT")
     assert len((out / "collapsed.sif").read_text().splitlines()) == len(collapsed)
+    assert {line.split("\t")[1] for line in (out / "network.sif").read_text().splitlines()} <= {"1", "-1"}
     assert list(rows(out / "edges.csv")[0])[:5] == ["source", "target", "probability", "weight", "sd"]
     activity = {(row["series"], row["time"], row["node"]): float(row["activity"])
                 for row in rows(out / "activities.csv")}

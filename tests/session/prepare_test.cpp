@@ -211,6 +211,7 @@ TEST_CASE("wells sampled destructively make a time course, across plates") {
 
 TEST_CASE("injections are scaled by their unchanged analytes, even if most rise, and zero means not seen") {
   const int rising = GENERATE(10, 35);
+  const double spread = GENERATE(0.0, 0.1);
   RunDescription description{
       .instrument = Kind::mass_spectrometer,
       .samples = {{.name = "late", .series = "s", .time = 5}, {.name = "early", .series = "s", .time = 0}}};
@@ -219,7 +220,7 @@ TEST_CASE("injections are scaled by their unchanged analytes, even if most rise,
   for (int analyte = 0; analyte < 60; ++analyte) {
     description.channels.push_back("p" + std::to_string(analyte));
     early.push_back(100 + analyte);
-    late.push_back(3 * early.back() * (analyte < rising ? 4 + 0.1 * analyte : 1) * (analyte < 50 ? 1 : 0));
+    late.push_back(3 * early.back() * (analyte < rising ? 4 + spread * analyte : 1) * (analyte < 50 ? 1 : 0));
   }
   const auto run = prepared({description, frame_at(0, {late}), frame_at(0, {{}, early})});
   CHECK(values_of(run, 1)[0] == Approx(400));

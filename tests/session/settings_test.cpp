@@ -84,6 +84,8 @@ TEST_CASE("edge lists are read as SIF, weights or similarities") {
   using Edges = std::vector<NamedEdge>;
   CHECK(parse_edge_list("a 1 b c\r\n\r\nlone\r\nmy kinase\t\r\nmy kinase\tinhibits\tb\r\n", "p.sif") ==
         Edges{{"a", "b", 1, {}}, {"a", "c", 1, {}}, {"my kinase", "b", -1, {}}});
+  CHECK(parse_edge_list("a 1 and1\nb -1 and1\nand1 1 c\nandrogen 1 c\n", "p.sif") ==
+        Edges{{"a", "c", 1, {}}, {"b", "c", -1, {}}, {"androgen", "c", 1, {}}});
   CHECK(parse_edge_list("source,target,score\na,b,800\nb,c,-200\n", "p.csv") ==
         Edges{{"a", "b", 0, 1}, {"b", "c", -1, 0.25}});
   CHECK(parse_edge_list("source\ttarget\tsimilarity\na\tb\t0.3\n", "p.txt") ==

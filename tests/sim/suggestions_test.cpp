@@ -42,7 +42,10 @@ TEST_CASE("following the refined suggestions finds a small network in about one 
 
 TEST_CASE("of two regulators that always move together, one is to be kicked, and the reason names both") {
   // Species 2 follows species 0. Species 1 is a copy of 0, and species 3 is moved on its own.
-  OnHeap<Engine> engine(Experiment{.species = 4, .series = 8, .menu_kind = MenuKind::kick});
+  // Nothing drives the twins, so that the kick answers just one question.
+  const std::array<ForbiddenEdge, 6> forbidden{{{1, 0}, {2, 0}, {3, 0}, {0, 1}, {2, 1}, {3, 1}}};
+  OnHeap<Engine> engine(
+      Experiment{.species = 4, .series = 8, .menu_kind = MenuKind::kick, .forbidden = forbidden});
   Random random(1);
   for (Index series = 0; series < 8; ++series) {
     std::array<double, 4> away{0.3 * random.normal(), 0, 0.3 * random.normal(), 0.3 * random.normal()};

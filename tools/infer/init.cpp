@@ -111,7 +111,7 @@ void draft_preparation(SettingsDraft& draft, const RunDescription& description) 
     }
   } else if (description.instrument == RunDescription::Instrument::mass_spectrometer) {
     draft.key("normalise", "", "true",
-              "Scale injections by their median ratio. By default, with 50 analytes or more.");
+              "Scale injections by their unchanged analytes. By default, with 50 analytes or more.");
   }
   draft.key("baseline", "", "\"subtract\"",
             "Set each series against its values before the first addition: subtract or divide.");
