@@ -15,30 +15,29 @@ double median_in_place(std::span<double> values) {
   return values.size() % 2 == 1 ? upper : std::midpoint(std::ranges::max(values.first(half)), upper);
 }
 
-/// The median of a tight cluster that holds a quarter of the values or more; of several, the one nearest to 0.
+/// The centre of a cluster that holds a quarter of the values or more; of several, the one nearest to 0.
 /// There is at least one value, and they are sorted in passing.
 double centre_of_cluster(std::span<double> values) {
   std::ranges::sort(values);
   const std::size_t quarter = values.size() / 4;
   if (quarter < 3) return quantile(values, 0.5);
   const auto width = [&](std::size_t from) { return values[from + quarter] - values[from]; };
-  std::size_t first = 0;
-  for (std::size_t from = 1; from + quarter < values.size(); ++from) {
-    if (width(from) < width(first)) first = from;
-  }
-  // The narrowest quarter of normal values spans about half a standard deviation.
-  const double reach = 4 * width(first);
-  const double tightest = values[first + quarter / 2];
+  double narrowest = HUGE_VAL;
+  for (std::size_t from = 0; from + quarter < values.size(); ++from)
+    narrowest = std::min(narrowest, width(from));
+  double centre = HUGE_VAL;
+  double reach = 0;
   for (std::size_t from = 0; from + quarter < values.size(); ++from) {
     const double middle = values[from + quarter / 2];
-    const bool is_another = std::abs(middle - tightest) > 2 * reach && width(from) <= 2 * reach;
-    if (is_another && std::abs(middle) < std::abs(values[first + quarter / 2])) first = from;
+    if (width(from) > 2.5 * narrowest + 1e-9 || std::abs(middle) >= std::abs(centre)) continue;
+    centre = middle;
+    reach = 0.8 * width(from) + 1e-9;
   }
-  double centre = values[first + quarter / 2];
-  for (Index turn = 0; turn < 3; ++turn) {
-    centre = quantile(std::span(std::ranges::lower_bound(values, centre - reach),
-                                std::ranges::upper_bound(values, centre + reach)),
-                      0.5);
+  // That may be the cluster's flank, so it is climbed.
+  for (Index turn = 0; turn < 20; ++turn) {
+    const std::span near(std::ranges::lower_bound(values, centre - reach),
+                         std::ranges::upper_bound(values, centre + reach));
+    centre = std::accumulate(near.begin(), near.end(), 0.0) / static_cast<double>(near.size());
   }
   return centre;
 }

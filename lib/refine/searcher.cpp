@@ -43,7 +43,7 @@ void Searcher::show(Regulators::Showing showing) {
 std::vector<float> Searcher::odds_into(Index target, const EdgeTable& edges) const {
   std::vector<float> odds(courses_.dictionary().sources());
   edges.odds_into(target, odds);
-  for (Index source = 0; source < liveliness_.size(); ++source) odds[source] *= in_play(source, target);
+  for (Index source = 0; source < odds.size(); ++source) odds[source] *= in_play(source, target);
   edges.prior().set_listed_odds(target, odds);
   return odds;
 }

@@ -42,7 +42,8 @@ class Searcher {
   /// A species that shows nothing but reading noise is seldom in play, so this scales the odds of its edges.
   void set_liveliness(std::vector<float> liveliness) { liveliness_ = std::move(liveliness); }
   float in_play(Index source, Index target) const {
-    return source < liveliness_.size() ? liveliness_[source] * liveliness_[target] : 1;
+    const auto of = [&](Index one) { return one < liveliness_.size() ? liveliness_[one] : 1; };
+    return of(source) * of(target);
   }
   DynamicsPrior& dynamics_prior() { return prior_; }
   const DynamicsPrior& dynamics_prior() const { return prior_; }
