@@ -47,7 +47,7 @@ class NamedPrior {
   Index species() const { return static_cast<Index>(blueprint_.species.size()); }
 
   std::vector<Index> find_members(const std::string& name) const {
-    const std::vector<Index> sites = proteins_.find(name);
+    std::vector<Index> sites = proteins_.find(name);
     if (proteins_.is_species(name)) return sites;
     if (const Index input = inputs_.find(name); input != no_index) return {species() + input};
     std::set<Index> members(sites.begin(), sites.end());

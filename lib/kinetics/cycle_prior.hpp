@@ -11,6 +11,7 @@ struct CycleLink {
   bool activates = true;
   /// It acts through a protein that was not measured.
   bool relayed = false;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 that an ordering is compared with for a pointer
   auto operator<=>(const CycleLink&) const = default;
 
   /// Each source has this many links, numbered together.

@@ -82,7 +82,8 @@ bool leaps_into(const History& history, const Scaling& scaling, History::Id id) 
 
 }  // namespace
 
-bool may_answer_treatment(const History& history, History::Id id) {
+bool may_answer_treatment(const History& history, History::Id id, double error_rate) {
+  if (error_rate > 0.015) return false;
   bool treated = false;
   History::Id later = id;
   for (Index back = 0; back < 3 && history.holds(history.entry(later).previous); ++back) {
@@ -130,7 +131,7 @@ void SpikeFinder::judge(History& history, const Scaling& scaling, History::Id id
     Cell& cell = history.cells(id)[species];
     const double excess = window.excess(scale, species);
     const bool spike = std::abs(excess) > leap_size * scale.usual_step &&
-                       !may_answer_treatment(history, id) &&
+                       !may_answer_treatment(history, id, rate(history)) &&
                        !is_shared(history, scaling, id, species, excess);
     if (spike == cell.spike) continue;
     cell.spike = spike;

@@ -36,8 +36,8 @@ class SpikeFinder {
 };
 
 /// Whether an observation comes just after a treatment that no other series had. However brief and large a
-/// change is there, nothing shows it to be an error.
-bool may_answer_treatment(const History& history, History::Id id);
+/// change is there, nothing shows it to be an error, unless errors are common in this run.
+bool may_answer_treatment(const History& history, History::Id id, double error_rate);
 
 /// Whether more of the other series made the same leap at the same time than errors at `error_rate` would.
 inline bool is_shared_leap(double alike, double others, double error_rate) {

@@ -19,7 +19,7 @@ double usual_surprise(std::span<const Smoothed> smoothed) {
 }
 
 bool may_be_response(const Courses& courses, std::span<const double> levels, Index row, double leap) {
-  if (may_answer_treatment(courses.history(), courses.rows()[row].id)) return true;
+  if (may_answer_treatment(courses.history(), courses.rows()[row].id, courses.spike_rate())) return true;
   const Index moment = courses.rows()[row].moment;
   if (moment == no_index) return false;
   const auto alike = std::ranges::count_if(courses.rows_at(moment), [&](Index other) {

@@ -147,12 +147,16 @@ void solve_sample_errors(const History& history, const Misses& misses, double va
 
 // An error of one sample makes a step and then takes it back, so successive steps have minus its variance as
 // their covariance.
-double find_sample_errors(const History& history, const Misses& left, std::span<double> errors) {
+double find_sample_errors(const Conditions& conditions, const Misses& left, std::span<double> errors) {
+  const History& history = conditions.history();
   auto known = Eigen::ArrayXd::Map(errors.data(), std::ssize(errors));
   const Misses steps = left - rows_before(history, left);
   const CommonPart common(steps);
   const double unfound =
       variance_shared_by_most(-steps * rows_before(history, common.others), common.weights);
+  // Where many replicates show less of it than their mean does, it is what the species do together.
+  if (history.size() > 8 * conditions.size() * conditions.knots() && unfound < 4 * known.square().mean())
+    known = 0;
   const double variance = unfound + known.square().mean();
   if (unfound < 0.2 * mean_of_finite(common.means.square())) return known.square().mean();
   const Eigen::ArrayXd means = CommonPart(left).means;
@@ -230,8 +234,7 @@ SharedErrors find_shared_errors(const ResponseFit& response) {
         loading.error(condition, conditions.knot_of(id)) - loading.gains[condition];
   }
   const auto misses = [&] { return misses_of(response, total_errors(history, errors)); };
-  errors.sample_variance = std::max(find_sample_errors(history, misses(), errors.of_samples),
-                                    loading.sample_sd * loading.sample_sd);
+  errors.sample_variance = find_sample_errors(conditions, misses(), errors.of_samples);
   add_series_errors(conditions, misses(), errors.of_series);
   return errors;
 }

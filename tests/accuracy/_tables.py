@@ -1,13 +1,11 @@
 """Writing time courses, running `infer` on them and reading what it finds."""
-import importlib
-import sys
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from tests.measure import KINETRACE, require_shared, run
+from tests.measure import KINETRACE, run
 
 Array = npt.NDArray[np.float64]
 TEMPOS: dict[str, list[str]] = {"refined": [], "steps": ["--no-refine"]}
