@@ -48,8 +48,8 @@ inline constexpr double lively_signal_share = 0.55;
 inline constexpr double tolerated_unexplained = 0.13;
 /// Variation between replicates is evidence that only the regression can use.
 inline constexpr double tolerated_own_variation = 0.03;
-/// Credibility::confounding is 0 on simulated networks and over 0.09 on measured panels. Whole curves are
-/// means of replicates and rest on treatments, so they suffer less.
+/// Credibility::confounding is near 0 on simulated networks and over 0.08 on measured panels. Whole curves
+/// are means of replicates and rest on treatments, so they suffer less.
 inline constexpr double tolerated_confounding_of_steps = 0.07;
 inline constexpr double tolerated_confounding_of_curves = 0.2;
 /// The regression errs in other ways than the cycles do, so it has a say even where they fit.
