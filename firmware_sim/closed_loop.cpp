@@ -21,7 +21,8 @@ struct Stage {
   const Results& results(Workers& workers) {
     if (!known)
       known =
-          refine(*snapshot, workers, {.whole_history = false, .suggestions = 1, .effort = refining_effort});
+          refine(*snapshot, workers,
+                 {.whole_history = false, .suggestions = 1, .effort = refining_effort, .validates = false});
     return known.value();
   }
 };
@@ -47,7 +48,12 @@ Index experiments_needed(const Cell& cell, const LoopOptions& options, Workers& 
                      .initial_spread = 0});
   Experiment experiment = assay.experiment();
   experiment.series = options.cap + 1;
-  experiment.menu_kind = options.menu;
+  // The lab has every stimulus and inhibitor, and gives no other doses.
+  std::vector<Action> inputs;
+  for (Index input = 0; input < experiment.inputs.size(); ++input)
+    inputs.push_back({input, Action::Kind::input, input});
+  experiment.menu_kind = options.menu == MenuKind::inputs ? MenuKind::listed : options.menu;
+  experiment.menu = inputs;
   experiment.most_combined = options.combined;
   OnHeap<Engine> engine(experiment, Options{.history_capacity = 16 * experiment.series});
   const OnHeap<Menu> menu(experiment);
@@ -65,9 +71,10 @@ Index experiments_needed(const Cell& cell, const LoopOptions& options, Workers& 
       return done + 1 - static_cast<Index>(stages.end() - std::ranges::find_if(stages, reached));
     if (done == options.cap) return done;
 
-    const Suggestion next = options.policy == Policy::suggested
-                                ? stages.back().results(workers).suggestions.at(0)
-                                : baseline_choice(*menu, options, done, random);
+    const bool follows =
+        options.policy == Policy::suggested && !stages.back().results(workers).suggestions.empty();
+    const Suggestion next = follows ? stages.back().results(workers).suggestions.front()
+                                    : baseline_choice(*menu, options, done, random);
     assay.start_series(actions_of(next));
   }
 }

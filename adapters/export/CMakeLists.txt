@@ -1,2 +1,2 @@
 kinetrace_library(export PUBLIC kinetrace::session
-                  PRIVATE kinetrace::layout kinetrace::report nlohmann_json::nlohmann_json)
+                  PRIVATE kinetrace::json kinetrace::layout kinetrace::report nlohmann_json::nlohmann_json)

@@ -10,6 +10,8 @@
 
 #include "adapters/common/files.hpp"
 #include "adapters/common/thread_workers.hpp"
+#include "adapters/export/model_files.hpp"
+#include "adapters/export/next_plate.hpp"
 #include "adapters/export/summary.hpp"
 #include "adapters/export/tables.hpp"
 #include "adapters/layout/layout.hpp"
@@ -29,7 +31,10 @@ struct TableFile {
 constexpr TableFile table_files[] = {
     {"states.csv", states_csv},
     {"couplings.csv", couplings_csv},
-    {"suggestions.csv", suggestions_csv},
+    {"suggestions.csv", [](std::span<const GroupResults> groups) { return suggestions_csv(groups); }},
+    {"worth_obtaining.csv",
+     [](std::span<const GroupResults> groups) { return suggestions_csv(groups, true); }},
+    {"validation.csv", validation_csv},
     {"forecasts.csv", forecasts_csv},
     {"edge_history.csv", edge_history_csv},
     {"hidden_influences.csv", hidden_influences_csv},
@@ -72,7 +77,8 @@ void open_result_folder(const std::filesystem::path& folder,
     throw InputError("Cannot write results into \"{}\": {}. Give another --out.", folder.string(),
                      error.message());
   std::set<std::string> names = earlier_files(folder);
-  names.insert({"edges.csv", "predictions.csv", "report.html", "summary.json"});
+  names.insert({"edges.csv", "predictions.csv", "report.html", "petab_conditions.tsv",
+                "petab_measurements.tsv", "summary.json"});
   for (const TableFile& file : table_files) names.emplace(file.name);
   for (const std::filesystem::path& input : inputs) {
     for (const std::string& name : names) {
@@ -92,17 +98,27 @@ void write_result_files(const std::filesystem::path& folder, const std::vector<R
 
 void write_results(const std::filesystem::path& folder, const RunDescription& description,
                    const Provenance& provenance, const RunResults& results, bool all_edges,
-                   std::size_t threads) {
+                   std::size_t threads, const RunResults* predictions) {
   const std::string summary = summary_json(description, provenance, results);
   // Each is written as soon as it is made, so that few are in memory at once. The longest comes first.
   std::vector<std::pair<std::string, std::function<std::string()>>> files = {
       {"report.html",
        [&] {
-         return report_html({description.name, &results, &description, summary, {}, {}});
+         return report_html({description.name,
+                             &results,
+                             &description,
+                             summary,
+                             {},
+                             {},
+                             next_plate_json(description, results)});
        }},
       {"edges.csv", [&] { return edges_csv(results.groups, all_edges); }}};
   for (const TableFile& file : table_files)
     files.emplace_back(file.name, [&] { return file.text(results.groups); });
+  if (predictions != nullptr)
+    files.emplace_back("predictions.csv", [&] { return forecasts_csv(predictions->groups); });
+  const std::vector<ResultFile> models = model_files(results.groups);
+  for (const ResultFile& file : models) files.emplace_back(file.name, [&] { return file.bytes; });
   std::set<std::string> names = {"summary.json"};
   for (const auto& file : files) names.insert(file.first);
   make_way_for(folder, names);

@@ -22,9 +22,10 @@ void open_result_folder(const std::filesystem::path& folder,
 /// other file is. Creates the folder if need be.
 void write_result_files(const std::filesystem::path& folder, const std::vector<ResultFile>& files);
 
-/// All the files of `infer` and `serve`, made on up to `threads` threads; 0 for all.
+/// All the files of `infer` and `serve`, made on up to `threads` threads; 0 for all. `predictions` are from
+/// answer_questions().
 void write_results(const std::filesystem::path& folder, const RunDescription& description,
                    const Provenance& provenance, const RunResults& results, bool all_edges = false,
-                   std::size_t threads = 1);
+                   std::size_t threads = 1, const RunResults* predictions = nullptr);
 
 }  // namespace kinetrace

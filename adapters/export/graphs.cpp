@@ -12,18 +12,6 @@ std::string node_name(const GroupResults& group, Index node) {
   return on_one_line(group.group.empty() ? name : group.group + ":" + name);
 }
 
-std::string as_xml(const std::string& text) {
-  std::string escaped;
-  for (const char c : on_one_line(text)) {
-    if (std::string_view("<>&\"").find(c) == std::string_view::npos) {
-      escaped += c;
-    } else {
-      escaped += fmt::format("&#{};", int{c});
-    }
-  }
-  return escaped;
-}
-
 std::string_view interaction_of(const Edge& edge) { return edge.weight < 0 ? "inhibits" : "activates"; }
 
 constexpr std::string_view graphml_head = R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -67,21 +55,13 @@ std::string network_graphml(std::span<const GroupResults> groups, double least_p
   return xml + "</graph>\n</graphml>\n";
 }
 
-std::string network_sif(std::span<const GroupResults> groups, double least_probability, bool for_cellnoptr) {
+std::string network_sif(std::span<const GroupResults> groups, double least_probability) {
   std::string sif;
   for (const GroupResults& group : groups) {
-    std::vector<bool> linked(group.names.species.size() + group.names.inputs.size());
     for (const Edge& edge : group.results.edges) {
       if (edge.probability < least_probability) continue;
-      const std::string_view sign = edge.weight < 0 ? "-1" : "1";
-      sif += fmt::format("{}\t{}\t{}\n", node_name(group, edge.source),
-                         for_cellnoptr ? sign : interaction_of(edge), node_name(group, edge.target));
-      linked[edge.source] = linked[edge.target] = true;
-    }
-    for (Index node = 0; !for_cellnoptr && node < group.names.species.size(); ++node) {
-      // The tab tells a reader that spaces belong to the name.
-      const std::string name = node_name(group, node);
-      if (!linked[node]) sif += name + (name.find(' ') == std::string::npos ? "\n" : "\t\n");
+      sif += fmt::format("{}\t{}\t{}\n", node_name(group, edge.source), edge.weight < 0 ? -1 : 1,
+                         node_name(group, edge.target));
     }
   }
   return sif;

@@ -11,4 +11,17 @@ inline std::string on_one_line(std::string text) {
   return text;
 }
 
+/// The same, for an XML attribute or element.
+inline std::string as_xml(const std::string& text) {
+  std::string escaped;
+  for (const char c : on_one_line(text)) {
+    if (std::string_view("<>&\"").find(c) == std::string_view::npos) {
+      escaped += c;
+    } else {
+      escaped += "&#" + std::to_string(int{c}) + ';';
+    }
+  }
+  return escaped;
+}
+
 }  // namespace kinetrace

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "adapters/common/version.hpp"
+#include "adapters/json/model_json.hpp"
 #include "adapters/settings/settings.hpp"
 #include "lib/kernels/variant.hpp"
 
@@ -27,6 +28,7 @@ Json group_summary(const GroupResults& group) {
   summary["observations"] = group.results.observations;
   summary["caveats"] = group.results.caveats;
   summary["indistinguishable"] = std::move(indistinguishable);
+  summary["validation"] = validation_json(group.results.validation);
   summary["figures"] = group.results.figures;
   summary["counters"] = group.results.counters;
   return summary;

@@ -4,6 +4,7 @@
 
 #include "adapters/export/one_line.hpp"
 #include "adapters/export/summary.hpp"
+#include "lib/design/describe.hpp"
 
 namespace kinetrace {
 namespace {
@@ -50,6 +51,28 @@ void show_edges(Page& page, const GroupResults& group, bool from_inputs, std::si
   }
 }
 
+void show_model(Page& page, const GroupResults& group) {
+  if (!group.results.predictor) return;
+  const std::string validation = describe_validation(group.results.validation);
+  std::vector<std::string> sentences{
+      validation.empty() ? "There are too few conditions to leave one out, so its predictions are untested."
+                         : validation};
+  if (!has_rate_equations(*group.results.predictor))
+    sentences.emplace_back("No rate equations fit this run well, so it has no model.sbml.");
+  page.list("The model:", sentences);
+}
+
+/// The best of those that can be done now, and of those that need a new inhibitor.
+void show_suggestions(Page& page, const GroupResults& group) {
+  const std::vector<Suggestion>& all = group.results.suggestions;
+  for (const bool to_obtain : {false, true}) {
+    const auto best = std::ranges::find(all, to_obtain, &Suggestion::to_obtain);
+    if (best != all.end())
+      page.list(to_obtain ? "Worth obtaining:" : "Try next:",
+                {group.suggestion_texts.at(best - all.begin()).reason});
+  }
+}
+
 }  // namespace
 
 std::string summary_text(const RunDescription& description, const Provenance& provenance,
@@ -69,7 +92,8 @@ std::string summary_text(const RunDescription& description, const Provenance& pr
     if (group.names.species.size() > 1) show_edges(page, group, false, results.groups.size() == 1 ? 10 : 5);
     if (!group.names.inputs.empty()) show_edges(page, group, true, 5);
     page.list("Caveats:", group.results.caveats);
-    if (!group.suggestion_texts.empty()) page.list("Try next:", {group.suggestion_texts.front().reason});
+    show_model(page, group);
+    show_suggestions(page, group);
   }
   if (results.groups.size() > groups_shown)
     page.line("and {} more groups", results.groups.size() - groups_shown);

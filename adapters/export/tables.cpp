@@ -146,13 +146,26 @@ std::string couplings_csv(std::span<const GroupResults> groups) {
   return table.take();
 }
 
-std::string suggestions_csv(std::span<const GroupResults> groups) {
+std::string suggestions_csv(std::span<const GroupResults> groups, bool to_obtain) {
   ResultTable table(groups, {"rank", "action", "target", "gain", "reason"});
   for (const GroupResults& group : groups) {
-    for (std::size_t rank = 0; rank < group.suggestion_texts.size(); ++rank) {
-      const SuggestionText& words = group.suggestion_texts[rank];
-      table.integer(rank + 1).text(words.action).text(words.target);
-      table.number(group.results.suggestions[rank].gain, digits).text(words.reason);
+    for (std::size_t place = 0, rank = 0; place < group.suggestion_texts.size(); ++place) {
+      if (group.results.suggestions[place].to_obtain != to_obtain) continue;
+      const SuggestionText& words = group.suggestion_texts[place];
+      table.integer(++rank).text(words.action).text(words.target);
+      table.number(group.results.suggestions[place].gain, digits).text(words.reason);
+      table.end_row_of(group);
+    }
+  }
+  return table.take();
+}
+
+std::string validation_csv(std::span<const GroupResults> groups) {
+  ResultTable table(groups, {"condition", "error", "look_up_error", "covered"});
+  for (const GroupResults& group : groups) {
+    for (const Validation::Score& score : group.results.validation.conditions) {
+      table.text(score.name).number(score.error, digits).number(score.look_up_error, digits);
+      table.number(score.covered, digits);
       table.end_row_of(group);
     }
   }

@@ -16,7 +16,9 @@ std::string edges_csv(std::span<const GroupResults> groups, bool all_edges = fal
                       Supports supports = Supports::written);
 std::string states_csv(std::span<const GroupResults> groups);
 std::string couplings_csv(std::span<const GroupResults> groups);
-std::string suggestions_csv(std::span<const GroupResults> groups);
+/// Those that the lab can follow now, or else those that need a new inhibitor.
+std::string suggestions_csv(std::span<const GroupResults> groups, bool to_obtain = false);
+std::string validation_csv(std::span<const GroupResults> groups);
 std::string forecasts_csv(std::span<const GroupResults> groups);
 std::string edge_history_csv(std::span<const GroupResults> groups);
 std::string hidden_influences_csv(std::span<const GroupResults> groups);
@@ -25,8 +27,7 @@ std::string outliers_csv(std::span<const GroupResults> groups);
 /// Every species, and the edges of at least this probability.
 std::string network_graphml(std::span<const GroupResults> groups, double least_probability = 0.5,
                             Supports supports = Supports::written);
-/// For CellNOptR, relations are 1 and -1, and every line is an edge.
-std::string network_sif(std::span<const GroupResults> groups, double least_probability = 0.5,
-                        bool for_cellnoptr = false);
+/// Relations are 1 and -1, and every line is an edge: CellNOptR reads nothing else rightly.
+std::string network_sif(std::span<const GroupResults> groups, double least_probability = 0.5);
 
 }  // namespace kinetrace

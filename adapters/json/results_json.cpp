@@ -7,6 +7,7 @@
 
 #include "adapters/json/json.hpp"
 #include "adapters/json/long_arrays.hpp"
+#include "adapters/json/model_json.hpp"
 #include "adapters/wire/messages.hpp"
 
 namespace kinetrace {
@@ -37,17 +38,6 @@ Json array_of(const Items& items, const Convert& convert) {
 
 const char* tempo_word(Tempo tempo) { return tempo == Tempo::step ? "step" : "refine"; }
 
-Json suggestion_array(const GroupResults& group) {
-  Json array = Json::array();
-  for (std::size_t i = 0; i < std::min(group.suggestion_texts.size(), group.results.suggestions.size());
-       ++i) {
-    const SuggestionText& text = group.suggestion_texts[i];
-    array.push_back(object_of("rank", i + 1, "action", text.action, "target", text.target,  //
-                              "gain", group.results.suggestions[i].gain, "reason", text.reason));
-  }
-  return array;
-}
-
 /// Without its edges and curves.
 Json group_object(const GroupResults& group) {
   const Names& names = group.names;
@@ -75,14 +65,15 @@ Json group_object(const GroupResults& group) {
   const auto members = [&](const std::vector<Index>& alike) {
     return array_of(alike, [&](Index member) { return names.source(member); });
   };
-  return object_of("group", group.group, "time", results.time, "observations", results.observations,  //
-                   "species", names.species, "inputs", names.inputs, "series", names.series,          //
-                   "edge_events", array_of(group.edge_events, edge_event),                            //
-                   "couplings", array_of(results.couplings, coupling),                                //
-                   "suggestions", suggestion_array(group),                                            //
-                   "hidden_influences", array_of(results.hidden_influences, influence),               //
-                   "outliers", array_of(results.outliers, outlier),                                   //
-                   "indistinguishable", array_of(results.indistinguishable, members),                 //
+  return object_of("group", group.group, "time", results.time, "observations", results.observations,   //
+                   "species", names.species, "inputs", names.inputs, "series", names.series,           //
+                   "edge_events", array_of(group.edge_events, edge_event),                             //
+                   "couplings", array_of(results.couplings, coupling),                                 //
+                   "suggestions", suggestions_json(group),                                             //
+                   "validation", validation_json(results.validation), "what_if", what_if_json(group),  //
+                   "hidden_influences", array_of(results.hidden_influences, influence),                //
+                   "outliers", array_of(results.outliers, outlier),                                    //
+                   "indistinguishable", array_of(results.indistinguishable, members),                  //
                    "caveats", results.caveats, "figures", results.figures, "counters", results.counters);
 }
 

@@ -161,6 +161,7 @@ void apply_layout(Dataset& dataset, const Layout& layout, const LoadOptions& opt
   const RowFinder finder(layout, dataset);
   RunDescription& description = dataset.description;
   description.time_unit = plan.clock.unit;
+  description.dose_units = plan.dose_units;
   for (const std::string& input : plan.inputs) {
     if (std::ranges::count(description.inputs, input) == 0) description.inputs.push_back(input);
   }

@@ -59,8 +59,10 @@ class DoseReader {
     for (auto& [input, doses] : written_) {
       if (input.ends_with(':'))
         throw InputError("{}: the input \"{}\" needs a name.", plan_.layout.file_name, input);
-      const bool has_units = convert_units(input, doses);
-      if (input.starts_with("inhibit:")) scale_inhibitor(input, has_units, doses);
+      const std::string unit = convert_units(input, doses);
+      const double dose_per_level =
+          input.starts_with("inhibit:") ? scale_inhibitor(input, !unit.empty(), doses) : 1;
+      if (!unit.empty()) plan_.dose_units.push_back({input, unit, dose_per_level});
       plan_.inputs.push_back(input);
       for (const WrittenDose& dose : doses) {
         auto& inputs = plan_.samples[dose.sample].inputs;
@@ -138,8 +140,8 @@ class DoseReader {
     return time;
   }
 
-  /// To the smallest unit that the input is given in. Returns whether it has one.
-  bool convert_units(const std::string& input, std::vector<WrittenDose>& doses) const {
+  /// To the smallest unit that the input is given in. Returns that, if it has one.
+  std::string convert_units(const std::string& input, std::vector<WrittenDose>& doses) const {
     std::optional<DoseUnit> smallest;
     for (const WrittenDose& written : doses) {
       const auto& unit = written.dose.unit;
@@ -156,17 +158,18 @@ class DoseReader {
       written.dose.amount *= std::pow(10.0, unit->power_of_ten - smallest->power_of_ten);
       if (unit->base == "%" && input.starts_with("inhibit:")) written.dose.amount /= 100;
     }
-    return smallest && smallest->base != "%";
+    return smallest && (smallest->base != "%" || !input.starts_with("inhibit:")) ? smallest->written : "";
   }
 
-  /// An inhibitor's level is the share that it blocks.
-  void scale_inhibitor(const std::string& input, bool has_units, std::vector<WrittenDose>& doses) {
+  /// An inhibitor's level is the share that it blocks. Returns the dose that has a level of 1.
+  double scale_inhibitor(const std::string& input, bool has_units, std::vector<WrittenDose>& doses) {
     double highest = 0;
     for (const WrittenDose& written : doses) highest = std::max(highest, written.dose.amount);
-    if (highest == 0 || (highest <= 1 && !has_units)) return;
+    if (highest == 0 || (highest <= 1 && !has_units)) return 1;
     for (WrittenDose& written : doses) written.dose.amount /= highest;
     plan_.notes.push_back(
         fmt::format("The highest dose of {} was taken to block fully, and others in proportion.", input));
+    return highest;
   }
 
   LayoutPlan& plan_;

@@ -8,11 +8,15 @@
 namespace kinetrace {
 namespace {
 
-std::string schedule_text(const Schedule& schedule, const std::string& time_unit) {
+std::string schedule_text(const Schedule& schedule, const RunDescription& description, Index input) {
+  const auto unit = std::ranges::find(description.dose_units, description.inputs[input], &InputUnit::input);
   std::string text;
   for (const auto& [time, level] : schedule) {
-    text += fmt::format("{}{}", text.empty() ? "" : "; ", level);
-    if (time != 0) text += fmt::format(" at {}{}", time, time_unit);
+    if (!text.empty()) text += "; ";
+    text += unit == description.dose_units.end()
+                ? fmt::format("{}", level)
+                : fmt::format("{:.12g} {}", level * unit->dose_per_level, unit->unit);
+    if (time != 0) text += fmt::format(" at {}{}", time, description.time_unit);
   }
   return text.empty() ? "0" : text;
 }
@@ -54,7 +58,7 @@ std::string layout_csv(const RunDescription& description) {
     for (const auto& column : columns) csv.text(sample.*column.second);
     if (has_times) csv.number(sample.time.value_or(no_value));
     for (Index input = 0; input < description.inputs.size(); ++input) {
-      csv.text(schedule_text(schedules[{index, input}], description.time_unit));
+      csv.text(schedule_text(schedules[{index, input}], description, input));
     }
     csv.end_row();
   }

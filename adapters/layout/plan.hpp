@@ -40,6 +40,7 @@ struct LayoutPlan {
   std::vector<PlannedSample> samples;
   std::vector<std::string> inputs;
   std::vector<std::string> notes;
+  std::vector<InputUnit> dose_units;
 
   /// Empty if there is no such column.
   std::string_view value(const PlannedSample& sample, std::optional<std::size_t> column) const {

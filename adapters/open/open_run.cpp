@@ -105,6 +105,7 @@ std::vector<std::filesystem::path> batch_input_files(const std::vector<std::stri
                                                      const Settings& settings) {
   std::vector<std::filesystem::path> all = input_files({}, settings);
   all.insert(all.end(), files.begin(), files.end());
+  all.insert(all.end(), settings.load.batch_layouts.begin(), settings.load.batch_layouts.end());
   return all;
 }
 

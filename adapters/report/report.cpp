@@ -74,7 +74,7 @@ void append_report_json(std::string& json, const Report& report) {
   } else {
     json += "null";
   }
-  json += '}';
+  json += R"(,"next_plate":)" + report.next_plate_json + '}';
 }
 
 /// In JSON a "<" can only stand inside a string, where its escape means the same and cannot end the script

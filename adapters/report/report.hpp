@@ -53,6 +53,8 @@ struct Report {
   std::string summary_json;
   std::vector<Figure> figures;
   std::vector<ReportTable> tables;
+  /// From next_plate_json().
+  std::string next_plate_json = "null";
 };
 
 std::string report_html(const Report& report);

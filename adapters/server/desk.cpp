@@ -109,6 +109,9 @@ void Desk::tend() {
   const bool was_failing = !refiner_.problem().empty();
   if (std::optional<RunResults> results = refiner_.take()) {
     ++counters_["refines"];
+    models_ = {.frames = results->frames, .provisional = results->provisional, .final = results->final};
+    for (const GroupResults& group : results->groups)
+      models_.groups.push_back({group.group, group.names, {.predictor = group.results.predictor}});
     publisher_.refined(std::move(*results));
   }
   if (!was_failing && !refiner_.problem().empty()) options_.say(refiner_.problem());

@@ -22,6 +22,8 @@ class Desk {
   LiveRun& run() { return *run_; }
   Receipts& receipts() { return run_->receipts(); }
   Publisher& publisher() { return publisher_; }
+  /// The names and predictors of the newest refined results; no groups before the first.
+  const RunResults& models() const { return models_; }
   /// Says what was found in a recording that has been opened again.
   void announce_resumed();
 
@@ -63,6 +65,7 @@ class Desk {
   std::unique_ptr<LiveRun> run_;
   Publisher publisher_;
   Refiner refiner_;
+  RunResults models_;
   LostHourWatch lost_hours_;
   std::string disk_problem_;
   double retry_s_ = 0;

@@ -108,6 +108,8 @@ void Intake::route(const Listener::Request& request, wire::Message& message) {
     return listener_.reply(request.peer, office_.snapshot(header.run));
   if (const auto* asked = message.as<wire::RunListRequest>())
     return listener_.reply(request.peer, wire::encode({}, office_.list(asked->prefix)));
+  if (const auto* asked = message.as<wire::PredictionRequest>())
+    return listener_.reply(request.peer, wire::encode({}, office_.predict(*asked)));
   if (header.run.empty() && message.is_numbered()) throw InputError("An event must name its run.");
   const auto* heartbeat = message.as<wire::Heartbeat>();
   if (header.run.empty() || (heartbeat != nullptr && heartbeat->joins)) name_run(header);

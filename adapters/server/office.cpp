@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adapters/export/folder.hpp"
+#include "adapters/export/predictions.hpp"
 #include "adapters/open/open_run.hpp"
 #include "adapters/wire/codec.hpp"
 
@@ -191,6 +192,21 @@ const std::string& Office::snapshot(const std::string& name) {
   if (open == nullptr) return lobby_.snapshot(nullptr, true, status(nullptr));
   const bool on_disk = open->commit();
   return open->publisher().snapshot(&open->run().session(), on_disk, status(open));
+}
+
+wire::Predictions Office::predict(const wire::PredictionRequest& request) {
+  // Frames wait meanwhile, so a request is kept to some tenths of a second.
+  constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+  constexpr std::size_t most_values = 200'000;
+  const unsigned number = request.run.empty() ? front_ : run_named(request.run);
+  if (number == 0)
+    throw InputError("The engine has no run {}. `kinetrace runs` lists them.",
+                     request.run.empty() ? "yet" : request.run);
+  if (request.conditions.size() > most_bytes) throw InputError("A table of conditions may have 1 MiB.");
+  const Questions questions = read_questions(SourceFile(request.conditions, request.file_name));
+  const Desk& open = desk(number) != nullptr ? *desk(number) : resume(number);
+  if (open.models().groups.empty()) throw Busy("the run's first model is being made.");
+  return {request.token, answer_questions(questions, open.models(), most_values)};
 }
 
 /// A run stays in front until its final results are out or its instruments fall silent, so that nobody who

@@ -40,6 +40,8 @@ class Office {
   wire::RunList list(const std::string& prefix);
   /// An encoded Bundle of the named run, or of the one in front.
   const std::string& snapshot(const std::string& name);
+  /// Throws InputError, or Busy while the run has yet to be refined.
+  wire::Predictions predict(const wire::PredictionRequest& request);
 
   /// Opens the runs that subscribers have chosen, and tells each run who listens.
   void mind_subscribers();

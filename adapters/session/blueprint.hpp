@@ -37,6 +37,8 @@ struct Blueprint {
   /// How many species only repeat another.
   std::size_t repeated_species = 0;
   std::vector<std::string> input_names;
+  std::string time_unit;
+  std::vector<InputUnit> dose_units;
   std::vector<Input> inputs;
   TargetLists target_lists;
   std::vector<PriorEdge> prior;

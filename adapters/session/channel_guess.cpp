@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "adapters/session/name_index.hpp"
+#include "adapters/tables/text.hpp"
 
 namespace kinetrace {
 namespace {
@@ -161,6 +162,22 @@ ChannelGuess guess_channels(const std::vector<std::string>& names, const std::ve
   }
   guess.duplicates = fit_duplicates(lists, survey);
   return guess;
+}
+
+bool names_reporter(std::string_view name) {
+  const auto is_reporter = [](std::string_view word) {
+    for (const std::string_view part :
+         {"gfp", "yfp", "cfp", "rfp", "bfp", "cherry", "venus", "citrine", "scarlet", "tomato", "turquoise",
+          "cerulean", "dsred", "lucifer", "lumin", "fluor"}) {
+      if (word.find(part) != std::string_view::npos) return true;
+    }
+    return is_one_of(
+        word, {"luc", "fluc", "rluc", "nluc", "lux", "lum", "rfu", "rlu", "label", "read", "dapi", "hoechst",
+               "confluence", "actin", "bactin", "actb", "tubulin", "gapdh", "vinculin"});
+  };
+  const Label label = read_label(name);
+  return label.says_absorbance() || std::ranges::any_of(label.words, is_reporter) ||
+         (label.words.empty() && !label.wavelengths.empty());
 }
 
 }  // namespace kinetrace

@@ -34,4 +34,8 @@ std::optional<std::pair<std::string, std::string>> emission_pair(const std::vect
 std::vector<Duplicate> fit_duplicates(const std::vector<std::vector<Index>>& lists,
                                       const ChannelSurvey& survey);
 
+/// Whether a name is that of a density, a fluorescent or luminescent reporter, a reader's label or a loading
+/// control, rather than of something that a drug could block.
+bool names_reporter(std::string_view name);
+
 }  // namespace kinetrace

@@ -101,7 +101,8 @@ std::vector<GroupResults> Engines::outline(bool whole_history) const {
     const std::size_t count =
         whole_history ? events.size() : std::min(events.size(), groups_[index].fresh_events);
     outlines[index].group = blueprint_->groups[index].name;
-    outlines[index].names = {blueprint_->species, blueprint_->input_names, blueprint_->groups[index].series};
+    outlines[index].names = {blueprint_->species, blueprint_->input_names, blueprint_->groups[index].series,
+                             blueprint_->time_unit, blueprint_->dose_units};
     outlines[index].edge_events.assign(events.end() - static_cast<std::ptrdiff_t>(count), events.end());
   }
   return outlines;

@@ -20,6 +20,11 @@ void fill_in(GroupResults& group, Results results, const Blueprint& blueprint) {
   }
   for (const Suggestion& suggestion : results.suggestions)
     group.suggestion_texts.push_back(describe(suggestion, group.names));
+  Validation& validation = results.validation;
+  for (std::size_t place = 0; place < validation.conditions.size(); ++place)
+    validation.conditions[place].name = describe_treatment(validation.treatments[place], group.names);
+  for (std::size_t species = 0; species < validation.species.size(); ++species)
+    validation.species[species].name = group.names.species[species];
   group.results = std::move(results);
 }
 

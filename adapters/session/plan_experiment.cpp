@@ -134,6 +134,8 @@ void plan_inputs(const Ledger& ledger, const NameIndex& species, Blueprint& blue
 
   const NameIndex positions(blueprint.input_names);
   for (const std::string& name : described) blueprint.plan.input_positions.push_back(positions.find(name));
+  blueprint.time_unit = ledger.description().time_unit;
+  blueprint.dose_units = ledger.description().dose_units;
   blueprint.plan.inputs = static_cast<Index>(blueprint.input_names.size());
 }
 

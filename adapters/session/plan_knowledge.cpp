@@ -96,12 +96,15 @@ void plan_facts(const Ledger& ledger, const Proteins& proteins, Blueprint& bluep
     if (readouts.empty()) report_unknown("readouts", name, blueprint.species, ledger, blueprint.notes);
     for (const Index species : readouts) facts[species].readout = true;
   }
+  for (std::size_t species = 0; species < facts.size(); ++species)
+    facts[species].undruggable = names_reporter(blueprint.species[species]);
   for (Index protein = 0; protein < proteins.sites().size(); ++protein) {
     if (proteins.sites()[protein].size() < 2) continue;
     for (const Index species : proteins.sites()[protein]) facts[species].protein = protein;
   }
-  if (std::ranges::none_of(facts,
-                           [](const SpeciesFacts& of) { return of.readout || of.protein != no_index; }))
+  if (std::ranges::none_of(facts, [](const SpeciesFacts& of) {
+        return of.readout || of.undruggable || of.protein != no_index;
+      }))
     facts.clear();
 }
 

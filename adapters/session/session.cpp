@@ -220,7 +220,7 @@ std::optional<RunResults> Session::refine_now(Workers& workers, Extent extent) {
   const auto fit_groups = [&] {
     for (std::size_t group = 0; group < blueprint.groups.size(); ++group) {
       fits.push_back(fit_network(engines.deferred(group), blueprint.experiment(blueprint.groups[group]),
-                                 blueprint.options, workers, extent.effort));
+                                 blueprint.options, workers, extent));
     }
   };
   workers.run_beside([&] { engines.step_deferred(); }, fit_groups);

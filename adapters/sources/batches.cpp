@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "adapters/sources/load.hpp"
 #include "adapters/sources/merge.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/tables/units.hpp"
 
 namespace kinetrace {
 namespace {
@@ -19,12 +21,16 @@ struct BatchFile {
   Dataset dataset;
 };
 
-std::vector<BatchFile> read_batch_files(std::vector<std::string> paths, const LoadOptions& options) {
+std::vector<BatchFile> read_batch_files(std::vector<std::string> paths, LoadOptions options) {
+  std::map<std::string, std::filesystem::path> layouts;
+  for (std::size_t place = 0; place < options.batch_layouts.size(); ++place)
+    layouts[paths.at(place)] = options.batch_layouts[place];
   std::ranges::sort(paths, natural_less);
   std::vector<BatchFile> files;
   std::map<std::string, std::size_t> uses;
   std::map<std::set<std::string>, std::string> path_by_contents;
   for (const std::string& path : paths) {
+    if (!layouts.empty()) options.layout = layouts.at(path);
     Dataset dataset = load_dataset(path, options);
     std::set<std::string> sums;
     for (const auto& [name, sum] : dataset.provenance.checksums) sums.insert(sum);
@@ -58,6 +64,37 @@ std::string common_time_unit(const std::vector<BatchFile>& files) {
     if (seconds_per(run.time_unit) < seconds_per(unit)) unit = run.time_unit;
   }
   return unit;
+}
+
+/// Gives a level of each input the same meaning in all files: the smallest unit of a stimulus, and the
+/// highest dose of an inhibitor.
+std::vector<InputUnit> join_dose_units(std::vector<BatchFile>& files) {
+  const auto size_of = [](const InputUnit& one) {
+    return one.dose_per_level * std::pow(10.0, dose_unit(one.unit).value_or(DoseUnit{}).power_of_ten);
+  };
+  const auto base_of = [](const InputUnit& one) { return dose_unit(one.unit).value_or(DoseUnit{}).base; };
+  std::vector<InputUnit> joined;
+  const auto common = [&](const InputUnit& own) {
+    return std::ranges::find(joined, own.input, &InputUnit::input);
+  };
+  for (const BatchFile& file : files) {
+    for (const InputUnit& own : file.dataset.description.dose_units) {
+      if (common(own) == joined.end()) joined.push_back(own);
+      if (base_of(own) != base_of(*common(own))) {
+        throw InputError("{}: its layout gives {} in {}, which cannot be turned into another batch's {}.",
+                         file.path, own.input, own.unit, common(own)->unit);
+      }
+      if ((size_of(own) > size_of(*common(own))) == own.input.starts_with("inhibit:")) *common(own) = own;
+    }
+  }
+  for (BatchFile& file : files) {
+    RunDescription& run = file.dataset.description;
+    for (InputChange& change : run.planned_inputs) {
+      const auto own = std::ranges::find(run.dose_units, run.inputs[change.input], &InputUnit::input);
+      if (own != run.dose_units.end()) change.value *= size_of(*own) / size_of(*common(*own));
+    }
+  }
+  return joined;
 }
 
 double time_of_frame(const Frame& frame) {
@@ -160,8 +197,11 @@ class BatchJoiner {
 Dataset load_batches(std::vector<std::string> paths, const LoadOptions& options) {
   std::vector<BatchFile> files = read_batch_files(std::move(paths), options);
   BatchJoiner joiner(files[0].dataset.description.instrument, common_time_unit(files));
+  std::vector<InputUnit> dose_units = join_dose_units(files);
   for (BatchFile& file : files) joiner.add(std::move(file));
-  return std::move(joiner).finish();
+  Dataset joined = std::move(joiner).finish();
+  joined.description.dose_units = std::move(dose_units);
+  return joined;
 }
 
 }  // namespace kinetrace

@@ -40,6 +40,8 @@ struct LoadOptions {
   std::string scale;
   /// For a listing: quantities as they were measured, where a report also has normalised ones.
   bool as_measured = false;
+  /// In place of `layout`, one for each of several batches, in the order of their files.
+  std::vector<std::filesystem::path> batch_layouts;
 };
 
 /// A file's bytes, which the caller keeps alive, and its cells.

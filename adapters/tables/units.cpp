@@ -22,14 +22,14 @@ std::optional<int> prefix_power(std::string_view unit, std::string_view base) {
 
 std::optional<DoseUnit> dose_unit(std::string_view text) {
   const std::string unit = folded(text);
-  if (folds_to(unit, {"%", "pc", "pct", "percent"})) return DoseUnit{"%"};
-  if (const auto power = prefix_power(unit, "m")) return DoseUnit{"M", *power};
+  if (folds_to(unit, {"%", "pc", "pct", "percent"})) return DoseUnit{"%", 0, "%"};
+  if (const auto power = prefix_power(unit, "m")) return DoseUnit{"M", *power, std::string(text)};
   const std::size_t slash = unit.find('/');
   const auto volume = slash == unit.npos ? std::nullopt : prefix_power(unit.substr(slash + 1), "l");
   if (!volume) return std::nullopt;
   for (const auto& [amount, base] : {std::pair{"g", "g/l"}, {"mol", "M"}, {"iu", "U/l"}, {"u", "U/l"}}) {
     if (const auto power = prefix_power(unit.substr(0, slash), amount))
-      return DoseUnit{base, *power - *volume};
+      return DoseUnit{base, *power - *volume, std::string(text)};
   }
   return std::nullopt;
 }

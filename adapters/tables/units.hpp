@@ -1,6 +1,7 @@
 #pragma once
 // Units of dose, and units in headers.
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -10,6 +11,7 @@ struct DoseUnit {
   /// Units with the same base convert into each other: "M", "g/l", "U/l" or "%".
   std::string_view base;
   int power_of_ten = 0;
+  std::string written;
 };
 
 /// "nM", "ng/ml", "µg/mL", "U/ml", "%" and the like.

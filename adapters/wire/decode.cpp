@@ -187,7 +187,10 @@ class Decoder {
             texts(d->inputs()),
             tables(d->samples(), [&](const fbs::Sample& s) { return sample(s); }),
             structs(d->planned_inputs()),
-            text(d->settings())};
+            text(d->settings()),
+            tables(d->dose_units(), [&](const fbs::InputUnit& u) {
+              return InputUnit{text(u.input()), text(u.unit()), u.dose_per_level()};
+            })};
   }
 
   Suggestion suggestion(const fbs::Suggestion& s) {
@@ -200,9 +203,23 @@ class Decoder {
                      s.source(),
                      s.rival(),
                      s.coherence(),
-                     s.expected_coherence()};
+                     s.expected_coherence(),
+                     s.read_at(),
+                     s.if_present(),
+                     s.if_absent(),
+                     s.to_obtain()};
     std::ranges::copy(actions, value.actions.begin());
+    for (std::size_t i = 0; i < std::min(actions.size(), length(s.action_times())); ++i)
+      value.actions[i].time = element<double>(*s.action_times(), i);
     return value;
+  }
+
+  Validation validation(const fbs::Validation* v) {
+    if (v == nullptr || v->overall() == nullptr) return {};
+    const auto score = [&](const fbs::Score& s) {
+      return Validation::Score{text(s.name()), s.error(), s.look_up_error(), s.covered()};
+    };
+    return {score(*v->overall()), tables(v->conditions(), score), {}, tables(v->species(), score)};
   }
 
   GroupResults group_results(const fbs::GroupResults& g, Tempo tempo) {
@@ -223,12 +240,13 @@ class Decoder {
                                                 [&](const auto& set) { return structs(set.species()); }),
                     .caveats = texts(g.caveats()),
                     .figures = named(g.figures()),
-                    .counters = named(g.counters())},
-        .suggestion_texts =
-            tables(g.suggestions(),
-                   [&](const auto& s) {
-                     return SuggestionText{text(s.action()), text(s.target()), text(s.reason())};
-                   }),
+                    .counters = named(g.counters()),
+                    .validation = validation(g.validation())},
+        .suggestion_texts = tables(g.suggestions(),
+                                   [&](const auto& s) {
+                                     return SuggestionText{text(s.action()), text(s.target()),
+                                                           text(s.reason()), text(s.treatment())};
+                                   }),
         .edge_events = structs(g.edge_events())};
     set_supports(g.edge_supports(), "edge_supports", group.results.edges, std::identity());
     set_supports(g.edge_event_supports(), "edge_event_supports", group.edge_events, &EdgeEvent::edge);
@@ -324,6 +342,10 @@ class Decoder {
     if (const auto* l = e.body_as_Loss()) return Loss{l->events(), texts(l->notes())};
     if (const auto* r = e.body_as_RunListRequest()) return RunListRequest{text(r->prefix())};
     if (const auto* l = e.body_as_RunList()) return RunList{run_entries(l->runs())};
+    if (const auto* r = e.body_as_PredictionRequest())
+      return PredictionRequest{r->token(), text(r->run()), text(r->file_name()), text(r->conditions())};
+    if (const auto* p = e.body_as_Predictions())
+      return Predictions{p->token(), p->results() == nullptr ? RunResults() : results(*p->results())};
     return Unknown{};
   }
 

@@ -143,9 +143,12 @@ class Encoder {
                                text(s.group), text(s.condition), text(s.species),
                                same_code<fbs::Role>(s.role), s.time.value_or(no_value), text(s.batch));
     });
+    const auto units = tables(d.dose_units, [&](const InputUnit& u) {
+      return fbs::CreateInputUnit(out_, text(u.input), text(u.unit), u.dose_per_level);
+    });
     return fbs::CreateRunDescription(out_, text(d.name), same_code<fbs::Instrument>(d.instrument),
                                      text(d.time_unit), texts(d.channels), texts(d.inputs), samples,
-                                     structs(d.planned_inputs), text(d.settings));
+                                     structs(d.planned_inputs), text(d.settings), units);
   }
 
   bool wants(std::string_view part) const { return topic_ == "results" || topic_ == part; }
@@ -155,10 +158,23 @@ class Encoder {
     std::size_t rank = 0;
     return tables(group.results.suggestions, [&](const Suggestion& s) {
       const SuggestionText& words = group.suggestion_texts.at(rank++);
+      std::vector<double> times;
+      for (const Action& action : std::span(s.actions).first(s.action_count)) times.push_back(action.time);
       return fbs::CreateSuggestion(out_, text(words.action), text(words.target), s.gain, text(words.reason),
                                    structs(std::span(s.actions).first(s.action_count)), s.target, s.source,
-                                   s.rival, s.coherence, s.expected_coherence);
+                                   s.rival, s.coherence, s.expected_coherence, text(words.treatment),
+                                   s.to_obtain, s.read_at, s.if_present, s.if_absent,
+                                   out_.CreateVector(times));
     });
+  }
+
+  Offset<fbs::Validation> validation(const Validation& v) {
+    if (v.conditions.empty() || !wants("forecast")) return {};
+    const auto score = [&](const Validation::Score& s) {
+      return fbs::CreateScore(out_, text(s.name), s.error, s.look_up_error, s.covered);
+    };
+    return fbs::CreateValidation(out_, score(v.overall), tables(v.conditions, score),
+                                 tables(v.species, score));
   }
 
   template <class Row, class EdgeOf>
@@ -185,7 +201,7 @@ class Encoder {
         suggestions(group), structs(r.states, wants("state")), structs(r.forecasts, wants("forecast")),
         structs(r.hidden_influences, wants("network")), structs(r.outliers, wants("state")), sets,
         texts(r.caveats), figures, counts(r.counters), supports(r.edges, std::identity(), wants("network")),
-        supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")));
+        supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")), validation(r.validation));
   }
 
   template <class... Kinds>
@@ -231,6 +247,10 @@ class Encoder {
         tables(b.messages, [&](const std::string& bytes) { return fbs::CreateEnclosure(out_, blob(bytes)); });
     return fbs::CreateBundle(out_, messages, b.cursor, b.next_cursor);
   }
+  Member body(const PredictionRequest& r) {
+    return fbs::CreatePredictionRequest(out_, r.token, text(r.run), text(r.file_name), blob(r.conditions));
+  }
+  Member body(const Predictions& p) { return fbs::CreatePredictions(out_, p.token, body(p.results).table.o); }
   Member body(const RunResults& r) {
     const auto groups = tables(r.groups, [&](const GroupResults& group) { return group_results(group); });
     return fbs::CreateResults(out_, same_code<fbs::Tempo>(r.tempo), r.frames, r.provisional, r.final, groups,

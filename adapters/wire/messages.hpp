@@ -86,6 +86,18 @@ struct RunList {
   std::vector<RunEntry> runs;
 };
 
+struct PredictionRequest {
+  std::uint64_t token = 0;
+  std::string run;
+  std::string file_name;
+  std::string conditions;
+};
+
+struct Predictions {
+  std::uint64_t token = 0;
+  RunResults results;
+};
+
 struct Status {
   Phase phase = Phase::waiting;
   std::uint64_t frames = 0;
@@ -131,7 +143,7 @@ struct Unknown {};
 
 using Body = std::variant<Unknown, Event, Provenance, Heartbeat, Acknowledgement, Refusal, SnapshotRequest,
                           HistoryRequest, Bundle, RunResults, Status, Build, Step, Rebuild, Rejection,
-                          LayoutFile, Loss, RunListRequest, RunList>;
+                          LayoutFile, Loss, RunListRequest, RunList, PredictionRequest, Predictions>;
 
 struct Header {
   std::string source;

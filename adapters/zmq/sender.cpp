@@ -137,7 +137,9 @@ class Sender::State {
     unanswered_since_s_ = never;
     if (const auto* acknowledgement = reply.as<wire::Acknowledgement>()) take(reply.header, *acknowledgement);
     if (const auto* refusal = reply.as<wire::Refusal>()) take(*refusal);
-    if (reply.as<wire::Bundle>() != nullptr || reply.as<wire::RunList>() != nullptr) answer_ = reply.body;
+    if (reply.as<wire::Bundle>() != nullptr || reply.as<wire::RunList>() != nullptr ||
+        reply.as<wire::Predictions>() != nullptr)
+      answer_ = reply.body;
   }
 
   void take(const wire::Header& from, const wire::Acknowledgement& acknowledgement) {
@@ -290,6 +292,15 @@ void Sender::recorded(const std::function<void(const wire::Message&)>& take) {
 std::vector<wire::RunEntry> Sender::runs(const std::string& prefix) {
   const auto any = [](const wire::RunList&) { return true; };
   return state_->ask<wire::RunList>(wire::RunListRequest{prefix}, any).value_or(wire::RunList{}).runs;
+}
+
+RunResults Sender::predict(const std::string& run, const std::string& file_name,
+                           const std::string& conditions) {
+  const std::uint64_t token = wire::crc32(conditions, wire::crc32(run));
+  const auto is_mine = [&](const wire::Predictions& answer) { return answer.token == token; };
+  return state_->ask<wire::Predictions>(wire::PredictionRequest{token, run, file_name, conditions}, is_mine)
+      .value_or(wire::Predictions{})
+      .results;
 }
 
 void Sender::send(const Event& event) {

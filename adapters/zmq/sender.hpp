@@ -78,6 +78,9 @@ class Sender {
   void recorded(const std::function<void(const wire::Message&)>& take);
   /// The engine's newest runs whose names start with `prefix`, newest first.
   std::vector<wire::RunEntry> runs(const std::string& prefix);
+  /// What the model of a run, or of the one in front, expects for a table of conditions. It waits for the
+  /// run's first refined results. Empty if cancelled.
+  RunResults predict(const std::string& run, const std::string& file_name, const std::string& conditions);
 
   /// Returns at once unless 256 MiB are unacknowledged. A new run starts with its RunDescription.
   void send(const Event& event);

@@ -31,6 +31,8 @@ struct SpeciesFacts {
   Index protein = no_index;
   /// It is only read, and drives nothing.
   bool readout = false;
+  /// It is a reporter, a density or a loading control, whose inhibition is never suggested.
+  bool undruggable = false;
 };
 
 /// An edge that is known not to exist. It holds in this direction only, and overrules the prior.
@@ -68,11 +70,13 @@ struct Action {
   double amount = 1;
   /// An option costs the sum of its actions' costs.
   double cost = 1;
+  /// When it is done.
+  double time = 0;
 };
 
 /// What suggestions are chosen from.
 enum class MenuKind : std::uint8_t {
-  inputs,  ///< the run's own inputs, and inhibiting any species
+  inputs,  ///< what the run's own inputs allow, and then inhibitors to obtain
   kick,    ///< starting a series with any species displaced
   listed,  ///< Experiment::menu
 };
@@ -107,6 +111,10 @@ struct Experiment {
 /// `facts` are an Experiment's. An input is no readout.
 inline bool is_readout(std::span<const SpeciesFacts> facts, Index source) {
   return source < facts.size() && facts[source].readout;
+}
+
+inline bool can_be_inhibited(std::span<const SpeciesFacts> facts, Index species) {
+  return species >= facts.size() || !(facts[species].readout || facts[species].undruggable);
 }
 
 /// Whether all that an input is known to block is readouts, through which it cannot act.

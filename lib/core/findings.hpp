@@ -55,13 +55,19 @@ struct Suggestion {
   /// Expected information per unit of cost, in bits.
   double gain = 0;
   /// The ambiguity that it does most to resolve: whether `source` or `rival` drives `target`.
-  /// Without a rival (no_index): whether `source` drives it at all.
+  /// Without a rival (no_index): whether `source` drives it at all. Without a target: what it drives.
   Index target = no_index;
   Index source = no_index;
   Index rival = no_index;
-  /// The coherence of source and rival now, and as expected afterwards.
+  /// The coherence of source and rival now, and as expected afterwards, if that is known.
   double coherence = 0;
-  double expected_coherence = 0;
+  double expected_coherence = no_value;
+  /// When `target` would tell most, and its amount then with the edge from `source` and without; or no_value.
+  double read_at = no_value;
+  double if_present = no_value;
+  double if_absent = no_value;
+  /// It needs an inhibitor that the lab may not have.
+  bool to_obtain = false;
 };
 
 /// One species in one series at one time, in the units of the data.

@@ -60,6 +60,44 @@ inline constexpr double least_prior_share = 0.02;
 inline constexpr double likeness_slope = 4;
 inline constexpr double likeness_density = 2.5;
 
+// ---- Predictions, chosen on tests/accuracy/predictions.py. Distances and spreads are in levels. ----
+
+/// More draws take longer, and change the error by under 1%.
+inline constexpr unsigned predicting_draws = 32;
+/// How far an anchor is for each stimulus and inhibitor that differs, beside how differently the draws run
+/// there. A stimulus counts more, since cycles miss much the same under all of its inhibitors.
+inline constexpr float stimulus_distance = 0.5F;
+inline constexpr float inhibitor_distance = 0.02F;
+/// The same for an inhibitor, with a stimulus at 1, where there are no draws to tell which ones matter.
+inline constexpr float additive_inhibitor_distance = 0.1F;
+/// Cycles get half the say in a species when, run freely, they miss it by this share of its spread.
+inline constexpr float tolerated_free_misfit = 0.8F;
+/// With less of the say in all species together, the draws are neither exported nor asked what to do next.
+inline constexpr float kinetic_say = 0.7F;
+/// Without cycles, a species follows its inhibited regulator by this share of the slope between them, since
+/// a part of that comes from common causes. At its lowest the regulator is still active by so many spreads.
+inline constexpr float followed_share = 0.8F;
+inline constexpr float resting_activity = 0.3F;
+/// These three make 90% intervals cover 90%: the share of a mean reading's noise that a smooth curve keeps;
+/// and for a new inhibitor, multiples of the variance that the run's own caused and of the change squared.
+inline constexpr float noise_left_in_curves = 0.1F;
+inline constexpr float new_inhibitor_variance = 1.8F;
+inline constexpr float followed_variance = 0.6F;
+/// Each fit without some conditions gets this share of the kinetic fit's effort, so it predicts a little
+/// worse than the whole fit does.
+inline constexpr double validating_effort = 0.2;
+
+// ---- Suggestions from the draws, chosen on tests/accuracy/planning.py ----
+
+/// The doubt about an input that was never given, for each species. It comes before all else.
+inline constexpr double new_input_bits = 2;
+/// The belief doubts some edges on which the draws agree. Inhibiting their source can settle this share of
+/// that doubt, and taking all its activity away counts as this squared distance.
+inline constexpr double unspoken_doubt_share = 0.5;
+inline constexpr float blocked_separation = 60;
+/// How much a contrast that the measured conditions already show discounts more of the same.
+inline constexpr float shown_contrast_weight = 2;
+
 // ---- The steps, where series start from one rest ----
 
 /// The share of their sure edges that are true without an inhibitor of the source, or that inhibit.

@@ -8,6 +8,7 @@ constexpr double held_squares = 4;
 constexpr double kicked_squares = 1.5;
 /// How far a stimulus is taken to move a species that it drives, as a share of that species' size.
 constexpr double driven_share = 0.3;
+constexpr double least_live_gain = 0.005;
 constexpr double least_rival_probability = 0.05;
 
 // Of the two sources' linear terms in the target's regression, with the constant taken out.
@@ -105,19 +106,24 @@ void LiveRanking::explain(const LiveNetwork& network, const SourceLevels& levels
 
 void LiveRanking::rank(const LiveNetwork& network, const Menu& menu, const SourceLevels& levels) noexcept {
   gather_doubts(network.search().edges(), network.dictionary().species);
-  std::array<Rating, capacity> top{};
+  // What the lab can do, and what it would have to obtain.
+  std::array<std::array<Rating, capacity>, 2> tops{};
   for (Index option = 0; option < menu.options(); ++option) {
     Rating rating = rate(option, menu, levels);
-    if (!(rating.gain > top.back().gain)) continue;
+    std::array<Rating, capacity>& top = tops[menu.is_to_obtain(option) ? 1 : 0];
+    if (!(rating.gain > std::max(top.back().gain, least_live_gain))) continue;
     for (Rating& placed : top)
       if (rating.gain > placed.gain) std::swap(rating, placed);
   }
   count_ = 0;
-  for (const Rating& rating : top) {
-    Suggestion& suggestion = best_[count_] = {};
-    if (rating.source == no_index || !menu.combine(suggestion, rating.option)) continue;
-    explain(network, levels, rating, suggestion);
-    ++count_;
+  for (const std::array<Rating, capacity>& top : tops) {
+    for (const Rating& rating : top) {
+      if (count_ == capacity) return;
+      Suggestion& suggestion = best_[count_] = {};
+      if (rating.source == no_index || !menu.combine(suggestion, rating.option)) continue;
+      explain(network, levels, rating, suggestion);
+      ++count_;
+    }
   }
 }
 

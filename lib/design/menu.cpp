@@ -7,7 +7,8 @@
 namespace kinetrace {
 
 Menu::Menu(Arena& arena, const Experiment& experiment)
-    : species_(experiment.species),
+    : kind_(experiment.menu_kind),
+      species_(experiment.species),
       inputs_(experiment.inputs),
       facts_(experiment.facts),
       most_combined_(std::clamp<Index>(experiment.most_combined, 1, Suggestion::action_capacity)),
@@ -29,7 +30,7 @@ Menu::Menu(Arena& arena, const Experiment& experiment)
   for (Index species = 0; species < species_; ++species) {
     if (experiment.menu_kind == MenuKind::kick)
       offer_alone(Action::Kind::kick, species);
-    else if (!dictionary.blockable(species))
+    else if (!dictionary.blockable(species) && can_be_inhibited(facts_, species))
       offer_alone(Action::Kind::inhibit, species);
   }
 }
@@ -82,6 +83,7 @@ bool Menu::combine(Suggestion& suggestion, Index index) const noexcept {
     for (const Action& chosen : actions_of(suggestion))
       if (overlap(action, chosen)) return false;
   for (const Action& action : more) suggestion.actions[suggestion.action_count++] = action;
+  suggestion.to_obtain |= is_to_obtain(index);
   return true;
 }
 

@@ -18,9 +18,14 @@ class Menu {
   /// The run's own inputs are offered at the highest level that they have had, or else at 1.
   void note_inputs(std::span<const double> levels) noexcept;
 
+  MenuKind kind() const { return kind_; }
   Index options() const { return options_; }
   std::span<const Action> option(Index index) const {
     return actions_.subspan(starts_[index], starts_[index + 1] - starts_[index]);
+  }
+  /// Whether it is an inhibitor that neither the run has used nor the user has listed.
+  bool is_to_obtain(Index index) const {
+    return kind_ == MenuKind::inputs && option(index).front().kind == Action::Kind::inhibit;
   }
   Index most_combined() const { return most_combined_; }
   /// Whether an action lessens what species do to others.
@@ -52,6 +57,7 @@ class Menu {
   void offer(std::span<const Action> together);
   void offer_listed(std::span<const Action> listed);
 
+  MenuKind kind_;
   Index species_;
   std::span<const Input> inputs_;
   std::span<const SpeciesFacts> facts_;

@@ -8,6 +8,8 @@
 
 namespace kinetrace {
 
+class Predictor;
+
 /// What is known when the next series are chosen.
 struct Knowledge {
   const History& history;
@@ -16,11 +18,16 @@ struct Knowledge {
   const EdgeTable& edges;
   /// The usual rate at which a displacement decays, per median step.
   double decay;
+  /// Null with a measurement matrix.
+  const Predictor* predictor = nullptr;
+  /// The belief rests mostly on the predictor's draws.
+  bool trusts_draws = false;
 };
 
 /// Up to `count` different series, by expected information about which edges exist per unit of cost. Each is
-/// chosen as if those before it had been done, so every leading part of the list is a diverse batch.
+/// chosen as if those before it had been done, so every leading part of the list is a diverse batch. A few
+/// that need a new inhibitor follow. What would gain next to nothing is left out.
 std::vector<Suggestion> suggest(const Knowledge& knowledge, const Menu& menu, std::size_t count,
-                                const Workers& workers);
+                                Workers& workers);
 
 }  // namespace kinetrace

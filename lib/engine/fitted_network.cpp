@@ -4,6 +4,8 @@
 #include "lib/core/tuned.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
+#include "lib/predict/predictor.hpp"
+#include "lib/predict/validate.hpp"
 #include "lib/refine/loading_fit.hpp"
 #include "lib/refine/trajectories.hpp"
 
@@ -11,8 +13,9 @@ namespace kinetrace {
 
 std::optional<FittedNetwork> fit_network(const History& history, History::Id first_state,
                                          const Experiment& experiment, const Options& options,
-                                         Workers& workers, double effort) {
+                                         Workers& workers, const Extent& extent) {
   if (history.size() == 0) return FittedNetwork{};
+  const double effort = extent.effort;
   CleanHistory clean(history, experiment, workers);
   if (workers.cancelled()) return std::nullopt;
   std::optional<KineticFit> kinetics = fit_kinetics(clean, experiment, options, effort, workers);
@@ -48,12 +51,20 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
        {"regression_weight", belief.between_species.regression},
        {"chain_agreement", belief.chain_agreement}});
   const double decay = fit.searcher().dynamics_prior().mean()[Dynamics::decay];
-  return FittedNetwork{std::move(belief.edges), std::move(kinetics->models), decay, std::move(results)};
+  const std::vector<Edge> likely =
+      likeliest_edges(**belief.edges, experiment.species, {0.01, 50 * std::size_t{experiment.species}});
+  results.predictor =
+      std::make_shared<Predictor>(clean, experiment, std::move(kinetics->draws), likely, workers);
+  if (extent.validates && !workers.cancelled())
+    results.validation = validate(clean, *results.predictor, experiment, options, effort, workers);
+  if (workers.cancelled()) return std::nullopt;
+  const bool trusts_draws = belief.between_species.kinetics > 0.5 && results.predictor->is_kinetic();
+  return FittedNetwork{std::move(belief.edges), trusts_draws, decay, std::move(results)};
 }
 
 std::optional<FittedNetwork> fit_network(std::span<const Observation> observations,
                                          const Experiment& experiment, const Options& options,
-                                         Workers& workers, double effort) {
+                                         Workers& workers, const Extent& extent) {
   const std::size_t capacity =
       std::min<std::size_t>(with_capacities(experiment, options).history_capacity, observations.size());
   OnHeap<History> history(experiment.species, static_cast<Index>(experiment.inputs.size()),
@@ -67,7 +78,7 @@ std::optional<FittedNetwork> fit_network(std::span<const Observation> observatio
     end = {history->end() - 1, observation.time, observation.inputs};
     write_readings(observation, history->cells(end.id));
   }
-  return fit_network(*history, 0, experiment, options, workers, effort);
+  return fit_network(*history, 0, experiment, options, workers, extent);
 }
 
 }  // namespace kinetrace

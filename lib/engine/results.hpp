@@ -1,12 +1,16 @@
 #pragma once
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "lib/core/findings.hpp"
+#include "lib/predict/validation.hpp"
 
 namespace kinetrace {
+
+class Predictor;
 
 enum class Tempo : std::uint8_t { step, refine };
 
@@ -40,6 +44,11 @@ struct Results {
   /// What was chosen from the data or measured on it, such as "transform_power".
   std::map<std::string, double> figures;
   Counters counters;
+
+  /// The working model, to be asked through lib/predict/prediction.hpp. Only refinement makes one, and not
+  /// from combined measurements. It does not travel in messages.
+  std::shared_ptr<const Predictor> predictor;
+  Validation validation;
 };
 
 }  // namespace kinetrace

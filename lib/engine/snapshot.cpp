@@ -49,11 +49,11 @@ History::Id first_state(const Snapshot& snapshot, const Extent& extent) {
 /// Each task writes other members of the results. False if cancelled.
 bool add_findings(const Snapshot& snapshot, const Knowledge& knowledge, Workers& workers,
                   const Extent& extent, Results& results) {
-  const std::array<std::function<void()>, 4> tasks{
+  const std::array<std::function<void()>, 3> tasks{
       [&] { results.couplings = strongest_couplings(snapshot.window); },
-      [&] { results.suggestions = suggest(knowledge, *snapshot.menu, extent.suggestions, workers); },
       [&] { add_indistinguishable(knowledge.history, knowledge.inputs, results); },
       [&] { results.edges = likeliest_edges(knowledge.edges, snapshot.experiment->species, extent); }};
+  results.suggestions = suggest(knowledge, *snapshot.menu, extent.suggestions, workers);
   return workers.run("Summing up", tasks.size(), [&](std::size_t index, std::size_t) { tasks[index](); });
 }
 
@@ -84,9 +84,12 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
                                            const Extent& extent) {
   Results results = refined_outline(snapshot);
   if (!fitted.edges) return results;
-  const Knowledge knowledge{*snapshot.history, snapshot.experiment->inputs, *snapshot.levels, **fitted.edges,
-                            fitted.decay};
+  const Knowledge knowledge{
+      *snapshot.history, snapshot.experiment->inputs,    *snapshot.levels,   **fitted.edges,
+      fitted.decay,      fitted.results.predictor.get(), fitted.trusts_draws};
   if (!add_findings(snapshot, knowledge, workers, extent, results)) return std::nullopt;
+  results.predictor = std::move(fitted.results.predictor);
+  results.validation = std::move(fitted.results.validation);
   results.states = std::move(fitted.results.states);
   results.forecasts = std::move(fitted.results.forecasts);
   results.hidden_influences = std::move(fitted.results.hidden_influences);
@@ -103,9 +106,8 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
 
 std::optional<Results> refine(const Snapshot& snapshot, Workers& workers, const Extent& extent) {
   if (snapshot.combined && snapshot.history->size() > 0) return refine_combined(snapshot, workers, extent);
-  std::optional<FittedNetwork> fitted =
-      fit_network(*snapshot.history, first_state(snapshot, extent), *snapshot.experiment, snapshot.options,
-                  workers, extent.effort);
+  std::optional<FittedNetwork> fitted = fit_network(*snapshot.history, first_state(snapshot, extent),
+                                                    *snapshot.experiment, snapshot.options, workers, extent);
   if (!fitted) return std::nullopt;
   return complete_refinement(snapshot, std::move(*fitted), workers, extent);
 }

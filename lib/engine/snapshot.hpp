@@ -21,6 +21,8 @@ struct Extent {
   std::size_t suggestions = 10;
   /// Multiplies the work of refine.
   double effort = 1;
+  /// Whether refine also predicts conditions that it has left out.
+  bool validates = true;
 
   /// Cheap enough to publish after every step.
   static Extent brief() { return {0.05, 2000, false}; }

@@ -37,7 +37,7 @@ CurveLikelihood::CurveLikelihood(const ResponseFit& response, const MeasuredSign
   const Curve& curve = response.curve(species);
   const TimeModes& time = response.time_modes();
   const Scale& scale = response.scale(species);
-  const MeasuredSignals::Source& units = signals.sources[species];
+  const SignalUnits& units = signals.sources[species];
   const auto width = static_cast<Eigen::Index>(signals.width);
   Eigen::MatrixXf::Map(time_modes_.data(), knots_, knots_) = time.to_modes.cast<float>();
   Eigen::MatrixXf::Map(condition_modes_.data(), width, conditions_).topRows(conditions_) =

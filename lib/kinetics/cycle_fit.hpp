@@ -46,6 +46,10 @@ class CycleFit {
 
   /// Adds `share` of the signal that an account gives its target.
   void add_signal(Account account, double share, Waveform& signal);
+  Cycle cycle_of(Account account) {
+    evaluate(account);
+    return cycle_;
+  }
   /// From the normal approximation to a fitted account's posterior.
   std::vector<Cycle> draws(const Account& account, Index count, Random& random);
 

@@ -1,5 +1,7 @@
 #include "lib/kinetics/kinetic_fit.hpp"
 
+#include <map>
+
 #include "lib/core/moments.hpp"
 #include "lib/core/tuned.hpp"
 #include "lib/kinetics/cycle_search.hpp"
@@ -41,6 +43,16 @@ std::vector<double> mean_over_chains(const NetworkDraws& draws, Index target, st
       means[account] += draws.probabilities[chain][target][account] * stride / draws.probabilities.size();
   }
   return means;
+}
+
+const std::vector<Index>& likeliest_network(const NetworkDraws& draws) {
+  std::vector<double> log_probabilities(draws.networks.size());
+  for (Index target = 0; target < draws.networks.front().size(); ++target) {
+    const std::vector<double> probabilities = mean_over_chains(draws, target, 1);
+    for (std::size_t draw = 0; draw < draws.networks.size(); ++draw)
+      log_probabilities[draw] += std::log(probabilities[draws.networks[draw][target]]);
+  }
+  return draws.networks[std::ranges::max_element(log_probabilities) - log_probabilities.begin()];
 }
 
 std::vector<Edge> edges_of(std::span<const Account> accounts, std::span<const double> probabilities,
@@ -125,11 +137,14 @@ class KineticFitter {
     if (!search(all, fits / 2) || !reshape_signals(seed) || !search(all, fits)) return {};
     const NetworkDraws draws = draw_networks(targets_, seed, effort, workers_);
     if (workers_.cancelled()) return {};
+    const Model unset{std::vector<Cycle>(all.size())};
     KineticFit result{.targets = std::vector<KineticFit::Target>(all.size()),
-                      .models = std::vector<Model>(draws.networks.size(), {std::vector<Cycle>(all.size())})};
+                      .draws = {std::vector(draws.networks.size(), unset), unset, signals_.sources}};
+    const std::vector<Index>& likeliest = likeliest_network(draws);
     std::vector<double> squared_errors(all.size());
     workers_.run(stage, all.size(), [&](std::size_t target, std::size_t) {
-      squared_errors[target] = sum_up(static_cast<Index>(target), draws, Random(seed, target), result);
+      squared_errors[target] =
+          sum_up(static_cast<Index>(target), draws, likeliest[target], Random(seed, target), result);
     });
     result.unexplained_share =
         unexplained_share(clean_, all, [&](Index target) { return squared_errors[target]; });
@@ -169,12 +184,19 @@ class KineticFitter {
   }
 
   /// Writes the target's edges and cycles. Returns the mean squared error of its accounts.
-  double sum_up(Index target, const NetworkDraws& draws, Random random, KineticFit& result) const {
+  double sum_up(Index target, const NetworkDraws& draws, Index likeliest, Random random,
+                KineticFit& result) const {
     const std::span<const Account> accounts = targets_[target].accounts;
     CycleFit fit(clean_.response(), signals_, dictionary_, target);
-    for (std::size_t chain = 0; chain < result.models.size(); ++chain)
-      result.models[chain].cycles[target] =
-          fit.draws(accounts[draws.networks[chain][target]], 1, random).front();
+    result.draws.likeliest.cycles[target] = fit.cycle_of(accounts[likeliest]);
+    std::map<Index, std::vector<Model*>> by_account;
+    for (std::size_t draw = 0; draw < draws.networks.size(); ++draw)
+      by_account[draws.networks[draw][target]].push_back(&result.draws.models[draw]);
+    for (const auto& [account, models] : by_account) {
+      std::vector<Cycle> cycles = fit.draws(accounts[account], static_cast<Index>(models.size()), random);
+      for (std::size_t place = 0; place < models.size(); ++place)
+        models[place]->cycles[target] = std::move(cycles[place]);
+    }
 
     const std::vector<double> probabilities = mean_over_chains(draws, target, 1);
     KineticFit::Target& found = result.targets[target];

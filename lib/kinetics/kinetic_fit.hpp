@@ -17,8 +17,7 @@ struct KineticFit {
   std::vector<Target> targets;
   /// The share of the conditions' variation, apart from reading noise, that they leave unexplained.
   double unexplained_share = 1;
-  /// Draws from the posterior, to be run on the run's MeasuredSignals or others in their units.
-  std::vector<Model> models;
+  ModelDraws draws;
 };
 
 /// Nothing if cancelled.

@@ -122,7 +122,7 @@ void MeasuredSignals::add_input(const Conditions& grid, Index input) {
     least = std::min(least, level);
     most = std::max(most, level);
   });
-  Source& source = sources.emplace_back(Source{least, most - least + 1e-300, 1, most > least});
+  SignalUnits& source = sources.emplace_back(SignalUnits{least, most - least + 1e-300, 1, most > least});
   Waveform& waveform = levels.emplace_back(blank());
   each_level([&](std::size_t at, double level) {
     waveform[at] = static_cast<float>((level - source.origin) / source.span);

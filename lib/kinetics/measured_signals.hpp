@@ -13,16 +13,7 @@ struct MeasuredSignals : Signals {
   /// Keeps a species' signal at the knots, and gives it the shape of `model` between them.
   void reshape(Index species, Waveform model, std::span<const double> times);
 
-  struct Source {
-    /// The signal is (amount - origin) / span.
-    double origin = 0;
-    double span = 1;
-    /// The least signal of a species, or the least dose above 0.
-    double lowest = 0;
-    /// False if it is the same in all conditions and at all times.
-    bool varies = false;
-  };
-  std::vector<Source> sources;
+  std::vector<SignalUnits> sources;
   /// The row of each knot.
   std::vector<Index> knot_rows;
   /// The geometric mean of the shortest and the longest time that the experiment can show.

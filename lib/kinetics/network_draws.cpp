@@ -7,6 +7,7 @@ namespace kinetrace {
 namespace {
 
 constexpr Index chain_count = 12;
+constexpr Index networks_of_a_chain = 8;
 /// The prior's idea of how common a kind of link is counts as much as this many links.
 constexpr double imagined_links = 4;
 
@@ -107,7 +108,7 @@ NetworkDraws draw_networks(std::span<const TargetAccounts> targets, std::uint64_
                            Workers& workers) {
   NetworkDraws draws;
   draws.probabilities.resize(chain_count);
-  draws.networks.resize(chain_count);
+  draws.networks.resize(chain_count * networks_of_a_chain);
   // Turning a cascade round takes several targets at once, which only cooling down afresh achieves.
   const auto coolings = static_cast<Index>(std::ceil(3 * effort));
   constexpr Index sweeps = 16;
@@ -125,8 +126,11 @@ NetworkDraws draw_networks(std::span<const TargetAccounts> targets, std::uint64_
         for (std::size_t account = 0; sweep % (2 * sweeps) >= sweeps && account < chances.size(); ++account)
           sums[target][account] += chances[account] / (coolings * sweeps);
       }
+      for (Index kept = 0; kept < networks_of_a_chain; ++kept) {
+        if (sweep + 1 == (kept % coolings + 1) * 2 * sweeps - 2 * (kept / coolings))
+          draws.networks[kept * chain_count + index] = chain.network();
+      }
     }
-    draws.networks[index] = chain.network();
   });
   return draws;
 }

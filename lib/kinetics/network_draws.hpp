@@ -13,7 +13,7 @@ struct TargetAccounts {
 struct NetworkDraws {
   /// By chain, target and account.
   std::vector<std::vector<std::vector<double>>> probabilities;
-  /// Each chain's last network: an account for each target.
+  /// An account for each target. The chains take turns, so any leading part is a fair sample.
   std::vector<std::vector<Index>> networks;
 };
 

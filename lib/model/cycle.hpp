@@ -58,6 +58,16 @@ struct Signals {
   Waveform blank() const { return Waveform(steps.size() * width); }
 };
 
+struct SignalUnits {
+  /// The signal is (amount - origin) / span.
+  double origin = 0;
+  double span = 1;
+  /// The least signal of a species, or the least dose above 0.
+  double lowest = 0;
+  /// False if it is the same in all conditions and at all times.
+  bool varies = false;
+};
+
 /// What an influence adds, for each unit of its weight. `scratch` is overwritten.
 void shape_signal(const Influence& influence, const Signals& signals, Waveform& out, Waveform& scratch);
 

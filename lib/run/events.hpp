@@ -44,6 +44,15 @@ struct Sample {
   bool operator==(const Sample&) const = default;
 };
 
+/// How a layout wrote an input's doses.
+struct InputUnit {
+  std::string input;
+  std::string unit;
+  /// An inhibitor's level is a share of its highest dose.
+  double dose_per_level = 1;
+  bool operator==(const InputUnit&) const = default;
+};
+
 struct RunDescription {
   /// A table's values are used as they are. A plate's are corrected for blanks and density. A mass
   /// spectrometer's are intensities: zero means not seen, and injections are normalised.
@@ -61,6 +70,8 @@ struct RunDescription {
   std::vector<InputChange> planned_inputs;
   /// The text of an experiment.toml that refers to no other file.
   std::string settings;
+  /// Of the inputs that have one.
+  std::vector<InputUnit> dose_units;
   bool operator==(const RunDescription&) const = default;
 };
 

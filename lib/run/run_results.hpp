@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/engine/results.hpp"
+#include "lib/run/events.hpp"
 
 namespace kinetrace {
 
@@ -13,6 +14,9 @@ struct Names {
   std::vector<std::string> species;
   std::vector<std::string> inputs;
   std::vector<std::string> series;
+  /// For putting treatments into words. They do not travel in messages.
+  std::string time_unit;
+  std::vector<InputUnit> dose_units;
 
   const std::string& source(Index index) const {
     return index < species.size() ? species[index] : inputs[index - species.size()];
@@ -24,6 +28,7 @@ struct SuggestionText {
   std::string action;
   std::string target;
   std::string reason;
+  std::string treatment;
 };
 
 struct GroupResults {

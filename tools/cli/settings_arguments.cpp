@@ -1,5 +1,9 @@
 #include "tools/cli/settings_arguments.hpp"
 
+#include <algorithm>
+
+#include "adapters/common/error.hpp"
+
 namespace kinetrace::cli {
 
 std::vector<Argument> with_reading_arguments(std::vector<Argument> own, SettingsFlags& flags) {
@@ -26,6 +30,27 @@ std::vector<Argument> with_settings_arguments(std::vector<Argument> own, Setting
        {"--half-life", "Time in which evidence loses half its weight, such as 2h (default never)",
         &flags.half_life}});
   return own;
+}
+
+std::vector<Argument> BatchFlags::with_arguments(std::vector<Argument> own) {
+  own = with_settings_arguments(std::move(own), flags_);
+  Argument& layout = *std::ranges::find(own, "--layout", &Argument::name);
+  layout.help += "; once for all files, or once for each";
+  layout.value = &layouts_;
+  return own;
+}
+
+Settings BatchFlags::load(std::size_t files) const {
+  if (layouts_.size() > 1 && layouts_.size() != files) {
+    throw InputError(
+        "There are {} layouts for {} file{}. Give --layout once, or once for each in their order.",
+        layouts_.size(), files, files == 1 ? "" : "s");
+  }
+  SettingsFlags flags = flags_;
+  if (!layouts_.empty()) flags.layout = layouts_.front();
+  Settings settings = load_settings(flags);
+  if (layouts_.size() > 1) settings.load.batch_layouts.assign(layouts_.begin(), layouts_.end());
+  return settings;
 }
 
 }  // namespace kinetrace::cli

@@ -14,4 +14,16 @@ std::vector<Argument> with_reading_arguments(std::vector<Argument> own, Settings
 /// Those and the engine's: --prior, --measurement-matrix, --initial-state, --menu and --half-life.
 std::vector<Argument> with_settings_arguments(std::vector<Argument> own, SettingsFlags& flags);
 
+/// The flags of a command that takes several files as batches, where --layout may be given once for each.
+class BatchFlags {
+ public:
+  std::vector<Argument> with_arguments(std::vector<Argument> own);
+  /// Throws InputError.
+  Settings load(std::size_t files) const;
+
+ private:
+  SettingsFlags flags_;
+  std::vector<std::string> layouts_;
+};
+
 }  // namespace kinetrace::cli

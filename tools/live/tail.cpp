@@ -70,7 +70,7 @@ class Narrator {
     if (!refined || group.suggestion_texts.empty()) return;
     const SuggestionText& next = group.suggestion_texts.front();
     if (std::exchange(said_["next " + group.group], next.action + next.target) != next.action + next.target)
-      print_line(fmt::format("  Try next: {} {}. {}", next.action, next.target, next.reason));
+      print_line(fmt::format("  Try next: {}", next.reason));
   }
 
   void tell(const wire::Status& status) {

@@ -111,9 +111,9 @@ AnalysisOutput pathway_output(std::span<const Study> studies, const PreparedRun&
 
   const auto full = networks(studies, &pathway::Fit::network);
   output.files = {{"edges.csv", edges_csv(groups, false, Supports::omitted)},
-                  {"network.sif", network_sif(full, 0, true)},
+                  {"network.sif", network_sif(full, 0)},
                   {"network.graphml", network_graphml(full, 0, Supports::omitted)},
-                  {"collapsed.sif", network_sif(networks(studies, &pathway::Fit::collapsed), 0, true)}};
+                  {"collapsed.sif", network_sif(networks(studies, &pathway::Fit::collapsed), 0)}};
   const auto add_table = [&](const char* name, std::initializer_list<std::string_view> header,
                              auto add_rows) {
     output.files.push_back({name, table_of_groups(groups, studies, header, add_rows)});

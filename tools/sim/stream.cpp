@@ -94,7 +94,12 @@ class SimulatedRun {
 
   void follow_suggestion(std::uint64_t experiment) {
     const GroupResults& group = refined_->groups.front();
-    Suggestion best = group.results.suggestions.empty() ? Suggestion{} : group.results.suggestions.front();
+    // The virtual lab can obtain any inhibitor, but treats a series only at its start.
+    Suggestion best;
+    for (const Suggestion& one : group.results.suggestions) {
+      const auto is_later = [](const Action& action) { return action.time > 0; };
+      if (one.gain > best.gain && std::ranges::none_of(one.actions, is_later)) best = one;
+    }
     const SuggestionText text = describe(best, group.names);
     say(fmt::format("Experiment {}: {}", experiment, text.reason));
     const std::span<Action> actions = std::span(best.actions).first(best.action_count);

@@ -7,9 +7,11 @@
 #include <future>
 
 #include "adapters/common/effort.hpp"
+#include "adapters/common/files.hpp"
 #include "adapters/common/thread_workers.hpp"
 #include "adapters/common/version.hpp"
 #include "adapters/export/folder.hpp"
+#include "adapters/export/predictions.hpp"
 #include "adapters/export/summary.hpp"
 #include "adapters/open/open_run.hpp"
 #include "adapters/tables/csv_writer.hpp"
@@ -37,23 +39,38 @@ py::bytes column(const std::vector<Row>& rows, Value Row::*field) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
 }
 
-py::dict suggestion_columns(const GroupResults& group) {
-  py::list ranks, actions, targets, reasons;
-  for (const SuggestionText& text : group.suggestion_texts) {
+py::dict suggestion_columns(const GroupResults& group, bool to_obtain) {
+  py::list ranks, actions, targets, gains, reasons;
+  for (std::size_t place = 0; place < group.suggestion_texts.size(); ++place) {
+    if (group.results.suggestions[place].to_obtain != to_obtain) continue;
+    const SuggestionText& text = group.suggestion_texts[place];
     ranks.append(ranks.size() + 1);
     actions.append(text.action);
     targets.append(text.target);
+    gains.append(group.results.suggestions[place].gain);
     reasons.append(text.reason);
   }
-  return py::dict("rank"_a = ranks, "action"_a = actions, "target"_a = targets,
-                  "gain"_a = column(group.results.suggestions, &Suggestion::gain), "reason"_a = reasons);
+  return py::dict("rank"_a = ranks, "action"_a = actions, "target"_a = targets, "gain"_a = gains,
+                  "reason"_a = reasons);
+}
+
+py::dict validation_columns(const Validation& validation) {
+  using Score = Validation::Score;
+  py::list names;
+  for (const Score& score : validation.conditions) names.append(score.name);
+  return py::dict("condition"_a = names, "error"_a = column(validation.conditions, &Score::error),
+                  "look_up_error"_a = column(validation.conditions, &Score::look_up_error),
+                  "covered"_a = column(validation.conditions, &Score::covered));
 }
 
 py::dict group_columns(const GroupResults& group) {
   std::vector<std::string> sources = group.names.species;
   sources.insert(sources.end(), group.names.inputs.begin(), group.names.inputs.end());
   py::dict out("group"_a = group.group, "sources"_a = sources, "species_count"_a = group.names.species.size(),
-               "series"_a = group.names.series, "suggestions"_a = suggestion_columns(group));
+               "series"_a = group.names.series, "suggestions"_a = suggestion_columns(group, false),
+               "worth_obtaining"_a = suggestion_columns(group, true),
+               "validation"_a = validation_columns(group.results.validation),
+               "caveats"_a = group.results.caveats);
   const auto add = [&out](const char* name, const auto& rows, const auto&... columns) {
     py::dict table;
     ((table[columns.first] = column(rows, columns.second)), ...);
@@ -158,10 +175,21 @@ void define_module(py::module_& python) {
       "kernels", [] { return std::string(kernels::variant()); }, "Which vector code this CPU runs.");
   python.def("as_csv", &as_csv);
   python.def("infer", &infer_outcome);
-  const auto groups = [](const Outcome& of) {
+  const auto columns = [](const RunResults& results) {
     py::list all;
-    for (const GroupResults& group : of.inference.results.groups) all.append(group_columns(group));
+    for (const GroupResults& group : results.groups) all.append(group_columns(group));
     return all;
+  };
+  const auto groups = [=](const Outcome& of) { return columns(of.inference.results); };
+  const auto predict = [=](const Outcome& of, const std::optional<std::string>& table,
+                           const std::string& path) {
+    RunResults answers;
+    {
+      const py::gil_scoped_release others_run;
+      const std::string bytes = table ? *table : read_file(path);
+      answers = answer_questions(read_questions(SourceFile(bytes, path)), of.inference.results);
+    }
+    return columns(answers);
   };
   const auto json = [](const Outcome& of) {
     return py::bytes(summary_json(of.inference.description, of.provenance, of.inference.results));
@@ -175,6 +203,7 @@ void define_module(py::module_& python) {
   };
   py::class_<Outcome>(python, "Outcome")
       .def("groups", groups)
+      .def("predict", predict)
       .def("summary_json", json)
       .def("summary_text", text)
       .def("save", save);

@@ -54,6 +54,9 @@ class Suggestion(NamedTuple):
     target: str
     gain: float
     reason: str
+    treatment: str = ""
+    #: It needs an inhibitor that the run has not used.
+    to_obtain: bool = False
 
 
 class Group(NamedTuple):
@@ -103,7 +106,8 @@ def _group(table: Table) -> Group:
         [EdgeEvent("vanished" if kind else "appeared", time, edge(support, *row))
          for (kind, time, *row), support in zip(table["edge_events"], supports("edge_event_supports"))],
         [Coupling(species[a], species[b], *rest) for a, b, *rest in table["couplings"]],
-        [Suggestion(rank, one["action"], one["target"], one["gain"], one["reason"])
+        [Suggestion(rank, one["action"], one["target"], one["gain"], one["reason"], one["treatment"],
+                    one["to_obtain"])
          for rank, one in enumerate(table["suggestions"], 1)],
         [State(series[i], species[j], *rest) for i, j, *rest in table["states"]],
         [Forecast(series[i], species[j], *rest) for i, j, *rest in table["forecasts"]],

@@ -2,7 +2,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, Optional
+from typing import Any, Optional, Union
 
 import zmq
 
@@ -67,6 +67,29 @@ class Subscriber:
             has_successor = not self._run and self.status is not None and self.status["other_runs"]
             if results.final and (results.run == self._awaited or not has_successor):
                 return
+
+    def predict(self, conditions: Union[str, bytes], timeout_s: float = 60) -> Results:
+        """What the newest model expects for a table as `infer --predict` takes it, such as `frame.to_csv()`.
+
+        Each group's `forecasts` are the predictions, and its `caveats` say which go beyond the data. It waits
+        for the run's first model. Raises ValueError if the table does not fit the run, or TimeoutError.
+        """
+        table = conditions.encode() if isinstance(conditions, str) else conditions
+        request = encode(Message("PredictionRequest",
+                                 {"run": self._run, "file_name": "conditions", "conditions": table}))
+        deadline_s = time.monotonic() + timeout_s
+        why = self._connection.silence()
+        with self._connection.open(zmq.DEALER) as socket:
+            while time.monotonic() < deadline_s:
+                if try_send(socket, request) and socket.poll(1000 * max(deadline_s - time.monotonic(), 0)):
+                    reply = decode(socket.recv())
+                    if reply.kind == "Predictions":
+                        return named_results(reply._replace(body=reply.body["results"]))
+                    why = reply.body["reason"]
+                    if reply.body["cause"] != "wait":
+                        raise ValueError(why)
+                time.sleep(0.05)
+        raise TimeoutError(why)
 
     def close(self) -> None:
         self._feed.close()

@@ -1,6 +1,7 @@
 """Infer cell signalling networks from time courses, with the engine of the kinetrace command."""
 import json
 import os
+import warnings
 from typing import Any, Optional, Union
 
 import networkx as nx
@@ -26,12 +27,14 @@ class Result:
     def __init__(self, outcome: _engine.Outcome) -> None:
         self._outcome = outcome
         self._groups = outcome.groups()
-        self.edges = self._table("edges")
-        self.states = self._table("states")
-        self.forecasts = self._table("forecasts")
-        self.couplings = self._table("couplings")
-        self.suggestions = self._table("suggestions")
-        self.hidden_influences = self._table("hidden_influences")
+        self.edges = _table(self._groups, "edges")
+        self.states = _table(self._groups, "states")
+        self.forecasts = _table(self._groups, "forecasts")
+        self.couplings = _table(self._groups, "couplings")
+        self.suggestions = _table(self._groups, "suggestions")
+        self.worth_obtaining = _table(self._groups, "worth_obtaining")
+        self.hidden_influences = _table(self._groups, "hidden_influences")
+        self.validation = _table(self._groups, "validation")
         self.summary: dict[str, Any] = json.loads(outcome.summary_json())
 
     def graph(self, least_probability: float = 0.5, group: Optional[str] = None) -> nx.DiGraph:
@@ -48,6 +51,20 @@ class Result:
             graph.add_edge(edge.pop("source"), edge.pop("target"), **edge)
         return graph
 
+    def predict(self, conditions: Union[pd.DataFrame, File]) -> pd.DataFrame:
+        """What `infer --predict` writes for a table of series, times and inputs.
+
+        The inputs may be new inhibitors of any species. It warns of series that go beyond the data.
+        """
+        if isinstance(conditions, pd.DataFrame):
+            groups = self._outcome.predict(_as_csv(conditions)[0], "data frame")
+        else:
+            groups = self._outcome.predict(None, os.fspath(conditions))
+        for group in groups:
+            for caveat in group["caveats"]:
+                warnings.warn(caveat, stacklevel=2)
+        return _table(groups, "forecasts")
+
     def save(self, folder: File) -> None:
         """Writes the files of `kinetrace infer --out`, report.html among them."""
         self._outcome.save(os.fspath(folder))
@@ -55,11 +72,12 @@ class Result:
     def __repr__(self) -> str:
         return self._outcome.summary_text().decode(errors="replace")
 
-    def _table(self, name: str) -> pd.DataFrame:
-        frames = [_frame(group, name) for group in self._groups]
-        if any(group["group"] for group in self._groups):
-            frames = [frame.assign(group=group["group"]) for frame, group in zip(frames, self._groups)]
-        return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
+
+def _table(groups: list[dict[str, Any]], name: str) -> pd.DataFrame:
+    frames = [_frame(group, name) for group in groups]
+    if any(group["group"] for group in groups):
+        frames = [frame.assign(group=group["group"]) for frame, group in zip(frames, groups)]
+    return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
 
 def _frame(group: dict[str, Any], name: str) -> pd.DataFrame:
@@ -95,13 +113,14 @@ def _as_csv(table: pd.DataFrame) -> tuple[bytes, bool]:
     if has_names_in_index and not any(table.dtypes == object):
         table = table.rename_axis("").reset_index()
     in_seconds = False
-    columns = []
+    header, columns = [], []
     for name, values in table.items():
         if values.dtype.kind in "mM" and str(name).strip().lower() == "time":
             values = (values if values.dtype.kind == "m" else values - values.min()).dt.total_seconds()
-            in_seconds = True
+            name, in_seconds = "time (s)", True
+        header.append(str(name))
         columns.append(_cells(values))
-    return _engine.as_csv([str(name) for name in table.columns], columns, len(table)), in_seconds
+    return _engine.as_csv(header, columns, len(table)), in_seconds
 
 
 def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, layout: Optional[File] = None,

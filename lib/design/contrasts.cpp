@@ -1,0 +1,230 @@
+#include "lib/design/contrasts.hpp"
+
+#include <numeric>
+
+#include "lib/core/tuned.hpp"
+
+namespace kinetrace {
+namespace {
+
+/// On either side of a question; fewer give no mean to speak of.
+constexpr float least_draws = 3;
+/// Regulators are predicted by so many draws.
+constexpr Index sketching_draws = 8;
+
+double entropy_bits(double probability) {
+  const double p = std::clamp(probability, 1e-9, 1 - 1e-9);
+  return -p * std::log2(p) - (1 - p) * std::log2(1 - p);
+}
+
+bool has_source(const Cycle& cycle, Index source) {
+  return std::ranges::count(cycle.influences, source, &Influence::source) > 0;
+}
+
+std::vector<std::size_t> rows_at(const Stage& stage, std::span<const double> times) {
+  std::vector<std::size_t> rows;
+  for (const double time : times)
+    rows.push_back(std::ranges::lower_bound(stage.times, time) - stage.times.begin());
+  return rows;
+}
+
+}  // namespace
+
+Contrasts::Contrasts(const Predictor& predictor, const EdgeTable& belief)
+    : predictor_(predictor), cycles_(*predictor.cycles()) {
+  const std::span<const Model> models = cycles_.draws().models;
+  const Experiment& experiment = predictor.experiment();
+  std::vector<float> bits;
+  std::vector<double> unspoken(experiment.species + experiment.inputs.size());
+  for (Index target = 0; target < experiment.species; ++target) {
+    for (const Edge& edge : belief.into(target)) {
+      Eigen::VectorXf present(models.size());
+      for (std::size_t draw = 0; draw < models.size(); ++draw)
+        present[draw] = has_source(models[draw].cycles[target], edge.source) ? 1 : 0;
+      if (std::min(present.sum(), static_cast<float>(models.size()) - present.sum()) < least_draws) {
+        unspoken[edge.source] += entropy_bits(edge.probability);
+        continue;
+      }
+      doubts_.push_back({edge.source, target, std::move(present)});
+      bits.push_back(static_cast<float>(entropy_bits(edge.probability)));
+    }
+  }
+  for (Index source = 0; source < unspoken.size(); ++source) {
+    const Index input = source - experiment.species;
+    const bool is_species = source < experiment.species;
+    if (!is_species &&
+        (!predictor.exposures().doses(input).empty() || experiment.inputs[input].has_known_targets()))
+      continue;
+    doubts_.push_back({source});
+    bits.push_back(static_cast<float>(is_species ? tuned::unspoken_doubt_share * unspoken[source]
+                                                 : tuned::new_input_bits * experiment.species));
+  }
+  bits_ = Eigen::ArrayXf::Map(bits.data(), std::ssize(bits));
+}
+
+Stage Contrasts::predicted(std::span<const Treatment> treatments) const {
+  Stage stage = cycles_.stage(treatments, 0);
+  const MeasuredCurves& curves = predictor_.curves();
+  const std::vector<Predictor::Expected> expected =
+      predictor_.expect(treatments, stage.times, sketching_draws);
+  for (Index species = 0; species < curves.species(); ++species) {
+    const SignalUnits& units = cycles_.draws().units[species];
+    for (std::size_t column = 0; column < treatments.size(); ++column) {
+      for (std::size_t row = 0; row < stage.times.size(); ++row) {
+        const double amount = curves.scales[species].amount(expected[column].mean(row, species));
+        stage.levels[species][row * stage.width + column] =
+            static_cast<float>(std::clamp((amount - units.origin) / units.span, 0.0, 1.0));
+      }
+    }
+  }
+  return stage;
+}
+
+Eigen::MatrixXf Contrasts::outcomes(const Stage& stage, Index target,
+                                    std::span<const std::size_t> rows) const {
+  const std::span<const Model> models = cycles_.draws().models;
+  const auto width = static_cast<Eigen::Index>(stage.width);
+  Eigen::MatrixXf signals(width * std::ssize(rows), std::ssize(models));
+  CycleRunner runner(stage);
+  for (Eigen::Index draw = 0; draw < signals.cols(); ++draw) {
+    const Cycle& cycle = models[draw].cycles[target];
+    const Waveform& shares = runner.run(cycle);
+    for (Eigen::Index place = 0; place < std::ssize(rows); ++place) {
+      signals.col(draw).segment(place * width, width) =
+          static_cast<float>(cycle.background) +
+          static_cast<float>(cycle.gain) * Eigen::ArrayXf::Map(&shares[rows[place] * stage.width], width);
+    }
+  }
+  return signals;
+}
+
+// Of a species, the activity that an inhibitor takes away. A new input shows most without inhibitors.
+float Contrasts::exposure_of(const Stage& stage, Index source, std::size_t column) const {
+  float squares = 0;
+  for (std::size_t at = column; !stage.unblocked[source].empty() && at < stage.levels[source].size();
+       at += stage.width) {
+    const float activity =
+        stage.levels[source][at] - 0.7F * static_cast<float>(cycles_.draws().units[source].lowest);
+    squares += activity * activity * (1 - stage.unblocked[source][at]);
+  }
+  return tuned::blocked_separation * squares / static_cast<float>(stage.steps.size());
+}
+
+Eigen::ArrayXXf Contrasts::separations(std::span<const Treatment> treatments) const {
+  const MeasuredCurves& curves = predictor_.curves();
+  const Stage stage = predicted(treatments);
+  const std::vector<std::size_t> rows = rows_at(stage, curves.times);
+  const auto [width, knots] = std::pair<Eigen::Index, Eigen::Index>(stage.width, curves.knots());
+  Eigen::ArrayXXf found = Eigen::ArrayXXf::Zero(std::ssize(doubts_), std::ssize(treatments));
+  Eigen::MatrixXf readings;
+  for (Eigen::Index question = 0; question < found.rows(); ++question) {
+    const auto& [source, target, present] = doubts_[question];
+    if (target == no_index) {
+      for (Eigen::Index column = 0; column < found.cols(); ++column) {
+        const Treatment& treatment = treatments[column];
+        const bool is_given = std::ranges::count(treatment, source, &Dosing::agent) > 0;
+        found(question, column) = source < curves.species() ? exposure_of(stage, source, column)
+                                  : is_given ? 30.0F / static_cast<float>(treatment.size() * treatment.size())
+                                             : 0;
+      }
+      continue;
+    }
+    if (question == 0 || doubts_[question - 1].target != target) {
+      // In standard deviations of a reading at the predicted level, with a part of what cycles cannot
+      // explain.
+      readings = outcomes(stage, target, rows);
+      const SignalUnits& units = cycles_.draws().units[target];
+      const double sd = std::sqrt(curves.noise[target] + cycles_.misfit()[target]);
+      for (Eigen::Index cell = 0; cell < readings.rows(); ++cell) {
+        const double signal = stage.levels[target][rows[cell / width] * width + cell % width];
+        readings.row(cell) *= static_cast<float>(
+            units.span / (sd * curves.scales[target].amount_per_level(units.origin + units.span * signal)));
+      }
+    }
+    const Eigen::VectorXf with = present / present.sum();
+    const Eigen::VectorXf without =
+        (1 - present.array()) / (static_cast<float>(present.size()) - present.sum());
+    const Eigen::VectorXf apart = readings * (with - without);
+    // Each draw's place along the line between the two means. Their scatter on it blurs the contrast.
+    Eigen::ArrayXXf along = Eigen::ArrayXXf::Zero(width, readings.cols());
+    for (Eigen::Index knot = 0; knot < knots; ++knot)
+      along += readings.middleRows(knot * width, width).array().colwise() *
+               apart.segment(knot * width, width).array();
+    const Eigen::ArrayXf mean_with = along.matrix() * with;
+    const Eigen::ArrayXf mean_without = along.matrix() * without;
+    const Eigen::ArrayXf scatter = 0.5F * ((along.square().matrix() * (with + without)).array() -
+                                           mean_with.square() - mean_without.square());
+    const Eigen::ArrayXf length = (mean_with - mean_without).max(0);
+    // Errors of one curve are alike, so many knots are worth only a few.
+    const float repeats = std::max(static_cast<float>(knots) / 4, 1.0F);
+    found.row(question) = (length.square() / (scatter.max(0) + repeats * length + 1e-9F)).head(found.cols());
+  }
+  return found;
+}
+
+Eigen::ArrayXXf Contrasts::evidence(std::span<const Treatment> treatments, Workers& workers) const {
+  constexpr std::size_t together = 3 * kernels::waveform_lanes;
+  const std::vector<Treatment>& measured = predictor_.curves().treatments;
+  std::vector<Treatment> all = measured;
+  all.insert(all.end(), treatments.begin(), treatments.end());
+  Eigen::ArrayXXf found = Eigen::ArrayXXf::Zero(std::ssize(doubts_), std::ssize(all));
+  workers.run("Weighing experiments", (all.size() + together - 1) / together,
+              [&](std::size_t task, std::size_t) {
+                const std::size_t count = std::min(together, all.size() - task * together);
+                found.middleCols(task * together, count) =
+                    separations(std::span(all).subspan(task * together, count));
+              });
+  // A contrast that the measured conditions show too has not settled the question, so it is worth that much
+  // less.
+  const Eigen::ArrayXf shown = found.leftCols(std::ssize(measured)).rowwise().sum();
+  return found.rightCols(std::ssize(treatments)).colwise() / (8 + tuned::shown_contrast_weight * shown);
+}
+
+Index Contrasts::rival_in(const Doubt& doubt) const {
+  const std::span<const Model> models = cycles_.draws().models;
+  std::vector<float> leads(cycles_.draws().units.size());
+  const float with = doubt.present.sum();
+  for (std::size_t draw = 0; draw < models.size(); ++draw) {
+    for (const Influence& influence : models[draw].cycles[doubt.target].influences)
+      leads[influence.source] +=
+          doubt.present[draw] > 0 ? -1 / with : 1 / (static_cast<float>(models.size()) - with);
+  }
+  const auto most = std::max_element(leads.begin(), leads.end() - 1);
+  return *most > 0.5 ? static_cast<Index>(most - leads.begin()) : no_index;
+}
+
+void Contrasts::explain(Index question, const Treatment& treatment, Suggestion& suggestion) const {
+  constexpr float worth_a_further_reading = 1.3F;
+  const Doubt& doubt = doubts_[question];
+  suggestion.source = doubt.source;
+  suggestion.target = doubt.target;
+  if (doubt.target == no_index) return;
+  suggestion.rival = rival_in(doubt);
+  const MeasuredCurves& curves = predictor_.curves();
+  const Stage stage = predicted({&treatment, 1});
+  std::vector<std::size_t> rows(stage.times.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const Eigen::MatrixXf signals = outcomes(stage, doubt.target, rows);
+  const std::vector<std::size_t> usual = rows_at(stage, curves.times);
+  const float share = doubt.present.mean();
+  float most = -1;
+  for (const std::size_t row : rows) {
+    Eigen::VectorXf levels = signals.row(static_cast<Eigen::Index>(row * stage.width));
+    for (float& level : levels) level = cycles_.level_of(doubt.target, level);
+    const float with = levels.dot(doubt.present) / doubt.present.sum();
+    const float apart = (with - levels.mean()) / (1 - share);
+    const float merit = std::abs(apart) / (std::ranges::count(usual, row) > 0 ? 1 : worth_a_further_reading);
+    if (merit <= most) continue;
+    most = merit;
+    // The two outcomes lie on either side of the prediction.
+    const float level = cycles_.level_of(doubt.target, stage.levels[doubt.target][row * stage.width]);
+    const auto amount = [&](float offset) {
+      return curves.scales[doubt.target].amount(std::max(level + offset, cycles_.level_of(doubt.target, 0)));
+    };
+    suggestion.read_at = stage.times[row];
+    suggestion.if_present = amount((1 - share) * apart);
+    suggestion.if_absent = amount(-share * apart);
+  }
+}
+
+}  // namespace kinetrace

@@ -1,0 +1,51 @@
+#pragma once
+// For lib's own source files: it includes Eigen.
+#include "lib/network/edge_table.hpp"
+#include "lib/predict/predictor.hpp"
+
+namespace kinetrace {
+
+/// What a series would tell about the doubtful edges, by the draws that also make predictions.
+///
+/// A target's regulators will be measured, so every draw's cycle of that target is run on the same predicted
+/// regulators. An edge is settled as far as the draws that have it then part from those that lack it.
+class Contrasts {
+ public:
+  /// The predictor has draws, and must outlive it.
+  Contrasts(const Predictor& predictor, const EdgeTable& belief);
+
+  /// The doubt that each question holds, in bits.
+  const Eigen::ArrayXf& bits() const { return bits_; }
+  /// Questions by treatments: the log of the factor by which each would cut that doubt. Incomplete if
+  /// cancelled.
+  Eigen::ArrayXXf evidence(std::span<const Treatment> treatments, Workers& workers) const;
+  /// Sets the edge, its rival, and the two outcomes at the time when they differ most.
+  void explain(Index question, const Treatment& treatment, Suggestion& suggestion) const;
+
+ private:
+  /// Without a target, it stands for all that the draws cannot say of a source: they agree on its other
+  /// edges, or it has never been given.
+  struct Doubt {
+    Index source = 0;
+    Index target = no_index;
+    /// 1 for each draw that has the edge.
+    Eigen::VectorXf present;
+  };
+
+  /// The treatments with the species at their predicted levels.
+  Stage predicted(std::span<const Treatment> treatments) const;
+  /// For each draw a column: the target's signal in these rows of the stage, one after the other.
+  Eigen::MatrixXf outcomes(const Stage& stage, Index target, std::span<const std::size_t> rows) const;
+  /// Questions by treatments: squared distances between the two outcomes, in standard deviations.
+  Eigen::ArrayXXf separations(std::span<const Treatment> treatments) const;
+  float exposure_of(const Stage& stage, Index source, std::size_t column) const;
+  Index rival_in(const Doubt& doubt) const;
+
+  const Predictor& predictor_;
+  const CycleAccount& cycles_;
+  /// By target.
+  std::vector<Doubt> doubts_;
+  Eigen::ArrayXf bits_;
+};
+
+}  // namespace kinetrace
