@@ -4,42 +4,20 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
 from tests.accuracy import combined
+from tests.accuracy._figures import Figure, judge
 from tests.accuracy._signalling import (DATA, Bench, Case, Outcome, at_seeds, dream4, published,
                                         reference_tool)
-from tests.measure import KINETRACE, print_table, require_shared, run
+from tests.measure import KINETRACE, require_shared, run
 
 DESIGNS = ("blot", "live")
 MEASURED = DATA / "measured"
 CASES = require_shared() / "cases/analysis"
-
-
-@dataclass
-class Figure:
-    """The floor guards what has been reached, with room for chance. The target is what is aimed for."""
-    data: str
-    name: str
-    value: float
-    target: float
-    floor: float
-    at_most: bool = False
-
-    def meets(self, bound: float) -> bool:
-        return self.value <= bound if self.at_most else self.value >= bound
-
-    def row(self) -> list[object]:
-        verdict = "FAILED" if not self.meets(self.floor) else "" if self.meets(self.target) else "missed"
-        sign = "at most " if self.at_most else ""
-        return [self.data, self.name, float(self.value), f"{sign}{self.target:.3g}", f"{self.floor:.3g}",
-                verdict]
-
-
 Bounds = tuple[float, float]
 
 
@@ -226,19 +204,10 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--work", type=Path, help="keeps generated cells and results here")
     arguments = parser.parse_args()
-    figures: list[Figure] = []
-
-    def rows(bench: Bench) -> Iterator[list[object]]:
-        for part in PARTS:
-            for figure in part(bench) if re.search(arguments.only, part.__name__) else ():
-                figures.append(figure)
-                yield figure.row()
-
     with tempfile.TemporaryDirectory() as folder:
         seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
-        print_table(["data", "figure", "measured", "target", "floor", ""],
-                    rows(Bench(arguments.work or Path(folder), seeds)))
-    sys.exit(not all(figure.meets(figure.floor) for figure in figures))
+        bench = Bench(arguments.work or Path(folder), seeds)
+        judge(figure for part in PARTS if re.search(arguments.only, part.__name__) for figure in part(bench))
 
 
 if __name__ == "__main__":
