@@ -43,11 +43,12 @@ class Cells:
     def __init__(self, path: Path) -> None:
         document = libsbml.readSBML(str(path))
         model = document.getModel()
-        self.constants = {one.id: one.value for one in model.getListOfParameters() if one.constant}
-        self.start = {one.id: one.initial_amount for one in model.getListOfSpecies()}
+        self.constants = {one.getId(): one.getValue() for one in model.getListOfParameters()
+                          if one.getConstant()}
+        self.start = {one.getId(): one.getInitialAmount() for one in model.getListOfSpecies()}
         self.reactions = [(compiled(one.getKineticLaw().getMath()),
-                           [(ref.species, 1) for ref in one.getListOfProducts()] +
-                           [(ref.species, -1) for ref in one.getListOfReactants()])
+                           [(ref.getSpecies(), 1) for ref in one.getListOfProducts()] +
+                           [(ref.getSpecies(), -1) for ref in one.getListOfReactants()])
                           for one in model.getListOfReactions()]
         waiting = [(one.getVariable(), compiled(one.getMath())) for one in model.getListOfRules()]
         self.rules: list[tuple[str, Formula]] = []
