@@ -24,7 +24,7 @@ class Run:
 
 
 class Failed(RuntimeError):
-    def __init__(self, message: str, status: int) -> None:
+    def __init__(self, message: str, status: int = 1) -> None:
         super().__init__(message)
         self.status = status
 

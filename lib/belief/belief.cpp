@@ -78,6 +78,7 @@ Belief::Belief(const KineticFit& kinetics, const NetworkFit& regression, const E
 
     std::ranges::fill(odds, 0.0F);
     prior->odds_into(target, odds);
+    regression.courses().clean().variation().rule_out(target, odds);
     std::vector<Edge> believed;
     believed.reserve(pooled.size());
     for (auto& [source, edge] : pooled) {

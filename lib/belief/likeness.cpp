@@ -22,10 +22,10 @@ void standardise_levels(std::span<double> levels) {
 Likeness::Likeness(const Courses& courses) {
   const Index species_count = courses.dictionary().species;
   const std::span<const Courses::Row> rows = courses.rows().first(courses.fitted_rows());
-  steps_ = std::ranges::count_if(rows, &Courses::Row::is_observed_interval);
+  steps_ = rows.size() - courses.starts_between(0, rows.size()).size();
   for (Index species = 0; species < species_count; ++species) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (!rows[row].is_observed_interval()) continue;
+      if (rows[row].starts()) continue;
       before_.push_back(courses.levels(species)[row - 1]);
       after_.push_back(courses.levels(species)[row]);
     }

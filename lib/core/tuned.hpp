@@ -10,6 +10,16 @@ namespace kinetrace::tuned {
 /// leaks into the regulators' curves.
 inline constexpr double pattern_strictness = 2;
 
+/// A loading error with a smaller standard deviation makes no false edge, and is not worth a draft network.
+inline constexpr double least_refitted_loading = 0.03;
+/// Bleaching takes at least this share from most species in the last third of an untreated series.
+inline constexpr double least_bleaching = 0.03;
+/// Gains of wells are removed only if their early and late estimates correlate this well.
+inline constexpr double least_gain_reliability = 0.7;
+/// Above this share of gross errors, a lone peak after a treatment is no longer given the benefit of the
+/// doubt.
+inline constexpr double common_error_rate = 0.015;
+
 // ---- The kinetic fit ----
 
 /// What a cycle leaves unexplained is shaped like the target's response, plus this much of its mean size in
@@ -33,6 +43,9 @@ inline constexpr double activating_share = 0.82;
 inline constexpr double relayed_share = 0.25;
 /// Multiplies the prior odds of an edge, since the low power leaves each link less evidence to pay with.
 inline constexpr double kinetic_density = 2;
+
+/// The share of a prior network's signs that are right.
+inline constexpr double prior_sign_trust = 0.97;
 
 // ---- The regression ----
 
@@ -59,6 +72,16 @@ inline constexpr double least_prior_share = 0.02;
 /// The prior odds of an edge rise by exp(slope times correlation), and on average by `likeness_density`.
 inline constexpr double likeness_slope = 4;
 inline constexpr double likeness_density = 2.5;
+
+// ---- Forecasts, chosen by tests/accuracy/forecasts.py ----
+
+/// A tried forecast keeps this share of its weight with each later observation.
+inline constexpr double forecast_memory = 0.8;
+/// However many series there are, they count as no more than this many.
+inline constexpr double forecast_series_worth = 4;
+/// How many tried forecasts it takes to move the rule of all species half way, and then that of each.
+inline constexpr double common_rule_firmness = 2;
+inline constexpr double own_rule_firmness = 15;
 
 // ---- The steps, where series start from one rest ----
 

@@ -1,15 +1,15 @@
 #include "lib/engine/fitted_network.hpp"
 
 #include "lib/belief/belief.hpp"
-#include "lib/core/tuned.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
 #include "lib/refine/loading_fit.hpp"
 #include "lib/refine/trajectories.hpp"
 
 namespace kinetrace {
+namespace {
 
-std::optional<FittedNetwork> fit_network(const History& history, History::Id first_state,
+std::optional<FittedNetwork> fit_history(const History& history, History::Id first_state,
                                          const Experiment& experiment, const Options& options,
                                          Workers& workers, double effort) {
   if (history.size() == 0) return FittedNetwork{};
@@ -17,16 +17,7 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
   if (workers.cancelled()) return std::nullopt;
   std::optional<KineticFit> kinetics = fit_kinetics(clean, experiment, options, effort, workers);
   if (!kinetics) return std::nullopt;
-  // Where replicates differ, their own movement has hidden a part of the loading.
-  for (Index turn = 0;
-       turn < 2 && clean.sample_sd() > 0.03 && clean.own_share() > tuned::tolerated_own_variation; ++turn) {
-    const Courses so_far(clean, experiment, options.half_life);
-    Effort quick = effort_for(so_far, 0.5);
-    quick.starts = 1;
-    NetworkFit draft(so_far, experiment, options.seed, quick, workers);
-    if (!draft.run()) return std::nullopt;
-    clean.remove_sample_errors(further_sample_errors(draft, workers));
-  }
+  if (!refit_loading(clean, experiment, options, workers)) return std::nullopt;
   const Courses courses(clean, experiment, options.half_life);
   NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort), workers);
   Results results;
@@ -34,21 +25,28 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
   Belief belief(*kinetics, fit, experiment);
   results.caveats = std::move(belief.caveats);
   add_scaling_figures(courses.scaling(), results);
-  results.figures.insert(
-      {{"regulator_lead", fit.searcher().regulators().lead()},
-       {"fitted_observations",
-        std::ranges::count_if(courses.rows().first(courses.fitted_rows()),
-                              [](const Courses::Row& row) { return row.id != History::none; })},
-       {"loading_error", clean.sample_sd()},
-       {"series_gain_error", clean.series_sd()},
-       {"bleaching_removed", clean.bleaches() ? 1 : 0},
-       {"kinetic_unexplained", kinetics->unexplained_share},
-       {"confounding", fit.credibility().confounding},
-       {"kinetic_weight", belief.between_species.kinetics},
-       {"regression_weight", belief.between_species.regression},
-       {"chain_agreement", belief.chain_agreement}});
+  results.figures.insert({{"regulator_lead", fit.searcher().regulators().lead()},
+                          {"fitted_observations", courses.fitted_rows()},
+                          {"loading_error", clean.sample_sd()},
+                          {"series_gain_error", clean.series_sd()},
+                          {"bleaching_removed", clean.bleaches() ? 1 : 0},
+                          {"kinetic_unexplained", kinetics->unexplained_share},
+                          {"confounding", fit.credibility().confounding},
+                          {"kinetic_weight", belief.between_species.kinetics},
+                          {"regression_weight", belief.between_species.regression},
+                          {"chain_agreement", belief.chain_agreement}});
   const double decay = fit.searcher().dynamics_prior().mean()[Dynamics::decay];
   return FittedNetwork{std::move(belief.edges), std::move(kinetics->models), decay, std::move(results)};
+}
+
+}  // namespace
+
+std::optional<FittedNetwork> fit_network(const History& history, const EarlyRows& early,
+                                         History::Id first_state, const Experiment& experiment,
+                                         const Options& options, Workers& workers, double effort) {
+  if (early.size() == 0) return fit_history(history, first_state, experiment, options, workers, effort);
+  const History::Id first = early.size() + std::max(first_state, history.begin()) - history.begin();
+  return fit_history(**early.whole_run(history), first, experiment, options, workers, effort);
 }
 
 std::optional<FittedNetwork> fit_network(std::span<const Observation> observations,
@@ -58,16 +56,17 @@ std::optional<FittedNetwork> fit_network(std::span<const Observation> observatio
       std::min<std::size_t>(with_capacities(experiment, options).history_capacity, observations.size());
   OnHeap<History> history(experiment.species, static_cast<Index>(experiment.inputs.size()),
                           static_cast<Index>(capacity));
+  OnHeap<EarlyRows> early(experiment, static_cast<Index>(capacity < observations.size() ? capacity : 0));
   const std::vector<double> no_inputs(experiment.inputs.size());
   std::vector<SeriesEnd> ends(experiment.series, {.inputs = no_inputs});
   for (const Observation& observation : observations) {
     if (!is_well_formed(observation, experiment)) continue;
     SeriesEnd& end = ends[observation.series];
-    if (!append_observation(observation, end, experiment, *history)) continue;
+    if (!append_observation(observation, end, experiment, *history, *early)) continue;
     end = {history->end() - 1, observation.time, observation.inputs};
     write_readings(observation, history->cells(end.id));
   }
-  return fit_network(*history, 0, experiment, options, workers, effort);
+  return fit_network(*history, *early, 0, experiment, options, workers, effort);
 }
 
 }  // namespace kinetrace

@@ -1,5 +1,6 @@
 #pragma once
 // The costly part of refine. It needs the readings alone, and none of what the steps estimate.
+#include "lib/engine/early_rows.hpp"
 #include "lib/engine/snapshot.hpp"
 #include "lib/model/model.hpp"
 #include "lib/network/edge_table.hpp"
@@ -13,14 +14,14 @@ struct FittedNetwork {
   std::vector<Model> models;
   /// Of a typical species, for each median step.
   double decay = 0;
-  /// States, forecasts, hidden influences and outliers, with the fit's own caveats and figures.
+  /// States, hidden influences and outliers, with the fit's own caveats and figures.
   Results results;
 };
 
 /// For an experiment without a measurement matrix. States start at `first_state`. Nothing if cancelled.
-std::optional<FittedNetwork> fit_network(const History& history, History::Id first_state,
-                                         const Experiment& experiment, const Options& options,
-                                         Workers& workers, double effort);
+std::optional<FittedNetwork> fit_network(const History& history, const EarlyRows& early,
+                                         History::Id first_state, const Experiment& experiment,
+                                         const Options& options, Workers& workers, double effort);
 
 /// The same for the whole history that an engine will hold after these observations. So it can be made while
 /// the engine is still stepping through them.

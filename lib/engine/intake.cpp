@@ -60,11 +60,12 @@ bool is_well_formed(const Observation& observation, const Experiment& experiment
 }
 
 bool append_observation(const Observation& observation, const SeriesEnd& end, const Experiment& experiment,
-                        History& history) noexcept {
+                        History& history, EarlyRows& early) noexcept {
   if (observation.time <= end.time) return false;
   History::Entry entry{observation.series, observation.time, end.id};
   note_stimuli(observation.inputs_since_last.empty() ? end.inputs : observation.inputs_since_last, experiment,
                history, entry);
+  early.keep_oldest(history);
   const History::Id id = history.append(entry);
   std::ranges::copy(observation.inputs, history.inputs(id).begin());
   std::ranges::copy(observation.inputs_since_last.empty() ? end.inputs : observation.inputs_since_last,

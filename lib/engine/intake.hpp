@@ -1,7 +1,7 @@
 #pragma once
 // How an observation enters a history. Nothing here allocates.
 #include "lib/core/experiment.hpp"
-#include "lib/network/history.hpp"
+#include "lib/engine/early_rows.hpp"
 
 namespace kinetrace {
 
@@ -20,7 +20,7 @@ bool is_well_formed(const Observation& observation, const Experiment& experiment
 
 /// Appends a well-formed observation's time and inputs. False if it does not come after its series' end.
 bool append_observation(const Observation& observation, const SeriesEnd& end, const Experiment& experiment,
-                        History& history) noexcept;
+                        History& history, EarlyRows& early) noexcept;
 
 /// For an observation with one value for each species.
 void write_readings(const Observation& observation, std::span<Cell> cells) noexcept;

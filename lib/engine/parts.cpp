@@ -10,6 +10,7 @@ EngineParts::EngineParts(Arena& arena, const Experiment& given, const Options& g
       options(with_capacities(experiment, given_options)),
       history(arena, experiment.species, static_cast<Index>(experiment.inputs.size()),
               options.history_capacity),
+      early(arena, experiment, options.history_capacity),
       combined(arena, experiment, options.history_capacity),
       network(arena, experiment, options),
       tracker(arena, network.dictionary(), experiment.series, options.covariance_block),
@@ -25,7 +26,7 @@ bool EngineParts::record(const Observation& observation) noexcept {
   if (!is_well_formed(observation, experiment)) return false;
   const Tracker::Track& track = tracker.track(observation.series);
   if (!append_observation(observation, {track.id, track.time, tracker.inputs(observation.series)}, experiment,
-                          history))
+                          history, early))
     return false;
   const std::span<Cell> cells = history.cells(history.end() - 1);
   if (experiment.channels == 0) {

@@ -1,6 +1,7 @@
 #pragma once
 #include "lib/design/live_ranking.hpp"
 #include "lib/engine/combined_readings.hpp"
+#include "lib/engine/early_rows.hpp"
 #include "lib/engine/engine.hpp"
 #include "lib/engine/kept_experiment.hpp"
 #include "lib/maxent/rolling.hpp"
@@ -20,6 +21,7 @@ struct EngineParts {
   Options options;
 
   History history;
+  EarlyRows early;
   CombinedReadings combined;
   LiveNetwork network;
   Tracker tracker;

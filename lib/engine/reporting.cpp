@@ -46,9 +46,14 @@ Results step_results(const Engine& engine) {
   results.figures["longest_search_wait"] = static_cast<double>(parts.network.search().longest_wait());
   add_size_caveats(parts, results);
   if (parts.history.begin() > 0) {
-    results.caveats.push_back(
-        "States and refined results cover only the last " + std::to_string(parts.history.size()) + " of " +
-        std::to_string(parts.history.end()) + " observations, which is what the history holds.");
+    std::string caveat = "The history holds the last " + std::to_string(parts.history.size()) + " of " +
+                         std::to_string(parts.history.end()) + " observations, and only those have states.";
+    if (parts.early.size() > 0)
+      caveat += " Earlier ones count in refined results as means over stretches of time.";
+    if (parts.early.dropped() > 0)
+      caveat += " There was no room for " + std::to_string(parts.early.dropped()) +
+                " of those; engine.history_capacity makes more.";
+    results.caveats.push_back(caveat);
   }
   return results;
 }
@@ -80,12 +85,12 @@ void add_history_states(const History& history, History::Id from, Results& resul
 }
 
 std::vector<Forecast> forecasts_from(const EngineParts& parts, History::Id from) {
-  std::vector<Index> series;
-  for (Index s = 0; s < parts.experiment.series; ++s) {
-    const History::Id id = parts.tracker.track(s).id;
-    if (id != History::none && id >= from) series.push_back(s);
+  std::vector<History::Id> ends;
+  for (Index series = 0; series < parts.experiment.series; ++series) {
+    const History::Id id = parts.tracker.track(series).id;
+    if (parts.history.holds(id)) ends.push_back(id);
   }
-  return live_forecasts(parts.network, parts.tracker, series);
+  return make_forecasts(parts.network, parts.history, ends, from);
 }
 
 void add_indistinguishable(const History& history, std::span<const Input> inputs, Results& results) {

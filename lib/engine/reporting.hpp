@@ -15,7 +15,7 @@ std::vector<Edge> likeliest_edges(const EdgeTable& table, Index species, const E
 /// The estimates in the history's cells, from observation `from` on.
 void add_history_states(const History& history, History::Id from, Results& results);
 
-/// The live network's forecasts for the series last read at observation `from` or later.
+/// Forecasts for the series last read at observation `from` or later.
 std::vector<Forecast> forecasts_from(const EngineParts& parts, History::Id from);
 
 /// The groups of species that cannot be told apart, with a caveat.

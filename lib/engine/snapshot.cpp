@@ -13,19 +13,20 @@ struct Snapshot {
       : experiment(engine.parts().experiment),
         options(engine.parts().options),
         history(engine.parts().history),
+        early(engine.parts().early),
         frame_start(engine.parts().frame_start),
         window(engine.parts().couplings.window()),
         levels(*experiment, engine.parts().levels),
         menu(*experiment, engine.parts().menu),
         stepped(step_results(engine)) {
-    if (experiment->channels == 0) return;
-    combined.emplace(*experiment, engine.parts().combined, *history);
     stepped.forecasts = forecasts_from(engine.parts(), 0);
+    if (experiment->channels != 0) combined.emplace(*experiment, engine.parts().combined, *history);
   }
 
   OnHeap<KeptExperiment> experiment;
   Options options;
   OnHeap<History> history;
+  OnHeap<EarlyRows> early;
   History::Id frame_start;
   CouplingWindow window;
   OnHeap<SourceLevels> levels;
@@ -88,7 +89,6 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
                             fitted.decay};
   if (!add_findings(snapshot, knowledge, workers, extent, results)) return std::nullopt;
   results.states = std::move(fitted.results.states);
-  results.forecasts = std::move(fitted.results.forecasts);
   results.hidden_influences = std::move(fitted.results.hidden_influences);
   results.outliers = std::move(fitted.results.outliers);
   results.counters["outlying_readings"] = results.outliers.size();
@@ -104,8 +104,8 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
 std::optional<Results> refine(const Snapshot& snapshot, Workers& workers, const Extent& extent) {
   if (snapshot.combined && snapshot.history->size() > 0) return refine_combined(snapshot, workers, extent);
   std::optional<FittedNetwork> fitted =
-      fit_network(*snapshot.history, first_state(snapshot, extent), *snapshot.experiment, snapshot.options,
-                  workers, extent.effort);
+      fit_network(*snapshot.history, *snapshot.early, first_state(snapshot, extent), *snapshot.experiment,
+                  snapshot.options, workers, extent.effort);
   if (!fitted) return std::nullopt;
   return complete_refinement(snapshot, std::move(*fitted), workers, extent);
 }

@@ -10,17 +10,19 @@ namespace kinetrace {
 namespace {
 
 /// The prior odds of an edge, shared out among its directions and whether it is relayed.
-std::vector<double> link_odds(const EdgePrior& prior, const MeasuredSignals& signals,
-                              const Dictionary& dictionary, Index target) {
+std::vector<double> link_odds(const EdgePrior& prior, const Variation& variation,
+                              const MeasuredSignals& signals, const Dictionary& dictionary, Index target) {
   std::vector<float> odds(dictionary.sources());
   prior.odds_into(target, odds);
+  variation.rule_out(target, odds);
   odds.push_back(0.5F / static_cast<float>(dictionary.species + 3));
   std::vector<double> activating(odds.size(), tuned::activating_share);
   for (Index input = 0; input < dictionary.inputs.size(); ++input)
     activating[dictionary.species + input] =
         dictionary.inputs[input].kind == Input::Kind::stimulus ? 0.9 : 0.25;
   for (const PriorEdge& edge : prior.listed_into(target)) {
-    if (edge.sign != 0 && edge.source < odds.size()) activating[edge.source] = edge.sign > 0 ? 0.97 : 0.03;
+    if (edge.sign != 0 && edge.source < odds.size())
+      activating[edge.source] = edge.sign > 0 ? tuned::prior_sign_trust : 1 - tuned::prior_sign_trust;
   }
   std::vector<double> log_odds(CycleLink::kinds * odds.size(), -HUGE_VAL);
   for (Index number = 0; number < log_odds.size(); ++number) {
@@ -142,7 +144,7 @@ class KineticFitter {
   bool search(std::span<const Index> some, double fits) {
     return workers_.run(stage, some.size(), [&](std::size_t task, std::size_t) {
       TargetAccounts& target = targets_[some[task]];
-      target.log_odds = link_odds(*prior_, signals_, dictionary_, some[task]);
+      target.log_odds = link_odds(*prior_, clean_.variation(), signals_, dictionary_, some[task]);
       CycleFit fit(clean_.response(), signals_, dictionary_, some[task]);
       target.accounts = search_accounts(fit, target.log_odds, static_cast<Index>(fits));
     });

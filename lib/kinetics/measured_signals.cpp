@@ -134,7 +134,7 @@ void MeasuredSignals::add_unrecorded_stimulus(const Conditions& grid) {
   Waveform waveform = blank();
   for (std::size_t row = 1; row < places_.size(); ++row)
     std::fill_n(&waveform[row * width], grid.size(), 1.0F);
-  sources.push_back({.lowest = 1, .varies = std::ranges::count(levels, waveform) == 0});
+  sources.push_back({.lowest = 1, .varies = true});
   levels.push_back(std::move(waveform));
 }
 

@@ -5,6 +5,7 @@
 #include "lib/core/moments.hpp"
 #include "lib/core/quantile.hpp"
 #include "lib/core/random.hpp"
+#include "lib/network/rounds.hpp"
 
 namespace kinetrace {
 namespace {
@@ -235,12 +236,11 @@ void Calibration::measure_steps(Index species) {
 History::Id Calibration::peer_of(History::Id id) const {
   const History::Entry& entry = history_->entry(id);
   if (!history_->holds(entry.previous)) return History::none;
-  const double near = 0.45 * (entry.time - history_->entry(entry.previous).time);
-  for (History::Id other = id - 1; history_->holds(other) && id - other <= 32; --other) {
-    if (std::abs(history_->entry(other).time - entry.time) > near) break;
-    if (history_->entry(other).stimuli == entry.stimuli) return other;
-  }
-  return History::none;
+  History::Id peer = History::none;
+  for_each_in_round(*history_, id, 32, [&](History::Id other) {
+    if (other < id && history_->entry(other).stimuli == entry.stimuli) peer = other;
+  });
+  return peer;
 }
 
 // Levels have a variance of 1, so two that have nothing in common differ by 2 in the mean square.

@@ -3,7 +3,10 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <tuple>
+
+#include "lib/core/tuned.hpp"
 
 namespace kinetrace {
 namespace {
@@ -63,6 +66,18 @@ void EdgePrior::set_listed_odds(Index target, std::span<float> odds) const {
     if (edge.source < odds.size()) odds[edge.source] = static_cast<float>(confidence / (1 - confidence));
   }
   rule_out(target, odds);
+}
+
+// The Bayes factor of a one-sided prior over a symmetric one is twice the posterior mass on that side.
+void EdgePrior::heed_signs(std::span<Edge> edges) const {
+  if (edges.empty()) return;
+  for (const PriorEdge& listed : listed_into(edges.front().target)) {
+    const auto edge = std::ranges::find(edges, listed.source, &Edge::source);
+    if (listed.sign == 0 || edge == edges.end() || !(edge->sd > 0)) continue;
+    const double agreement = std::erf(listed.sign * edge->weight / (std::numbers::sqrt2 * edge->sd));
+    const double weighted = edge->probability * (1 + (2 * tuned::prior_sign_trust - 1) * agreement);
+    edge->probability = weighted / (weighted + 1 - edge->probability);
+  }
 }
 
 void EdgePrior::rule_out(Index target, std::span<float> odds) const {

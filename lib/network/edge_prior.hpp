@@ -27,6 +27,10 @@ class EdgePrior {
   /// of its protein, readouts and forbidden edges.
   void set_listed_odds(Index target, std::span<float> odds) const;
 
+  /// Turns the probabilities of a regression whose weights may take either sign into those under the prior's
+  /// signs. `edges` lead into one target.
+  void heed_signs(std::span<Edge> edges) const;
+
   /// The user's prior edges into a target, by source. Some may be ruled out.
   std::span<const PriorEdge> listed_into(Index target) const;
   Index species() const { return species_; }

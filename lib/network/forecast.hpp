@@ -2,28 +2,16 @@
 #include <vector>
 
 #include "lib/core/findings.hpp"
-#include "lib/network/tracker.hpp"
+#include "lib/network/live_network.hpp"
 
 namespace kinetrace {
 
-/// How many observations of each series are forecast.
+/// The most observations of a series that are forecast.
 inline constexpr Index forecast_horizon = 3;
 
-/// A normal distribution of a reading's level as a forecast: its median and central 90%.
-inline Forecast forecast_of(const Scale& scale, Index series, Index species, double time, double level,
-                            double variance) {
-  if (!scale.known) level = no_value;
-  const double half_width = 1.645 * std::sqrt(variance);
-  return {series,
-          species,
-          time,
-          scale.amount(level),
-          scale.amount(level - half_width),
-          scale.amount(level + half_width)};
-}
-
-/// Carries these series forward by the live network, with their last intervals and inputs.
-std::vector<Forecast> live_forecasts(const LiveNetwork& network, const Tracker& tracker,
-                                     std::span<const Index> series);
+/// `ends` is the last observation of each series in the history; those from `wanted_from` on are forecast.
+/// Where nothing in the run is a guide there are fewer forecasts, or none.
+std::vector<Forecast> make_forecasts(const LiveNetwork& network, const History& history,
+                                     std::span<const History::Id> ends, History::Id wanted_from);
 
 }  // namespace kinetrace

@@ -32,7 +32,7 @@ void LiveNetwork::add(History& history) {
   const History::Id settled = recovered_ ? id : spikes_.follow(history, scaling(), id);
   if (history.holds(settled)) evidence_[active_].add(history, settled);
   advance_spare(history);
-  search_.advance(evidence(), history.entry(id).time);
+  search_.advance(evidence(), history);
 }
 
 bool LiveNetwork::calibration_is_due(const History& history) const {

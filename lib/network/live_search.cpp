@@ -33,6 +33,7 @@ LiveSearch::LiveSearch(Arena& arena, const Dictionary& dictionary, const Experim
       regression_(arena, {live_columns(dictionary), Evidence::fixed_count + ParentSet::capacity, 24},
                   dictionary.sources()),
       edges_(arena, experiment),
+      variation_(arena, dictionary.species, static_cast<Index>(dictionary.inputs.size())),
       models_(arena.take<TargetModel>(dictionary.species)),
       visits_(arena.take<Visits>(dictionary.species)),
       input_terms_(arena.take<ExtraTerm>(dictionary.terms() - dictionary.first_input_term())),
@@ -46,10 +47,12 @@ LiveSearch::LiveSearch(Arena& arena, const Dictionary& dictionary, const Experim
       events_(arena.take<EdgeEvent>(16 * std::size_t{dictionary.species})) {
   for (Index term = 0; term < input_terms_.size(); ++term)
     input_terms_[term].sources[0] = dictionary.source_of(dictionary.first_input_term() + term);
+  if (arena.holds() && experiment.channels != 0) variation_.assume_species_vary();
 }
 
-void LiveSearch::advance(const Evidence& evidence, double time) {
+void LiveSearch::advance(const Evidence& evidence, const History& history) {
   ++observations_;
+  variation_.add(history, history.end() - 1);
   if (!evidence.scaling().pace.known) return;
   for (Index term = 0; term < slopes_.size(); ++term) {
     slopes_[term] =
@@ -65,7 +68,7 @@ void LiveSearch::advance(const Evidence& evidence, double time) {
     credit_ -= static_cast<std::int64_t>(search(evidence, target));
     longest_wait_ =
         std::max(longest_wait_, observations_ - std::exchange(visits_[target].last, observations_));
-    announce(target, time);
+    announce(target, history.entry(history.end() - 1).time);
   }
 }
 
@@ -114,6 +117,7 @@ std::uint64_t LiveSearch::search(const Evidence& evidence, Index target) {
   if (!start_fit(products, model.slab, model_error)) return products.column_cost();
 
   edges_.odds_into(target, odds_);
+  variation_.rule_out(target, odds_);
   for (Index source = 0; source < moving_.size(); ++source)
     odds_[source] *= moving_[source] != 0 ? 2.0F : 0.05F;
   const Candidates candidates{dictionary_.species, dictionary_.shapes, slopes_, input_terms_, odds_};
@@ -219,6 +223,7 @@ void LiveSearch::convert(const Scaling& scaling, Index target, std::span<const S
   for (Index source = 0; source < posteriors.size(); ++source) {
     found_[source] = edge_in_data_units(scaling, source, target, posteriors[source], per_step);
   }
+  edges_.prior().heed_signs(found_.first(posteriors.size()));
 }
 
 void LiveSearch::announce(Index target, double time) {

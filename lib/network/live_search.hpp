@@ -1,6 +1,7 @@
 #pragma once
 #include "lib/network/edge_table.hpp"
 #include "lib/network/evidence.hpp"
+#include "lib/network/variation.hpp"
 
 namespace kinetrace {
 
@@ -20,8 +21,8 @@ class LiveSearch {
  public:
   LiveSearch(Arena& arena, const Dictionary& dictionary, const Experiment& experiment, std::uint64_t seed);
 
-  /// Spends one observation's budget.
-  void advance(const Evidence& evidence, double time);
+  /// Spends the budget of the history's last observation.
+  void advance(const Evidence& evidence, const History& history);
 
   /// Only species marked here are searched as targets, and the others are less likely sources. It must stay.
   void set_moving(std::span<const std::uint8_t> moving) { moving_ = moving; }
@@ -57,6 +58,7 @@ class LiveSearch {
   Random random_;
   Regression regression_;
   EdgeTable edges_;
+  Variation variation_;
   std::span<TargetModel> models_;
   std::span<const std::uint8_t> moving_;
   std::span<Visits> visits_;

@@ -1,5 +1,7 @@
 #include "lib/network/peers.hpp"
 
+#include "lib/network/rounds.hpp"
+
 namespace kinetrace {
 namespace {
 
@@ -18,7 +20,7 @@ Peers::Peers(Arena& arena, Index series, Index width)
 
 Peers::Means Peers::find(const History::Entry& entry, double interval) {
   const auto found = std::ranges::find_if(groups_, [&](const Group& group) {
-    return group.stimuli == entry.stimuli && std::abs(group.time - entry.time) <= 0.45 * interval;
+    return group.stimuli == entry.stimuli && is_same_round(group.time, entry.time, interval);
   });
   const std::size_t place = found != groups_.end() ? found - groups_.begin()
                                                    : std::exchange(oldest_, (oldest_ + 1) % groups_.size());

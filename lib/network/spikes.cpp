@@ -1,5 +1,8 @@
 #include "lib/network/spikes.hpp"
 
+#include "lib/core/tuned.hpp"
+#include "lib/network/rounds.hpp"
+
 namespace kinetrace {
 namespace {
 
@@ -83,7 +86,7 @@ bool leaps_into(const History& history, const Scaling& scaling, History::Id id) 
 }  // namespace
 
 bool may_answer_treatment(const History& history, History::Id id, double error_rate) {
-  if (error_rate > 0.015) return false;
+  if (error_rate > tuned::common_error_rate) return false;
   bool treated = false;
   History::Id later = id;
   for (Index back = 0; back < 3 && history.holds(history.entry(later).previous); ++back) {
@@ -92,15 +95,11 @@ bool may_answer_treatment(const History& history, History::Id id, double error_r
     later = earlier;
   }
   if (!treated) return false;
-  const History::Entry& entry = history.entry(id);
-  const double near = 0.45 * (entry.time - history.entry(entry.previous).time);
-  const History::Id from = id - std::min(id - history.begin(), neighbours_each_side);
-  for (History::Id other = from; other < std::min(history.end(), id + neighbours_each_side + 1); ++other) {
-    if (other != id && std::abs(history.entry(other).time - entry.time) <= near &&
-        std::ranges::equal(history.inputs_before(other), history.inputs_before(id)))
-      return false;
-  }
-  return true;
+  bool alone = true;
+  for_each_in_round(history, id, neighbours_each_side, [&](History::Id other) {
+    alone &= !std::ranges::equal(history.inputs_before(other), history.inputs_before(id));
+  });
+  return alone;
 }
 
 SpikeFinder::SpikeFinder(const History& history) : first_(history.begin()) {
@@ -112,14 +111,10 @@ bool SpikeFinder::is_shared(const History& history, const Scaling& scaling, Hist
                             double excess) const {
   double others = 0;
   double alike = 0;
-  const History::Id from = id - std::min(id - history.begin(), neighbours_each_side);
-  for (History::Id other = from; other < std::min(history.end(), id + neighbours_each_side + 1); ++other) {
-    const History::Entry& entry = history.entry(other);
-    if (entry.series == history.entry(id).series) continue;
-    if (std::abs(entry.time - history.entry(id).time) > 0.45 * scaling.pace.step) continue;
+  for_each_in_round(history, id, neighbours_each_side, [&](History::Id other) {
     ++others;
     alike += Window(history, other).excess(scaling.scales[species], species) / excess > 0.5 ? 1 : 0;
-  }
+  });
   return is_shared_leap(alike, others, rate(history));
 }
 

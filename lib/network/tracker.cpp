@@ -84,8 +84,8 @@ Tracker::Tracker(Arena& arena, const Dictionary& dictionary, Index series, Index
       transition_(arena, dictionary),
       tracks_(arena.take<Track>(series)),
       cells_(arena.take<Cell>(std::size_t{series} * species_)),
-      inputs_(arena.take<double>(std::size_t{series} * input_count_)),
       earlier_(arena.take<double>(std::size_t{series} * species_)),
+      inputs_(arena.take<double>(std::size_t{series} * input_count_)),
       levels_(arena.take<double>(species_)),
       variances_(arena.take<double>(species_)),
       parted_means_(arena.take<double>(species_)),
@@ -133,8 +133,7 @@ void Tracker::follow(const LiveNetwork& network, History& history) {
   const std::span<Cell> now = history.cells(id);
   const std::span<Cell> last = slice(cells_, series, species_);
   const std::span<double> earlier = slice(earlier_, series, species_);
-  const Track before = std::exchange(tracks_[series], {id, time, time - tracks_[series].time, network.epoch(),
-                                                       history.entry(id).stimulated_at});
+  const Track before = std::exchange(tracks_[series], {id, time, network.epoch()});
 
   const bool first = before.id == History::none;
   bool runaway = false;

@@ -39,15 +39,11 @@ class Tracker {
   struct Track {
     History::Id id = History::none;
     double time = no_value;
-    double interval = no_value;
     Index epoch = 0;
-    double stimulated_at = 0;
   };
   const Track& track(Index series) const { return tracks_[series]; }
   std::span<const Cell> cells(Index series) const { return slice(cells_, series, species_); }
   std::span<const double> inputs(Index series) const { return slice(inputs_, series, input_count_); }
-  /// The estimates one observation before the last, in the units of the data.
-  std::span<const double> earlier(Index series) const { return slice(earlier_, series, species_); }
   const KalmanFilter& filter() const { return filter_; }
 
  private:
@@ -65,7 +61,9 @@ class Tracker {
   Transition transition_;
   std::span<Track> tracks_;
   std::span<Cell> cells_;
-  std::span<double> inputs_, earlier_, levels_, variances_, parted_means_, parted_variances_;
+  /// The estimates one observation before the last, in the units of the data.
+  std::span<double> earlier_;
+  std::span<double> inputs_, levels_, variances_, parted_means_, parted_variances_;
 };
 
 }  // namespace kinetrace

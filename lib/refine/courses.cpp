@@ -5,7 +5,7 @@
 
 #include "lib/core/digest.hpp"
 #include "lib/core/random.hpp"
-#include "lib/network/forecast.hpp"
+#include "lib/network/rounds.hpp"
 
 namespace kinetrace {
 namespace {
@@ -79,18 +79,14 @@ Courses::Courses(const CleanHistory& clean, const Experiment& experiment, double
       history_(clean.history()),
       dictionary_{experiment.species, shape_count, experiment.inputs} {
   const History& history = history_;
-  for (History::Id id = history.begin(); id < history.end(); ++id) times_.push_back(history.entry(id).time);
-  std::ranges::sort(times_);
-  times_.erase(std::unique(times_.begin(), times_.end()), times_.end());
-
   for (Index species = 0; species < history.species(); ++species)
     blockable_.push_back(dictionary_.blockable(species) ? 1 : 0);
   lay_out_rows(half_life);
+  const double end = std::ranges::max(rows_, {}, &Row::time).time;
   for (Row& row : rows_) {
     felt_.push_back(
         still_felt(scaling().pace, row.time - row.stimulated_at, row.interval * scaling().pace.step));
-    if (half_life > 0)
-      row.weight = std::exp2(-std::clamp((times_.back() - row.time) / half_life, 0.0, 100.0));
+    if (half_life > 0) row.weight = std::exp2(-std::clamp((end - row.time) / half_life, 0.0, 100.0));
   }
   assign_moments();
   find_twins();
@@ -110,74 +106,50 @@ void Courses::lay_out_rows(double half_life) {
     for (std::size_t from = 0, to = 0; from < ids.size(); from = to) {
       const bool kind = lively[from / block_rows];
       while (to < ids.size() && lively[to / block_rows] == kind) ++to;
-      if (kind == fitted) add_stretch(std::span(ids).subspan(from, to - from), to == ids.size());
+      if (kind == fitted) add_stretch(std::span(ids).subspan(from, to - from));
     }
   };
-  rows_.reserve(history_.size() + forecast_horizon * series.size());
+  rows_.reserve(history_.size());
   std::size_t chosen = 0;
-  for (; chosen < series.size() && rows_.size() < most_fitted + forecast_horizon * chosen; ++chosen)
-    add_stretches(series[chosen], true);
+  for (; chosen < series.size() && rows_.size() < most_fitted; ++chosen) add_stretches(series[chosen], true);
   fitted_rows_ = static_cast<Index>(rows_.size());
   for (std::size_t s = 0; s < series.size(); ++s) {
     if (s < chosen) {
       add_stretches(series[s], false);
     } else {
-      add_stretch(series[s], true);
+      add_stretch(series[s]);
     }
   }
 }
 
-void Courses::add_stretch(std::span<const History::Id> ids, bool with_forecasts) {
-  const double step = scaling().pace.step;
-  const auto add = [&](Row row, bool starts) {
-    if (starts) {
-      starts_.push_back(static_cast<Index>(rows_.size()));
-    } else {
-      // Single precision makes intervals equal that differ by the rounding of their times alone.
-      row.interval = static_cast<float>(std::clamp((row.time - rows_.back().time) / step, 1e-6, 1e6));
-    }
-    rows_.push_back(row);
-  };
+void Courses::add_stretch(std::span<const History::Id> ids) {
+  starts_.push_back(static_cast<Index>(rows_.size()));
   for (const History::Id id : ids) {
     const History::Entry& entry = history_.entry(id);
-    add({.series = entry.series,
+    const double steps =
+        id == ids.front() ? 0 : std::clamp((entry.time - rows_.back().time) / scaling().pace.step, 1e-6, 1e6);
+    rows_.push_back(
+        {.series = entry.series,
          .time = entry.time,
          .id = id,
+         // Single precision makes intervals equal that differ by the rounding of their times alone.
+         .interval = static_cast<float>(steps),
          .inputs = history_.inputs_before(id),
-         .stimuli = entry.stimuli,
-         .stimulated_at = entry.stimulated_at},
-        id == ids.front());
-  }
-  if (!with_forecasts) return;
-  // A series that lags behind the others is next read when they were. Otherwise it keeps its last interval.
-  const std::span<const double> inputs = history_.inputs(ids.back());
-  for (Index ahead = 0; ahead < forecast_horizon; ++ahead) {
-    const Row& last = rows_.back();
-    const double interval = last.starts() ? step : last.interval * step;
-    const auto next =
-        std::ranges::upper_bound(times_, last.time + (last.starts() ? 0.1 : 0.5) * std::min(interval, step));
-    add({.series = last.series,
-         .time = next != times_.end() ? *next : last.time + interval,
-         .inputs = inputs,
-         .stimuli = last.stimuli,
-         .stimulated_at = last.stimulated_at},
-        false);
+         .stimulated_at = entry.stimulated_at});
   }
 }
 
-// A plate reader takes a while to go round its wells, so times need not be equal.
 void Courses::assign_moments() {
-  std::vector<Index> order;
+  std::vector<History::Id> ids;
+  std::vector<Index> row_of(history_.size());
   for (Index row = 0; row < rows_.size(); ++row) {
-    if (!rows_[row].starts()) order.push_back(row);
+    row_of[rows_[row].id - history_.begin()] = row;
+    if (!rows_[row].starts()) ids.push_back(rows_[row].id);
   }
-  std::ranges::stable_sort(order, {}, [&](Index row) { return rows_[row].time; });
-  for (std::size_t from = 0, to = 0; from < order.size(); from = to) {
-    const Row& first = rows_[order[from]];
-    const double end = first.time + 0.45 * first.interval * scaling().pace.step;
+  for (const std::vector<History::Id>& round : rounds_of(history_, std::move(ids))) {
     std::map<std::uint64_t, std::vector<Index>> by_kind;
-    for (; to < order.size() && rows_[order[to]].time <= end; ++to)
-      by_kind[rows_[order[to]].stimuli].push_back(order[to]);
+    for (const History::Id id : round)
+      by_kind[history_.entry(id).stimuli].push_back(row_of[id - history_.begin()]);
     // Series that have no like can still share what all series do.
     std::vector<Index> alone;
     for (const auto& [kind, rows] : by_kind) {
@@ -188,12 +160,9 @@ void Courses::assign_moments() {
 }
 
 bool Courses::add_moment(std::span<const Index> rows) {
-  std::vector<Index> observed;
-  std::ranges::copy_if(rows, std::back_inserter(observed),
-                       [&](Index row) { return rows_[row].id != History::none; });
-  if (observed.size() < 2) return false;
+  if (rows.size() < 2) return false;
   for (const Index row : rows) rows_[row].moment = moments();
-  moment_rows_.push_back(std::move(observed));
+  moment_rows_.emplace_back(rows.begin(), rows.end());
   return true;
 }
 
@@ -212,7 +181,6 @@ void Courses::read_levels() {
   replicates_.assign(levels_.size(), 0);
   spikes_.assign(levels_.size(), false);
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    if (rows_[row].id == History::none) continue;
     const std::span<const Cell> cells = history_.cells(rows_[row].id);
     for (Index species = 0; species < cells.size(); ++species) {
       if (!cells[species].measured()) continue;

@@ -6,14 +6,12 @@
 
 namespace kinetrace {
 
-/// The history laid out series by series, in levels, for refinement. Each series ends in a few rows without
-/// readings, so that smoothing it also forecasts it.
+/// The history laid out series by series, in levels, for refinement.
 class Courses {
  public:
   struct Row {
     Index series = 0;
     double time = 0;
-    /// History::none for a forecast.
     History::Id id = History::none;
     /// In median steps since the row above; 0 where a stretch starts.
     double interval = 0;
@@ -27,11 +25,9 @@ class Courses {
     /// The mean level of each input over the interval.
     std::span<const double> inputs;
     /// As in History::Entry.
-    std::uint64_t stimuli = 0;
     double stimulated_at = 0;
 
     bool starts() const { return interval == 0; }
-    bool is_observed_interval() const { return !starts() && id != History::none; }
   };
 
   /// `clean` and `experiment` must outlive it.
@@ -51,7 +47,6 @@ class Courses {
   /// The share of readings that look like gross errors.
   double spike_rate() const { return clean_.spike_rate(); }
   Index moments() const { return static_cast<Index>(moment_rows_.size()); }
-  /// The rows of a moment that were observed.
   std::span<const Index> rows_at(Index moment) const { return moment_rows_[moment]; }
 
   /// Whether some inhibitor is known to block this species.
@@ -76,9 +71,9 @@ class Courses {
 
  private:
   void lay_out_rows(double half_life);
-  void add_stretch(std::span<const History::Id> ids, bool with_forecasts);
+  void add_stretch(std::span<const History::Id> ids);
   void assign_moments();
-  /// False if too few of them were observed.
+  /// False if they are too few.
   bool add_moment(std::span<const Index> rows);
   void find_twins();
   void read_levels();
@@ -86,8 +81,6 @@ class Courses {
   const CleanHistory& clean_;
   const History& history_;
   Dictionary dictionary_;
-  /// Every distinct time, rising.
-  std::vector<double> times_;
   std::vector<Row> rows_;
   std::vector<Fading> felt_;
   std::vector<Index> starts_;

@@ -102,8 +102,8 @@ std::vector<float> assess_movement(const Courses& courses, const Regulators& reg
   std::vector<float> liveliness;
   std::vector<Index> rows;
   for (Index row = 0; row < courses.fitted_rows(); ++row) {
-    if (courses.rows()[row].id != History::none) rows.push_back(row);
-    if (courses.rows()[row].is_observed_interval()) credibility.rows += courses.rows()[row].weight;
+    rows.push_back(row);
+    if (!courses.rows()[row].starts()) credibility.rows += courses.rows()[row].weight;
   }
   credibility.smooth =
       courses.scaling().pace.independent(credibility.rows) < rows_needed(courses.dictionary().species);

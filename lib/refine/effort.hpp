@@ -9,7 +9,7 @@ struct Effort {
   Index starts = 0;
   Index burn_in = 0;
   Index rounds = 0;
-  /// Over all starts, for states and forecasts.
+  /// Over all starts, for the states.
   Index kept_draws = 0;
 };
 

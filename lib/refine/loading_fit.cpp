@@ -1,9 +1,14 @@
 #include "lib/refine/loading_fit.hpp"
 
-#include "lib/response/shared_errors.hpp"
+#include "lib/core/tuned.hpp"
+#include "lib/refine/network_fit.hpp"
+#include "lib/response/response.hpp"
+#include "lib/response/sample_errors.hpp"
 
 namespace kinetrace {
+namespace {
 
+/// What is to be added to each observation's error. Incomplete if cancelled.
 std::vector<double> further_sample_errors(const NetworkFit& fit, Workers& workers) {
   const Courses& courses = fit.courses();
   const CleanHistory& clean = courses.clean();
@@ -44,16 +49,33 @@ std::vector<double> further_sample_errors(const NetworkFit& fit, Workers& worker
   const double variance = clean.sample_sd() * clean.sample_sd();
   Eigen::ArrayXd pull = weigh(nullptr);
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row].id != History::none) pull[row] -= clean.sample_error(rows[row].id) / variance;
+    pull[row] -= clean.sample_error(rows[row].id) / variance;
   }
   const Eigen::ArrayXd found =
       solve_for_errors(pull, variance, [&](const Eigen::ArrayXd& errors) { return weigh(&errors); });
   std::vector<double> further(history.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row].id != History::none && std::isfinite(found[row]))
-      further[rows[row].id - history.begin()] = found[row];
+    if (std::isfinite(found[row])) further[rows[row].id - history.begin()] = found[row];
   }
   return further;
+}
+
+}  // namespace
+
+bool refit_loading(CleanHistory& clean, const Experiment& experiment, const Options& options,
+                   Workers& workers) {
+  if (clean.sample_sd() <= tuned::least_refitted_loading ||
+      clean.own_share() <= tuned::tolerated_own_variation)
+    return true;
+  for (Index turn = 0; turn < 2; ++turn) {
+    const Courses so_far(clean, experiment, options.half_life);
+    Effort quick = effort_for(so_far, 0.5);
+    quick.starts = 1;
+    NetworkFit draft(so_far, experiment, options.seed, quick, workers);
+    if (!draft.run()) return false;
+    clean.remove_sample_errors(further_sample_errors(draft, workers));
+  }
+  return true;
 }
 
 }  // namespace kinetrace

@@ -1,11 +1,12 @@
 #pragma once
-#include "lib/refine/network_fit.hpp"
+#include "lib/response/clean_history.hpp"
 
 namespace kinetrace {
 
-/// What is to be added to each observation's loading error, now that a network says how the species move.
-/// Without one, slow errors cannot be told from what the species do together, and what is left of them links
-/// species that have nothing else in common. Incomplete if cancelled.
-std::vector<double> further_sample_errors(const NetworkFit& fit, Workers& workers);
+/// Measures the samples' errors again under a draft network, where replicates differ by themselves. Without
+/// one, slow errors cannot be told from what the species do together, and what is left of them links species
+/// that have nothing else in common. False if cancelled.
+bool refit_loading(CleanHistory& clean, const Experiment& experiment, const Options& options,
+                   Workers& workers);
 
 }  // namespace kinetrace

@@ -68,6 +68,9 @@ void judge_outliers(const Courses& courses, Index species, std::span<const Smoot
   const double least_surprise = 5 * usual_surprise(smoothed.first(courses.fitted_rows()));
   const double least_leap = 2 * courses.scaling().scales[species].usual_step;
   const std::span<const double> levels = courses.levels(species);
+  const auto ends_series = [&](std::size_t row) {
+    return row < smoothed.size() && courses.history().entry(courses.rows()[row].id).next == History::none;
+  };
   std::vector<Index> outliers;
   for (Index row = 0; row < smoothed.size(); ++row) {
     const double surprise = smoothed[row].surprise;
@@ -89,8 +92,7 @@ void judge_outliers(const Courses& courses, Index species, std::span<const Smoot
     const bool stands_out =
         (courses.rows()[row].starts() || stands_out_from(row - 1)) && (last || stands_out_from(row + 1));
     // At the end of a series nothing shows whether a leap returns. Leaving a huge one out costs little.
-    const bool near_end =
-        courses.rows()[std::min<std::size_t>(row + 2, smoothed.size() - 1)].id == History::none;
+    const bool near_end = ends_series(row) || ends_series(row + 1);
     const bool doubtful = stands_out || (near_end && std::abs(surprise) > 2 * least_surprise);
     if (courses.is_spike(species, row) ||
         (doubtful && !may_be_response(courses, levels, row, smoothed[row].miss))) {

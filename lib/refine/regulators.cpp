@@ -1,7 +1,6 @@
 #include "lib/refine/regulators.hpp"
 
 #include "lib/kernels/rows.hpp"
-#include "lib/network/forecast.hpp"
 
 namespace kinetrace {
 namespace {
@@ -23,7 +22,7 @@ void shuffle_series(std::span<const Courses::Row> rows, std::span<double> levels
   if (second != rows.end()) {
     std::rotate(levels.begin(), levels.begin() + (second - rows.begin()), levels.begin() + std::ssize(rows));
   } else {
-    std::ranges::reverse(levels.subspan(1, rows.size() - 1 - forecast_horizon));
+    std::ranges::reverse(levels.subspan(1, rows.size() - 1));
   }
 }
 
@@ -57,7 +56,7 @@ void Regulators::set(Index species, std::span<const Smoothed> smoothed, double n
     double& level = smoothed_[first + row] = smoothed[row].level;
     smoothed_variances_[first + row] = static_cast<float>(smoothed[row].variance * noise_variance);
     const History::Id id = courses_.rows()[row].id;
-    if (id == History::none || courses_.replicates(species)[row] != 0) continue;
+    if (courses_.replicates(species)[row] != 0) continue;
     const double bound =
         courses_.scaling().scales[species].level(courses_.history().cells(id)[species].reading);
     if (bound > level) level = bound;

@@ -45,6 +45,7 @@ std::vector<float> Searcher::odds_into(Index target, const EdgeTable& edges) con
   edges.odds_into(target, odds);
   for (Index source = 0; source < odds.size(); ++source) odds[source] *= in_play(source, target);
   edges.prior().set_listed_odds(target, odds);
+  courses_.clean().variation().rule_out(target, odds);
   return odds;
 }
 
@@ -57,6 +58,7 @@ void Searcher::search(Chain& chain, TargetSampler& sampler, bool wide) const {
   chain.found =
       sampler.draw_parents(chain.target, chain.draw, shortlist, odds,
                            (wide ? 120 : 160) * std::clamp<Index>(48 / species(), 1, 4), chain.random);
+  edges_->prior().heed_signs(chain.found);
   for (const Edge& edge : so_far) {
     if (!wide && edge.source < species() && !std::ranges::binary_search(shortlist.species, edge.source))
       chain.found.push_back(edge);

@@ -123,12 +123,11 @@ void Shortlister::fill_standard_levels() {
   for (const Index species : all_species_) {
     terms_.evaluate({species}, rows.size(), levels.data(), 1);
     Moments moments;
-    for (std::size_t row = 0; row < rows.size(); ++row)
-      moments.add(levels[row], rows[row].is_observed_interval() ? 1 : 0);
+    for (std::size_t row = 0; row < rows.size(); ++row) moments.add(levels[row], rows[row].starts() ? 0 : 1);
     const double per_sd = 1 / std::sqrt(moments.variance() + 1e-12);
     for (std::size_t row = 0; row < rows.size(); ++row) {
       standard_levels_[row * all_species_.size() + species] =
-          rows[row].is_observed_interval() ? static_cast<float>((levels[row] - moments.mean()) * per_sd) : 0;
+          rows[row].starts() ? 0 : static_cast<float>((levels[row] - moments.mean()) * per_sd);
     }
   }
 }

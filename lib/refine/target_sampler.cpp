@@ -282,7 +282,7 @@ std::vector<Testimony> TargetSampler::testify(const TargetDraw& draw,
     const std::span<const double> shown = terms_.acting(source).levels;
     const std::span<const double> own = regulators_.own_levels(source);
     for (std::size_t row = 0; row < rows; ++row) {
-      if (!courses_.rows()[row].is_observed_interval()) continue;
+      if (courses_.rows()[row].starts()) continue;
       // Neighbouring rows pull together, so the diagonal alone understates the curvature.
       const double precision = 1.5 * slopes[row] * slopes[row] * smoothed[row].curvature / noise;
       testimony.precision[row] = static_cast<float>(precision);

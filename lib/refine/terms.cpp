@@ -16,7 +16,7 @@ Terms::Terms(const Courses& courses, const Regulators& regulators)
     : courses_(courses), regulators_(regulators) {
   double total = 1e-100;
   for (const Courses::Row& row : courses.rows().first(courses.fitted_rows())) {
-    total += row_shares_.emplace_back(row.is_observed_interval() ? row.weight : 0);
+    total += row_shares_.emplace_back(row.starts() ? 0 : row.weight);
   }
   for (double& share : row_shares_) share /= total;
   for (Index input = 0; input < courses.dictionary().inputs.size(); ++input) describe_doses(input);

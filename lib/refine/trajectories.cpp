@@ -3,7 +3,6 @@
 #include <tuple>
 
 #include "lib/core/moments.hpp"
-#include "lib/network/forecast.hpp"
 
 namespace kinetrace {
 namespace {
@@ -11,7 +10,6 @@ namespace {
 /// One row of one target, mixed over the draws.
 struct MixedRow {
   Moments level;
-  Moments reading;
   /// The push of the hidden force.
   Moments hidden;
   /// What the series of its moment leave unexplained on average, in standard deviations of one series.
@@ -38,18 +36,11 @@ std::vector<MixedRow> mix_draws(const NetworkFit& fit, Index target, TargetSampl
     const double noise = draw.noise_variance * (1 + estimated / std::max(sampler.noise().rows(), 1.0));
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const Smoothed& s = smoothed[row];
-      // A forecast does not know the effect that the series will share, except from others read by then.
-      const double others = rows[row].moment == no_index
-                                ? 0
-                                : static_cast<double>(fit.courses().rows_at(rows[row].moment).size());
-      const double shared = fit.courses().moments() == 0 ? 0 : draw.dynamics[Dynamics::shared];
-      const double widening = 1 + shared / (1 + others * shared);
       mixed[row].level.mix(s.level, noise * s.variance);
-      mixed[row].reading.mix(s.level, widening * noise * (s.variance + sampler.noise().reading_variance()));
       mixed[row].hidden.mix(s.force, noise * s.force_variance);
-      if (rows[row].moment != no_index)
-        mixed[row].shared.add(sampler.shared_innovations()[rows[row].moment] / std::sqrt(noise));
-      mixed[row].sharing_series = others;
+      if (rows[row].moment == no_index) continue;
+      mixed[row].shared.add(sampler.shared_innovations()[rows[row].moment] / std::sqrt(noise));
+      mixed[row].sharing_series = static_cast<double>(fit.courses().rows_at(rows[row].moment).size());
     }
   }
   return mixed;
@@ -63,7 +54,7 @@ std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows
   std::vector<HiddenInfluence> found;
   HiddenInfluence open;
   for (std::size_t row = 0; row <= rows.size(); ++row) {
-    const bool inside = row < rows.size() && rows[row].is_observed_interval();
+    const bool inside = row < rows.size() && !rows[row].starts();
     const double score = inside ? mixed[row].hidden_score() : 0;
     if (std::abs(score) < edge_score || score * open.score < 0) {
       if (std::abs(open.score) > peak_score) found.push_back(open);
@@ -87,7 +78,6 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
   const Index species = history.species();
   first_state = std::max(first_state, history.begin());
   results.states.resize((history.end() - first_state) * species);
-  results.forecasts.resize((rows.size() - history.size()) * species);
   std::vector<std::vector<HiddenInfluence>> influences(species);
   std::vector<std::vector<Estimate>> outliers(species);
 
@@ -108,24 +98,14 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
       return Estimate{
           rows[row].series, target, rows[row].time, mean, sd, cell.measured() ? cell.reading : no_value};
     };
-    std::size_t forecasts = 0;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row].id == History::none) {
-        const Moments& reading = mixed[row].reading;
-        Forecast& forecast = results.forecasts[forecasts++ * species + target] =
-            forecast_of(scale, rows[row].series, target, rows[row].time, reading.mean(),
-                        reading.variance() + clean.sample_variance(target, scale.amount(reading.mean())));
-        for (double* amount : {&forecast.mean, &forecast.low, &forecast.high})
-          *amount = as_read(row, *amount);
-      } else if (rows[row].id >= first_state) {
+      if (rows[row].id >= first_state)
         results.states[(rows[row].id - first_state) * species + target] = estimate(row);
-      }
     }
     for (const Index row : fit.draws(target).back().outliers) outliers[target].push_back(estimate(row));
     influences[target] = hidden_stretches(rows, target, mixed);
   });
 
-  std::ranges::stable_sort(results.forecasts, {}, &Forecast::series);
   for (Index target = 0; target < species; ++target) {
     std::ranges::copy(influences[target], std::back_inserter(results.hidden_influences));
     std::ranges::copy(outliers[target], std::back_inserter(results.outliers));

@@ -4,7 +4,7 @@
 
 namespace kinetrace {
 
-/// Smooths every series under the fitted network, and fills in the results' states, forecasts, outliers and
+/// Smooths every series under the fitted network, and fills in the results' states, outliers and
 /// hidden influences. States are given from observation `first_state` on. False if cancelled.
 bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& workers, Results& results);
 

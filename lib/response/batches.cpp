@@ -3,14 +3,12 @@
 #include <Eigen/Cholesky>
 #include <map>
 
-#include "lib/response/conditions.hpp"
-
 namespace kinetrace {
 
 // Least squares for level = cell + batch, with the cells eliminated.
-std::vector<double> batch_offsets(const History& history, const Scaling& scaling,
+std::vector<double> batch_offsets(const Conditions& conditions, const Scaling& scaling,
                                   std::span<const Index> batches) {
-  const Conditions conditions(history);
+  const History& history = conditions.history();
   std::map<std::pair<Index, Index>, std::vector<History::Id>> cells;
   for (History::Id id = history.begin(); id < history.end(); ++id) {
     const Index condition = conditions.of_series(history.entry(id).series);

@@ -1,6 +1,7 @@
 #include "lib/response/bleaching.hpp"
 
 #include "lib/core/moments.hpp"
+#include "lib/core/tuned.hpp"
 
 namespace kinetrace {
 namespace {
@@ -46,15 +47,14 @@ std::vector<double> bleaching_rates(const Conditions& conditions) {
   while (control < conditions.size() && !is_untreated(control)) ++control;
   if (conditions.size() < 2 || control == conditions.size() || conditions.history().species() < 4) return {};
 
-  constexpr double least_loss = 0.03;
   const double third = (conditions.times().back() - conditions.times().front()) / 3;
   std::vector<double> rates;
   std::size_t falling = 0;
   std::size_t rising = 0;
   for (const auto& [early, late] : losses_by_thirds(conditions, control, third)) {
     rates.push_back(late > 0 ? late / third : 0);
-    if (late > least_loss && early < 2.5 * late && early > late / 2.5) ++falling;
-    if (late < -least_loss) ++rising;
+    if (late > tuned::least_bleaching && early < 2.5 * late && early > late / 2.5) ++falling;
+    if (late < -tuned::least_bleaching) ++rising;
   }
   return 2 * falling > rates.size() && 8 * rising <= rates.size() ? rates : std::vector<double>();
 }

@@ -9,11 +9,12 @@
 namespace kinetrace {
 
 CleanHistory::CleanHistory(const History& raw, const Experiment& experiment, Workers& workers)
-    : raw_(raw), batches_(experiment.batches), history_(raw), scaling_(raw.species()) {
+    : raw_(raw), batches_(experiment.batches), history_(raw), scaling_(raw.species()), variation_(raw) {
   calibrate();
-  if (!batches_.empty()) remove_batches();
-  remove_bleaching();
-  response_ = std::make_unique<ResponseFit>(*history_, *scaling_);
+  Conditions conditions(*history_);
+  if (!batches_.empty()) remove_batches(conditions);
+  remove_bleaching(conditions);
+  response_ = std::make_unique<ResponseFit>(std::move(conditions), *scaling_);
   if (response_->fit(workers)) remove_shared_errors();
 }
 
@@ -39,8 +40,8 @@ void CleanHistory::calibrate() {
   }
 }
 
-void CleanHistory::remove_batches() {
-  batch_offsets_ = batch_offsets(*history_, *scaling_, batches_);
+void CleanHistory::remove_batches(const Conditions& conditions) {
+  batch_offsets_ = batch_offsets(conditions, *scaling_, batches_);
   for (History::Id id = history_->begin(); id < history_->end(); ++id) {
     const double* offsets =
         &batch_offsets_[std::size_t{batches_[history_->entry(id).series]} * raw_.species()];
@@ -52,8 +53,8 @@ void CleanHistory::remove_batches() {
   }
 }
 
-void CleanHistory::remove_bleaching() {
-  bleaching_rates_ = bleaching_rates(Conditions(*history_));
+void CleanHistory::remove_bleaching(const Conditions& conditions) {
+  bleaching_rates_ = bleaching_rates(conditions);
   if (bleaching_rates_.empty()) return;
   for (History::Id id = history_->begin(); id < history_->end(); ++id) {
     for (Index species = 0; species < raw_.species(); ++species)
@@ -115,11 +116,6 @@ double CleanHistory::as_read(Index series, Index species, double time, double am
   const Scale& scale = response_->scale(species);
   return scale.amount(scale.level(amount) +
                       batch_offsets_[std::size_t{batches_[series]} * raw_.species() + species]);
-}
-
-double CleanHistory::sample_variance(Index species, double amount) const {
-  const double slope = response_->error_slope(scaling_->scales[species], amount);
-  return sample_variance_ * slope * slope;
 }
 
 double CleanHistory::series_sd() const {

@@ -5,9 +5,11 @@
 #include "lib/core/experiment.hpp"
 #include "lib/core/workers.hpp"
 #include "lib/network/calibration.hpp"
+#include "lib/network/variation.hpp"
 
 namespace kinetrace {
 
+class Conditions;
 class ResponseFit;
 
 /// The readings without what is not biology: batch, bleaching, loading, the gain of a well and gross errors.
@@ -21,6 +23,7 @@ class CleanHistory {
   const History& raw() const { return raw_; }
   const History& history() const { return *history_; }
   const Scaling& scaling() const { return *scaling_; }
+  const Variation& variation() const { return *variation_; }
   /// The share of readings that look like gross errors.
   double spike_rate() const { return spike_rate_; }
   const ResponseFit& response() const { return *response_; }
@@ -32,8 +35,6 @@ class CleanHistory {
 
   /// A clean amount as one series would read it, apart from each sample's own error.
   double as_read(Index series, Index species, double time, double amount) const;
-  /// The variance that this error adds to a level.
-  double sample_variance(Index species, double amount) const;
   /// The standard deviations of the errors that were removed, as shares of a reading.
   double sample_sd() const { return std::sqrt(sample_variance_); }
   double sample_error(History::Id id) const { return sample_errors_[id - raw_.begin()]; }
@@ -44,8 +45,8 @@ class CleanHistory {
 
  private:
   void calibrate();
-  void remove_batches();
-  void remove_bleaching();
+  void remove_batches(const Conditions& conditions);
+  void remove_bleaching(const Conditions& conditions);
   void remove_shared_errors();
   double unbleached_share(Index species, double time) const;
 
@@ -53,6 +54,7 @@ class CleanHistory {
   std::span<const Index> batches_;
   OnHeap<History> history_;
   OnHeap<Scaling> scaling_;
+  OnHeap<Variation> variation_;
   double spike_rate_ = 0;
   std::vector<double> batch_offsets_, bleaching_rates_, series_errors_, sample_errors_;
   double own_share_ = 0;

@@ -1,10 +1,10 @@
 #include "lib/response/conditions.hpp"
 
 #include <map>
-#include <numeric>
 
 #include "lib/core/moments.hpp"
 #include "lib/core/random.hpp"
+#include "lib/network/rounds.hpp"
 
 namespace kinetrace {
 namespace {
@@ -19,35 +19,17 @@ struct Round {
   double phase = 0;
 };
 
-double interval_beside(const History& history, History::Id id) {
-  const History::Entry& entry = history.entry(id);
-  double interval = HUGE_VAL;
-  for (const History::Id other : {entry.previous, entry.next}) {
-    if (history.holds(other)) interval = std::min(interval, std::abs(history.entry(other).time - entry.time));
-  }
-  return std::isinf(interval) ? 0 : interval;
-}
-
 bool changes_inputs(const History& history, History::Id id) {
   const History::Id previous = history.entry(id).previous;
   return history.holds(previous) && !std::ranges::equal(history.inputs(id), history.inputs(previous));
 }
 
-// A plate reader takes a while to go round its wells, so times need not be equal.
-std::vector<Round> rounds_of(const History& history) {
-  std::vector<History::Id> ids(history.size());
-  std::iota(ids.begin(), ids.end(), history.begin());
-  std::ranges::stable_sort(ids, {}, [&](History::Id id) { return history.entry(id).time; });
+std::vector<Round> timed_rounds(const History& history) {
   std::vector<Round> rounds;
-  double end = -HUGE_VAL;
-  for (const History::Id id : ids) {
-    const double time = history.entry(id).time;
-    if (time > end) {
-      rounds.push_back({.time = time});
-      end = time + 0.45 * interval_beside(history, id);
-    }
-    rounds.back().ids.push_back(id);
-    rounds.back().treats |= changes_inputs(history, id);
+  for (std::vector<History::Id>& ids : rounds_of(history)) {
+    const double time = history.entry(ids.front()).time;
+    const bool treats = std::ranges::any_of(ids, [&](History::Id id) { return changes_inputs(history, id); });
+    rounds.push_back({std::move(ids), time, treats});
   }
   return rounds;
 }
@@ -91,7 +73,7 @@ Conditions::Conditions(const History& history) : history_(history), knot_of_(his
 }
 
 void Conditions::place_knots() {
-  std::vector<Round> rounds = rounds_of(history_);
+  std::vector<Round> rounds = timed_rounds(history_);
   start_clocks(rounds);
   const auto most = static_cast<Index>(9 + 5 * std::ranges::count(rounds, true, &Round::treats));
   std::vector<Index> knots = knots_of_width(rounds, 0);

@@ -9,13 +9,14 @@ constexpr double first_reach = 0.4;
 
 }  // namespace
 
-ResponseFit::ResponseFit(const History& history, const Scaling& scaling)
-    : conditions_(history),
+ResponseFit::ResponseFit(Conditions conditions, const Scaling& scaling)
+    : conditions_(std::move(conditions)),
       scales_(scaling.scales.begin(), scaling.scales.end()),
       adds_errors_(2 * std::ranges::count(scales_, 0.0, &Scale::origin) < std::ssize(scales_)),
       patterns_(treatment_patterns(conditions_)),
-      curves_(history.species()),
+      curves_(scales_.size()),
       loading_{ByCell::Zero(conditions_.size(), conditions_.knots())} {
+  const History& history = conditions_.history();
   ByCell samples = loading_.error;
   for (History::Id id = history.begin(); id < history.end(); ++id) {
     const Index condition = conditions_.of_series(history.entry(id).series);

@@ -13,8 +13,7 @@ class ResponseFit {
  public:
   static constexpr Index most_witnesses = 128;
 
-  /// `history` must outlive it.
-  ResponseFit(const History& history, const Scaling& scaling);
+  ResponseFit(Conditions conditions, const Scaling& scaling);
 
   /// False if cancelled.
   bool fit(Workers& workers);

@@ -1,57 +1,11 @@
 #include "lib/response/shared_errors.hpp"
 
 #include "lib/core/moments.hpp"
-#include "lib/core/quantile.hpp"
+#include "lib/core/tuned.hpp"
+#include "lib/response/sample_errors.hpp"
 
 namespace kinetrace {
 namespace {
-
-/// A row for each observation or series and a column for each species; no_value where there is none.
-using Misses = Eigen::ArrayXXd;
-
-/// Each row's mean over the species, weighted by their precision, and the same without each species in turn.
-struct CommonPart {
-  explicit CommonPart(const Misses& misses) : others(Misses::Zero(misses.rows(), misses.cols())) {
-    const Misses present = misses.isFinite().cast<double>();
-    const Misses values = (present > 0).select(misses, 0);
-    const Eigen::ArrayXd counts = present.colwise().sum() + 1e-9;
-    // A species' own variance is what it does not share with the others, so weights and means take turns.
-    for (Index turn = 0; turn < 3; ++turn) {
-      const Eigen::ArrayXd variances =
-          (values * (values - others)).colwise().sum().transpose().max(0) / counts;
-      weights = (values.abs().colwise().sum().transpose() > 0)
-                    .select((variances + 0.1 * variances.mean() + 1e-100).inverse(), 0);
-      const Misses precisions = present.rowwise() * weights.transpose();
-      const Eigen::ArrayXd sums = (precisions * values).rowwise().sum();
-      const Eigen::ArrayXd totals = precisions.rowwise().sum();
-      means = sums / totals;
-      others = ((-precisions * values).colwise() + sums) /
-               ((-precisions).colwise() + totals + 1e-9 * weights.sum() + 1e-300);
-    }
-  }
-  Eigen::ArrayXd weights, means;
-  Misses others;
-};
-
-/// An error is shared only as far as nearly every species has it: a regulator moves just its own targets.
-/// It must also stand out from what so many rows would show by chance.
-double variance_shared_by_most(const Misses& products, const Eigen::ArrayXd& weights) {
-  std::vector<double> covariances;
-  Moments overall;
-  for (Eigen::Index species = 0; species < products.cols(); ++species) {
-    Moments moments;
-    for (const double product : products.col(species)) moments.add(product, std::isfinite(product) ? 1 : 0);
-    if (moments.weight() < 3 || weights[species] == 0) continue;
-    covariances.push_back(moments.mean());
-    overall.mix(moments.mean(), moments.variance() / moments.weight(), weights[species]);
-  }
-  constexpr std::size_t least_species = 4;
-  if (covariances.size() < least_species) return 0;
-  const double lower_quartile = select_rank(covariances, covariances.size() / 4);
-  return lower_quartile > 0.25 * overall.mean()
-             ? std::clamp(2 * lower_quartile, 0.0, std::max(overall.mean(), 0.0))
-             : 0;
-}
 
 Misses misses_of(const ResponseFit& response, std::span<const double> errors) {
   const History& history = response.conditions().history();
@@ -65,105 +19,6 @@ Misses misses_of(const ResponseFit& response, std::span<const double> errors) {
     }
   }
   return misses;
-}
-
-/// Row r holds the row of the observation before it in its series.
-Misses rows_before(const History& history, const Misses& rows) {
-  Misses before = Misses::Constant(rows.rows(), rows.cols(), no_value);
-  for (History::Id id = history.begin(); id < history.end(); ++id) {
-    const History::Id previous = history.entry(id).previous;
-    if (history.holds(previous)) before.row(id - history.begin()) = rows.row(previous - history.begin());
-  }
-  return before;
-}
-
-double mean_of_finite(const Eigen::ArrayXd& values) {
-  return values.isFinite().select(values, 0).sum() / (static_cast<double>(values.isFinite().count()) + 1e-9);
-}
-
-/// How one species strays from its curve apart from shared errors: an autoregression, read with noise.
-class Straying {
- public:
-  /// Errors of single samples leave the covariances between rows as they are, but must be out of `cleaned`.
-  Straying(const History& history, const Eigen::ArrayXd& misses, const Eigen::ArrayXd& cleaned)
-      : present_(misses.isFinite()) {
-    const Eigen::ArrayXd before = rows_before(history, misses);
-    const double first = mean_of_finite(misses * before);
-    const double second = mean_of_finite(misses * rows_before(history, before).col(0));
-    const double step = mean_of_finite((cleaned - rows_before(history, cleaned).col(0)).square()) + 1e-6;
-    slow_ = std::max(first, 0.3 * mean_of_finite(cleaned.square()));
-    keep_ = std::clamp(std::max(second / (first + 1e-300), 1 - 0.25 * step / (slow_ + 1e-300)), 0.5, 0.995);
-    noise_ = std::max(step / 2 - slow_ * (1 - keep_), step / 4);
-    for (History::Id id = history.begin(); id < history.end(); ++id) {
-      const History::Id previous = history.entry(id).previous;
-      before_.push_back(history.holds(previous) ? static_cast<Index>(previous - history.begin()) : no_index);
-    }
-  }
-
-  /// The inverse of its covariance times `values`, by smoothing them.
-  Eigen::ArrayXd weigh(const Eigen::ArrayXd& values) const {
-    Eigen::ArrayXd means = Eigen::ArrayXd::Zero(values.size());
-    Eigen::ArrayXd variances = Eigen::ArrayXd::Constant(values.size(), slow_);
-    const auto predicted = [&](Index row) {
-      return slow_ + keep_ * keep_ * (variances[row] - slow_) + 1e-300;
-    };
-    for (Index row = 0; row < before_.size(); ++row) {
-      if (before_[row] != no_index) {
-        means[row] = keep_ * means[before_[row]];
-        variances[row] = predicted(before_[row]);
-      }
-      const double gain = present_[row] ? variances[row] / (variances[row] + noise_) : 0;
-      if (present_[row]) means[row] += gain * (values[row] - means[row]);
-      variances[row] *= 1 - gain;
-    }
-    for (auto row = static_cast<Index>(before_.size()); row-- > 0;) {
-      if (const Index before = before_[row]; before != no_index)
-        means[before] += keep_ * variances[before] / predicted(before) * (means[row] - keep_ * means[before]);
-    }
-    return present_.select(values - means, 0) / noise_;
-  }
-
- private:
-  Eigen::Array<bool, Eigen::Dynamic, 1> present_;
-  std::vector<Index> before_;
-  double keep_ = 0, slow_ = 0, noise_ = 0;
-};
-
-/// Moves `errors` to their posterior mean.
-void solve_sample_errors(const History& history, const Misses& misses, double variance,
-                         Eigen::ArrayXd& errors) {
-  std::vector<Straying> species;
-  Eigen::ArrayXd pull = -errors / variance;
-  for (const auto& column : misses.colwise()) {
-    const Eigen::ArrayXd left = column - errors;
-    pull += species.emplace_back(history, column, left).weigh(left);
-  }
-  errors += solve_for_errors(pull, variance, [&](const Eigen::ArrayXd& trial) {
-    Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(trial.size());
-    for (const Straying& one : species) sum += one.weigh(trial);
-    return sum;
-  });
-}
-
-// An error of one sample makes a step and then takes it back, so successive steps have minus its variance as
-// their covariance.
-double find_sample_errors(const Conditions& conditions, const Misses& left, std::span<double> errors) {
-  const History& history = conditions.history();
-  auto known = Eigen::ArrayXd::Map(errors.data(), std::ssize(errors));
-  const Misses steps = left - rows_before(history, left);
-  const CommonPart common(steps);
-  const double unfound =
-      variance_shared_by_most(-steps * rows_before(history, common.others), common.weights);
-  // Where many replicates show less of it than their mean does, it is what the species do together.
-  if (history.size() > 8 * conditions.size() * conditions.knots() && unfound < 4 * known.square().mean())
-    known = 0;
-  const double variance = unfound + known.square().mean();
-  if (unfound < 0.2 * mean_of_finite(common.means.square())) return known.square().mean();
-  const Eigen::ArrayXd means = CommonPart(left).means;
-  Eigen::ArrayXd found = known + means.isFinite().select(means, 0);
-  solve_sample_errors(history, left.colwise() + known, variance, found);
-  known = found;
-  return variance;
 }
 
 // A gain is the same early and late in a series, whereas a scattered start dies away.
@@ -190,7 +45,9 @@ void add_series_errors(const Conditions& conditions, const Misses& misses, std::
       (std::sqrt(mean_of_finite(CommonPart(early).means.square()) * mean_of_finite(late.means.square())) +
        1e-300);
   const auto series = static_cast<double>(means.isFinite().count());
-  if (!(reliability > std::max(0.7, std::tanh(3.5 / std::sqrt(std::max(series - 3, 1.0)))))) return;
+  if (!(reliability >
+        std::max(tuned::least_gain_reliability, std::tanh(3.5 / std::sqrt(std::max(series - 3, 1.0))))))
+    return;
   Eigen::ArrayXd::Map(errors.data(), std::ssize(errors)) +=
       std::min(reliability, 1.0) * means.isFinite().select(means, 0);
 }
@@ -203,22 +60,6 @@ std::vector<double> total_errors(const History& history, const SharedErrors& err
 }
 
 }  // namespace
-
-Eigen::ArrayXd solve_for_errors(Eigen::ArrayXd pull, double variance,
-                                const std::function<Eigen::ArrayXd(const Eigen::ArrayXd&)>& weigh) {
-  Eigen::ArrayXd errors = Eigen::ArrayXd::Zero(pull.size());
-  Eigen::ArrayXd direction = pull;
-  const double enough = 1e-7 * pull.square().sum();
-  for (Index turn = 0; turn < 60 && pull.square().sum() > enough; ++turn) {
-    const Eigen::ArrayXd image = direction / variance + weigh(direction);
-    const double before = pull.square().sum();
-    const double step = before / (direction * image).sum();
-    errors += step * direction;
-    pull -= step * image;
-    direction = pull + pull.square().sum() / before * direction;
-  }
-  return errors;
-}
 
 SharedErrors find_shared_errors(const ResponseFit& response) {
   const Conditions& conditions = response.conditions();

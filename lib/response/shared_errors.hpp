@@ -12,11 +12,6 @@ struct SharedErrors {
   double sample_variance = 0;
 };
 
-/// The errors x for which x / variance + weigh(x) = pull, by conjugate gradients. `weigh` multiplies by the
-/// curvature of the log-likelihood.
-Eigen::ArrayXd solve_for_errors(Eigen::ArrayXd pull, double variance,
-                                const std::function<Eigen::ArrayXd(const Eigen::ArrayXd&)>& weigh);
-
 /// Adds what the response's grid cannot show to the errors that it has found.
 SharedErrors find_shared_errors(const ResponseFit& response);
 

@@ -62,10 +62,11 @@ def analyse(job: tuple[Case, Path]) -> Outcome:
     events = pd.read_csv(out / "edge_history.csv").query("event == 'appeared'")
     gold = scorer.read_gold(case.gold) if case.gold else set()
     outliers = len(pd.read_csv(out / "outliers.csv"))
+    species = pd.read_csv(out / "states.csv", usecols=["species"]).species.nunique()
     return Outcome(pd.read_csv(out / "edges.csv"), scorer.read_edges(out / "edges.csv"),
                    {pair for pair in gold if ":" not in pair[0]},
                    [pair for pair in zip(events.source, events.target) if ":" not in pair[0]],
-                   pd.read_csv(out / "forecasts.csv").species.nunique(), outliers, cpu_s)
+                   species, outliers, cpu_s)
 
 
 def generate(job: tuple[Path, str, int, bool]) -> Case:

@@ -62,6 +62,39 @@ TEST_CASE("inhibitors block each of their targets, and together multiply what pa
   CHECK((dictionary.blockable(0) && !dictionary.blockable(1)));
 }
 
+TEST_CASE("what never varies has no edges, even in the prior") {
+  CourseTable table = noisy_chain();
+  table.species = 6;
+  table.inputs = {{}, {}, {Input::Kind::inhibitor}};
+  for (CourseTable::Row& row : table.rows) {
+    row.values.push_back(2);
+    row.inputs = {0, 3, 1};
+  }
+  table.prior = {{6, 0, 0.9}, {5, 1, 0.9}};
+  const Results results = table.results(GENERATE(Tempo::step, Tempo::refine));
+  CHECK(confident_links(results, 6) == 4);
+  for (const Edge& edge : results.edges) CHECK((edge.source < 5 && edge.target < 5 && edge.sd < 10));
+}
+
+TEST_CASE("a prior's edge helps only in the direction that it gives") {
+  const Tempo tempo = GENERATE(Tempo::step, Tempo::refine);
+  Random random(4);
+  std::array<double, 3> x{};
+  CourseTable table = CourseTable::of(3, 1, 80, [&](Index, Index, Index column) {
+    if (column == 0)
+      x = {0.5 * x[0] + random.normal(), 0.5 * x[1] + 0.2 * x[0] + random.normal(), random.normal()};
+    return 20 + x[column];
+  });
+  const auto odds_given = [&](std::int8_t sign) {
+    table.prior = {{0, 1, 0.5, sign}};
+    const double probability = edge_of(table.results(tempo), 0, 1).probability;
+    return probability / (1 - probability);
+  };
+  const double unsigned_odds = odds_given(0);
+  CHECK(odds_given(1) > 1.2 * unsigned_odds);
+  CHECK(odds_given(-1) < 0.7 * unsigned_odds);
+}
+
 TEST_CASE("an engine keeps its own copy of a drug's targets") {
   std::array<Index, 2> targets{0, 2};
   CourseTable table = noisy_chain();

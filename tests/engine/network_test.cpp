@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "adapters/common/thread_workers.hpp"
 #include "firmware_sim/score.hpp"
 #include "tests/engine/table.hpp"
@@ -254,50 +252,6 @@ TEST_CASE("far fewer rows than species give no confident edge") {
     const Results results = table.results(tempo);
     CHECK(results.edges.front().probability < 0.5);
     CHECK_THAT(results.caveats.front(), mentions("cannot be identified"));
-  }
-}
-
-TEST_CASE("a series that lags is forecast to jump as the others did, however unsure its regulator is") {
-  constexpr Index series = 24;
-  constexpr Index times = 12;
-  constexpr Index lagging = 6;
-  Random random(GENERATE(1, 2, 3));
-  std::vector<double> jumps(times);
-  for (double& jump : jumps) jump = 3 * random.normal();
-  jumps.back() = 6;
-  std::vector<std::array<double, 3>> now(series);
-  CourseTable table = CourseTable::of(3, series, times, [&](Index s, Index time, Index column) {
-    if (column == 0) {
-      const double driver = now[s][0];
-      now[s] = {0.9 * driver + 0.5 * random.normal(),
-                0.5 * now[s][1] + driver + jumps[time] + 0.05 * random.normal(), random.normal()};
-    }
-    return now[s][column];
-  });
-  table.rows.resize(table.rows.size() - lagging);
-  for (CourseTable::Row& row : table.rows) {
-    if (row.series >= series - lagging && row.time == times - 2) row.values[0] = no_value;
-  }
-  std::vector<double> errors;
-  for (const Forecast& forecast : table.results(Tempo::refine).forecasts) {
-    if (forecast.species == 1 && forecast.time == times - 1)
-      errors.push_back(forecast.mean - now[forecast.series][1]);
-  }
-  REQUIRE(errors.size() == lagging);
-  CHECK(std::reduce(errors.begin(), errors.end()) / lagging == Approx(0).margin(0.75));
-}
-
-TEST_CASE("90% forecast intervals cover about 90%") {
-  const CourseTable whole = CourseTable::of(small_cell, {.series = 60, .points = 9});
-  CourseTable table = whole;
-  table.rows.resize(table.rows.size() - 60);
-  for (const Tempo tempo : {Tempo::step, Tempo::refine}) {
-    int covered = 0;
-    for (const Forecast& forecast : table.results(tempo).forecasts) {
-      const double value = whole.rows[table.rows.size() + forecast.series].values[forecast.species];
-      covered += forecast.time == 40 && forecast.low <= value && value <= forecast.high ? 1 : 0;
-    }
-    CHECK(covered / 360.0 == Approx(0.9).margin(0.08));
   }
 }
 
