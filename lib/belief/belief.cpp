@@ -15,25 +15,34 @@ void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Be
   const double fitting =
       trust_despite(kinetics.unexplained_share, tuned::tolerated_unexplained) *
       trust_despite(regression.courses().clean().own_share(), tuned::tolerated_own_variation);
-  const double kinetic = kinetics.targets.empty() ? 0 : (1 - tuned::least_regression_share) * fitting;
-  const double modelled = 1 - tuned::least_prior_share;
-  belief.from_inputs = {modelled * kinetic, modelled * (1 - kinetic)};
+  const double cycles = kinetics.targets.empty() ? 0 : fitting;
+  const auto weights = [&](double regression_share, double prior_share) {
+    const double modelled = 1 - std::lerp(tuned::least_prior_share, prior_share, cycles);
+    const double kinetic = (1 - regression_share) * cycles;
+    return Belief::Weights{modelled * kinetic, modelled * (1 - kinetic)};
+  };
+  belief.from_inputs = weights(tuned::least_regression_share, tuned::least_prior_share);
 
   // Where cycles fit, the regression is only a second opinion, and is held to their standard.
   const double beside_cycles = trust_despite(credibility.confounding, tuned::tolerated_confounding_of_curves);
   const double unconfounded = trust_despite(credibility.confounding, tuned::tolerated_confounding_of_steps);
-  belief.between_species = {
-      belief.from_inputs.kinetics * beside_cycles,
-      belief.from_inputs.regression * std::lerp(credibility.trust() * unconfounded, beside_cycles, fitting)};
-  if (belief.between_species.kinetics + belief.between_species.regression > 0.85) return;
+  const auto if_confounded = [&](Belief::Weights given) {
+    return Belief::Weights{
+        given.kinetics * beside_cycles,
+        given.regression * std::lerp(credibility.trust() * unconfounded, beside_cycles, fitting)};
+  };
+  belief.between_species =
+      if_confounded(weights(tuned::least_regression_share, tuned::prior_share_by_timing));
+  belief.from_inhibited =
+      if_confounded(weights(tuned::regression_share_if_inhibited, tuned::least_prior_share));
+  if (belief.from_inhibited.kinetics + belief.from_inhibited.regression > 0.85) return;
   belief.caveats = credibility.caveats();
   if (unconfounded < 0.9) {
     belief.caveats.emplace_back(
         "Species stray from the network's account together, so something unmeasured moves several of them, "
-        "such "
-        "as growth, the state of the cells or a batch. Edges between species therefore rest mostly on the "
-        "prior "
-        "and on which curves are alike, and none can be sure. Inhibiting single species, and naming batches, "
+        "such as growth, the state of the cells or a batch. Edges between species therefore rest mostly on "
+        "the prior and on which curves are alike, and none can be sure. Inhibiting single species, and "
+        "naming batches, "
         "would help.");
   }
 }
@@ -50,14 +59,15 @@ void add_differences(std::span<const Edge> half, std::span<const Edge> whole, co
 Belief::Belief(const KineticFit& kinetics, const NetworkFit& regression, const Experiment& experiment)
     : edges(std::make_unique<OnHeap<EdgeTable>>(experiment)) {
   weigh_accounts(kinetics, regression, *this);
+  const SupportFinder supports(regression.courses().clean(), experiment);
   const auto weights_of = [&](const Edge& edge) {
-    return edge.source < experiment.species ? between_species : from_inputs;
+    if (edge.source >= experiment.species) return from_inputs;
+    return supports.was_inhibited(edge.source) ? from_inhibited : between_species;
   };
   const auto kinetic_weight = [&](const Edge& edge) { return weights_of(edge).kinetics; };
   const auto regression_weight = [&](const Edge& edge) { return weights_of(edge).regression; };
   const OnHeap<EdgePrior> prior(experiment);
   const Likeness likeness(regression.courses());
-  const SupportFinder supports(regression.courses().clean(), experiment);
 
   std::vector<float> odds(regression.courses().dictionary().sources());
   std::vector<double> differences(odds.size());

@@ -22,7 +22,7 @@ struct Belief {
   };
   /// What is left of 1 goes to the prior. Inputs are set by hand, so no hidden cause can link them to a
   /// target.
-  Weights between_species, from_inputs;
+  Weights from_inputs, from_inhibited, between_species;
   /// Of the likely edges, the share on which two halves of the chains agree within 0.2.
   double chain_agreement = 1;
   std::vector<std::string> caveats;

@@ -28,8 +28,10 @@ Index only_addition(const Conditions& conditions, Index with, Index without) {
 
 }  // namespace
 
-SupportFinder::SupportFinder(const CleanHistory& clean, const Experiment& experiment) : clean_(clean) {
+SupportFinder::SupportFinder(const CleanHistory& clean, const Experiment& experiment)
+    : clean_(clean), inhibited_(experiment.species) {
   find_inhibitions({experiment.species, shape_count, experiment.inputs});
+  for (const auto& [species, contrast] : contrasts_) inhibited_[species] = true;
   find_kicks();
 }
 

@@ -14,6 +14,8 @@ class SupportFinder {
   SupportFinder(const CleanHistory& clean, const Experiment& experiment);
 
   Support of(const Edge& edge, const EdgePrior& prior) const;
+  /// Whether some series had an inhibitor of this species, and others to compare them with had none.
+  bool was_inhibited(Index species) const { return inhibited_[species]; }
 
  private:
   /// The observations of series in which a source was perturbed, and of those to compare them with.
@@ -26,6 +28,7 @@ class SupportFinder {
 
   const CleanHistory& clean_;
   std::multimap<Index, Contrast> contrasts_;
+  std::vector<bool> inhibited_;
 };
 
 }  // namespace kinetrace

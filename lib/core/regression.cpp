@@ -217,7 +217,8 @@ void Regression::conclude(Index moves) {
     return SourcePosterior{0, fit_.match()[term] * per_spread, noise * slope * per_spread};
   };
   const Index regular = candidates_.regular_terms();
-  for (Index term = regular; term < candidates_.terms(); ++term) {
+  // Backwards, so that an input is left with its plain term.
+  for (Index term = candidates_.terms(); term-- > regular;) {
     const auto& [sources, slopes, odds] = candidates_.extras[term - regular];
     if (sources[1] == no_index) posteriors_[sources[0]] = if_added(term, slopes[0]);
   }

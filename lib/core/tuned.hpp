@@ -67,8 +67,12 @@ inline constexpr double tolerated_confounding_of_steps = 0.07;
 inline constexpr double tolerated_confounding_of_curves = 0.2;
 /// The regression errs in other ways than the cycles do, so it has a say even where they fit.
 inline constexpr double least_regression_share = 0.15;
-/// Both may be wrong.
+/// It has less where an inhibitor of the source lets the cycles test an edge directly.
+inline constexpr double regression_share_if_inhibited = 0.08;
+/// Both may be wrong, and more often where cycles have only the timing to go by. Without that difference, 3
+/// in 10 such sure edges of published models are false.
 inline constexpr double least_prior_share = 0.02;
+inline constexpr double prior_share_by_timing = 0.07;
 /// The prior odds of an edge rise by exp(slope times correlation), and on average by `likeness_density`.
 inline constexpr double likeness_slope = 4;
 inline constexpr double likeness_density = 2.5;

@@ -89,6 +89,11 @@ bool LiveSearch::start_fit(const RunningSums::Target& products, double slab, dou
   const double power = coarsening(rows);
   const double per_row = 1 / (rows * power);
   const double constant_square = ridge_[constant] + 1e-100;
+  // A fading term counts in its input's weight by its size.
+  const std::span<const double> squares = ridge_.subspan(dictionary_.first_input_term());
+  for (std::size_t term = dictionary_.inputs.size(); term < input_terms_.size(); ++term)
+    input_terms_[term].slopes[0] =
+        std::sqrt(std::max(squares[term], 0.0) / (squares[term % dictionary_.inputs.size()] + 1e-100));
   for (Index term = 0; term < constant; ++term) {
     const double centred = ridge_[term] - constant_column_[term] * constant_column_[term] / constant_square;
     centred_squares_[term] = std::max(centred, 1e-6 * ridge_[term]) + 1e-100;

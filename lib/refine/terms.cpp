@@ -41,8 +41,14 @@ void Terms::describe_doses(Index input) {
   if (given.empty() || *given.begin() < 0) return;
   // In a single series, the hidden force already stands for a fading response.
   for (Index fading = 0; stimulated.size() > 1 && fading < fading_times.size(); ++fading) {
-    if (courses_.dictionary().inputs[input].kind == Input::Kind::stimulus)
-      input_terms_.push_back({source, Term::first_fading + fading});
+    if (courses_.dictionary().inputs[input].kind != Input::Kind::stimulus) break;
+    input_terms_.push_back({source, Term::first_fading + fading});
+    Moments squares;
+    for (std::size_t row = 0; row < row_shares_.size(); ++row) {
+      if (courses_.rows()[row].inputs[input] != 0)
+        squares.add(std::pow(courses_.felt(row)[fading], 2), row_shares_[row]);
+    }
+    dose.felt_sizes[fading] = std::sqrt(squares.mean());
   }
   if (given.size() < 3) return;
   dose.felt = hill_shapes;
@@ -175,8 +181,9 @@ ExtraTerm Terms::describe(const Term& term) const {
     if (term.source < dictionary.species)
       return {{term.source, no_index}, {scales[term.source].shape_slope[term.shape], 0}};
     const Dose& dose = doses_[term.source - dictionary.species];
+    if (term.shape < Term::first_fading) return {{term.source, no_index}, {dose.slope[term.shape], 0}};
     return {{term.source, no_index},
-            {dose.slope[term.shape >= Term::first_fading ? dose.felt : term.shape], 0}};
+            {dose.slope[dose.felt] * dose.felt_sizes[term.shape - Term::first_fading], 0}};
   }
   const auto mean_and_slope = [&](Index source) -> std::array<double, 2> {
     if (source < dictionary.species)

@@ -100,6 +100,9 @@ class Terms {
     std::array<double, shape_count> slope{};
     /// The shape that fades.
     Index felt = 0;
+    /// The root mean square of the share that is felt while it is given. A term counts in the weight by its
+    /// size.
+    Fading felt_sizes{};
 
     double shape(Index which, double dose) const { return dose / (which == 0 ? unit : dose + half[which]); }
   };

@@ -49,7 +49,8 @@ std::vector<MixedRow> mix_draws(const NetworkFit& fit, Index target, TargetSampl
 /// Stretches over which the hidden force is clearly not zero.
 std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows, Index target,
                                               std::span<const MixedRow> mixed) {
-  constexpr double peak_score = 4;
+  // A run has thousands of rows, and what the terms cannot express reaches 4.9 in the simulator.
+  constexpr double peak_score = 5;
   constexpr double edge_score = 2;
   std::vector<HiddenInfluence> found;
   HiddenInfluence open;

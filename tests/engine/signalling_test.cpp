@@ -106,6 +106,21 @@ TEST_CASE("species that each answer a ligand at their own pace are not linked, r
     CHECK(confident_links(table.results(tempo), 10) == 0);
 }
 
+TEST_CASE("a ligand activates what it raises, whether late or only briefly") {
+  Random random(5);
+  const auto dose = [](Index series) { return series % 4 == 0 ? 0 : std::pow(10.0, series % 4); };
+  CourseTable table = CourseTable::of(3, 16, 40, [&](Index series, Index time, Index species) {
+    const double t = time;
+    const std::array shapes{t * t * t / (8000 + t * t * t), t * std::exp(1 - t / 3) / 3, 1 - std::exp(-t / 5)};
+    return 1 + 3 * shapes[species] * dose(series) / (dose(series) + 50) + 0.02 * random.normal();
+  });
+  table.inputs = {{}};
+  for (CourseTable::Row& row : table.rows) row.inputs = {dose(row.series)};
+  // Forgetting leaves the regression to itself.
+  const Results results = table.results(Tempo::refine, {.half_life = 38});
+  for (Index species = 0; species < 3; ++species) CHECK(edge_of(results, 3, species).weight > 0);
+}
+
 TEST_CASE("the simulator's signalling cell is recovered, with hardly a false edge") {
   const sim::SignallingCell cell({.seed = 2, .species = 10, .stimuli = 2, .process_noise = 0});
   const Results results =
