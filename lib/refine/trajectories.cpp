@@ -3,6 +3,8 @@
 #include <tuple>
 
 #include "lib/core/moments.hpp"
+#include "lib/core/tuned.hpp"
+#include "lib/response/condition_levels.hpp"
 
 namespace kinetrace {
 namespace {
@@ -46,6 +48,33 @@ std::vector<MixedRow> mix_draws(const NetworkFit& fit, Index target, TargetSampl
   return mixed;
 }
 
+/// Whether each reading has a cell of the response's grid to itself, and series do what their condition does.
+bool follows_conditions(const CleanHistory& clean) {
+  const History& history = clean.history();
+  const Conditions& conditions = clean.response().conditions();
+  Index series = 0;
+  for (History::Id id = history.begin(); id < history.end(); ++id) {
+    const History::Entry& entry = history.entry(id);
+    if (entry.next == History::none) ++series;
+    if (conditions.of_series(entry.series) == no_index ||
+        (history.holds(entry.next) && conditions.knot_of(entry.next) == conditions.knot_of(id)))
+      return false;
+  }
+  return conditions.knots() > 2 &&
+         (series == conditions.size() || clean.own_share() < tuned::tolerated_own_variation);
+}
+
+void take_condition_levels(const Courses& courses, const ConditionLevels::Posterior& levels,
+                           std::span<MixedRow> mixed) {
+  const Conditions& conditions = courses.clean().response().conditions();
+  for (std::size_t row = 0; row < mixed.size(); ++row) {
+    const Index condition = conditions.of_series(courses.rows()[row].series);
+    const Index knot = conditions.knot_of(courses.rows()[row].id);
+    mixed[row].level = {};
+    mixed[row].level.mix(levels.means(condition, knot), levels.variances(condition, knot));
+  }
+}
+
 /// Stretches over which the hidden force is clearly not zero.
 std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows, Index target,
                                               std::span<const MixedRow> mixed) {
@@ -81,11 +110,16 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
   results.states.resize((history.end() - first_state) * species);
   std::vector<std::vector<HiddenInfluence>> influences(species);
   std::vector<std::vector<Estimate>> outliers(species);
+  // Steps of very different lengths, with a leap after each treatment, are more than the regression can
+  // follow.
+  std::optional<ConditionLevels> by_condition;
+  if (follows_conditions(clean)) by_condition.emplace(clean.response());
 
   const bool done = workers.run("Smoothing", species, [&](std::size_t task, std::size_t worker) {
     const auto target = static_cast<Index>(task);
-    const Scale& scale = courses.scaling().scales[target];
-    const std::vector<MixedRow> mixed = mix_draws(fit, target, fit.searcher().sampler(worker));
+    const Scale& scale = by_condition ? clean.response().scale(target) : courses.scaling().scales[target];
+    std::vector<MixedRow> mixed = mix_draws(fit, target, fit.searcher().sampler(worker));
+    if (by_condition) take_condition_levels(courses, by_condition->of(target), mixed);
     const auto as_read = [&](std::size_t row, double amount) {
       return clean.as_read(rows[row].series, target, rows[row].time, amount);
     };

@@ -92,8 +92,28 @@ Eigen::ArrayXXd Curve::in_modes(const TimeModes& time) const {
   return to_modes * (observed.array() - rest).matrix() * time.to_modes;
 }
 
+Eigen::ArrayXXd Curve::flat_modes(const TimeModes& time) const {
+  return to_modes.rowwise().sum() * time.to_modes.colwise().sum();
+}
+
 Eigen::ArrayXXd Curve::variances(const TimeModes& time) const {
   return (mode_variances * time.variances.transpose()).array() + noise_variance;
+}
+
+// The prior variance less what the readings explain, and the uncertainty of the rest that they leave.
+ByCell Curve::fitted_variances(const Eigen::MatrixXd& patterns, const TimeModes& time) const {
+  const Eigen::MatrixXd precisions = variances(time).inverse();
+  const Eigen::MatrixXd weighted = patterns * pattern_variances.asDiagonal();
+  const Eigen::MatrixXd by_condition = weighted * (to_modes * patterns).transpose();
+  const Eigen::MatrixXd from_modes = time.counts.cwiseInverse().asDiagonal() * time.to_modes;
+  const Eigen::MatrixXd by_knot = from_modes * time.variances.asDiagonal();
+  const Eigen::MatrixXd flat = flat_modes(time);
+  const Eigen::MatrixXd pulls = flat.cwiseProduct(precisions);
+  const ByCell prior = weighted.rowwise().sum() * (from_modes.cwiseAbs2() * time.variances).transpose();
+  const ByCell explained = by_condition.cwiseAbs2() * precisions * by_knot.cwiseAbs2().transpose();
+  const ByCell absorbed = by_condition * pulls * by_knot.transpose();
+  return (prior - explained).array().max(0) +
+         (1 - absorbed.array()).square() / (pulls.cwiseProduct(flat).sum() + 1e-100);
 }
 
 // Each variance is multiplied by what the data show in its direction over what it expects there (MacKay
@@ -104,7 +124,7 @@ void Curve::fit(const Eigen::MatrixXd& patterns, const TimeModes& time, Index ro
   for (Index round = 0;; ++round) {
     find_modes(patterns);
     const Eigen::ArrayXXd precisions = variances(time).inverse();
-    const Eigen::ArrayXXd flat = (to_modes.rowwise().sum() * time.to_modes.colwise().sum()).eval();
+    const Eigen::ArrayXXd flat = flat_modes(time);
     rest += (flat * precisions * in_modes(time)).sum() / ((flat.square() * precisions).sum() + 1e-100);
     const Eigen::ArrayXXd modes = in_modes(time);
     const Eigen::MatrixXd pulls = modes * precisions;

@@ -51,8 +51,13 @@ struct Curve {
   /// Goes on from the variances that it has, if any.
   void fit(const Eigen::MatrixXd& patterns, const TimeModes& time, Index rounds);
 
+  /// The posterior variance of `fitted`.
+  ByCell fitted_variances(const Eigen::MatrixXd& patterns, const TimeModes& time) const;
+
   /// The observed levels, and their variances, by mode of condition and of time.
   Eigen::ArrayXXd in_modes(const TimeModes& time) const;
+  /// The same of a level of 1 everywhere.
+  Eigen::ArrayXXd flat_modes(const TimeModes& time) const;
   Eigen::ArrayXXd variances(const TimeModes& time) const;
   /// The mean square over all readings that noise cannot account for, of errors with this sum of squares over
   /// the modes; and that of the observed levels about their mean.

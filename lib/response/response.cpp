@@ -37,9 +37,8 @@ std::vector<Index> ResponseFit::some_species(Index most) const {
   return chosen;
 }
 
-void ResponseFit::read_cells(Index species) {
+void ResponseFit::read_cells(Index species, Curve& curve) const {
   const History& history = conditions_.history();
-  Curve& curve = curves_[species];
   ByCell sums = curve.counts = ByCell::Zero(conditions_.size(), conditions_.knots());
   for (History::Id id = history.begin(); id < history.end(); ++id) {
     const Index condition = conditions_.of_series(history.entry(id).series);
@@ -58,9 +57,18 @@ void ResponseFit::read_cells(Index species) {
 bool ResponseFit::fit_curves(Workers& workers, Index rounds) {
   const std::vector<Index> species = witnesses();
   return workers.run("Fitting the responses", species.size(), [&](std::size_t task, std::size_t) {
-    read_cells(species[task]);
+    read_cells(species[task], curves_[species[task]]);
     curves_[species[task]].fit(patterns_, *time_, rounds);
   });
+}
+
+Curve ResponseFit::curve_of(Index species) const {
+  Curve curve = curves_[species];
+  if (curve.fitted.size() == 0) {
+    read_cells(species, curve);
+    curve.fit(patterns_, *time_, 8);
+  }
+  return curve;
 }
 
 void ResponseFit::choose_time_modes(Workers& workers) {

@@ -24,6 +24,9 @@ class ResponseFit {
   std::vector<Index> witnesses() const { return some_species(most_witnesses); }
   const TimeModes& time_modes() const { return *time_; }
   const Curve& curve(Index species) const { return curves_[species]; }
+  /// The same for any species. One that is no witness is fitted for the occasion.
+  Curve curve_of(Index species) const;
+  const Eigen::MatrixXd& patterns() const { return patterns_; }
   const Loading::Estimate& loading() const { return loading_; }
 
   double without_error(double amount, double error) const {
@@ -43,7 +46,7 @@ class ResponseFit {
   Miss miss(History::Id id, Index species, double error) const;
 
  private:
-  void read_cells(Index species);
+  void read_cells(Index species, Curve& curve) const;
   bool fit_curves(Workers& workers, Index rounds);
   void choose_time_modes(Workers& workers);
   void estimate_loading();

@@ -115,6 +115,31 @@ TEST_CASE("gaps in the middle of a chain do not link its ends") {
   CHECK(confident_links(results, 3) == 2);
 }
 
+TEST_CASE("in a single series of few times, the lines follow fast responses and smooth the rest") {
+  constexpr Index species = 150;
+  const auto truth = [](Index column, double time) {
+    return 1 + (column % 3) * 7 * (1 - std::exp(-time)) * std::exp(-time / (10.0 + column));
+  };
+  const auto time_of = [](double place) { return place == 0 ? 0 : std::exp2(place); };
+  Random random(GENERATE(1, 2));
+  CourseTable table = CourseTable::of(species, 1, 8, [&](Index, Index time, Index column) {
+    return truth(column, time_of(time)) * std::exp(0.15 * random.normal());
+  });
+  for (CourseTable::Row& row : table.rows) row.time = time_of(row.time);
+  double of_lines = 0;
+  double of_readings = 0;
+  double covered = 0;
+  for (const Estimate& state : table.results(Tempo::refine).states) {
+    const double level = truth(state.species, state.time);
+    CHECK(std::abs(std::log(state.mean / level)) < 0.6);
+    of_lines += std::pow(std::log(state.mean / level), 2);
+    of_readings += std::pow(std::log(state.reading / level), 2);
+    covered += std::abs(state.mean - level) < 1.645 * state.sd ? 1 : 0;
+  }
+  CHECK(of_lines < 0.8 * of_readings);
+  CHECK(covered / (8 * species) == Approx(0.88).margin(0.09));
+}
+
 TEST_CASE("a peak just after a treatment that no other series had is a finding") {
   Random random(3);
   CourseTable table = CourseTable::of(4, 6, 9, [&](Index series, Index time, Index column) {
