@@ -1,4 +1,4 @@
-// PEtab's table of conditions: a row for each, and a column for each quantity of the model that they set.
+// PEtab 1's table of conditions: a row for each, and a column for each quantity of the model that they set.
 #include <algorithm>
 #include <set>
 
@@ -10,14 +10,7 @@ namespace kinetrace {
 
 std::optional<Layout> read_petab_conditions(const Grid& grid) {
   if (grid.cell(0, 0) != "conditionId" || grid.width(0) > layout_column_limit) return std::nullopt;
-  if (grid.cell(0, 1) == "targetId") {
-    throw InputError(
-        "{}: conditions of PEtab 2 are not read. Give a table with the columns run and stim:NAME, and a row "
-        "for "
-        "each experiment.",
-        grid.file_name());
-  }
-  const std::vector<std::size_t> rows = data_rows(grid, 0);
+const std::vector<std::size_t> rows = data_rows(grid, 0);
   Layout layout{grid.file_name(), {"condition"}};
   for (const std::size_t row : rows)
     layout.rows.push_back(

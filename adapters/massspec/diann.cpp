@@ -8,6 +8,7 @@
 #include "adapters/layout/run_names.hpp"
 #include "adapters/massspec/quantity_table.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/massspec/labels.hpp"
 
 namespace kinetrace {
 namespace {
@@ -55,24 +56,23 @@ std::vector<QuantityColumns> diann_runs(const QuantityTable& table) {
   return runs;
 }
 
-/// Before 1.9, DIA-NN wrote a precursor's label into its name: "PEPK(SILAC-K-H)2".
-void refuse_labels_in_names(const MassSpecReport& report) {
-  std::set<std::string_view> labels;
-  for (const Analyte& analyte : report.analytes) {
-    const std::size_t end = analyte.name.rfind(')');
-    for (std::size_t close = analyte.name.find(')'); end != std::string::npos && close <= end;
-         close = analyte.name.find(')', close + 1)) {
-      const std::size_t open = analyte.name.rfind('(', close) + 1;
-      const std::string_view inside = std::string_view(analyte.name).substr(open, close - open);
-      if (std::ranges::count(inside, '-') == 2) labels.insert(inside.substr(inside.rfind('-') + 1));
+/// Before 1.9, DIA-NN wrote a precursor's label into its name: "PEPK(SILAC-K-H)2", with the set of labels, the
+/// residue and the label. Takes those out, and gives the label; nothing if there is none, or they differ.
+std::string take_diann_label(std::string& name) {
+  std::set<std::string> labels;
+  for (std::size_t open = name.find('('); open != std::string::npos;) {
+    const std::size_t close = name.find(')', open);
+    if (close == std::string::npos) break;
+    const std::string_view inside = std::string_view(name).substr(open + 1, close - open - 1);
+    const std::size_t dash = inside.rfind('-');
+    const bool is_label = dash != std::string_view::npos && dash > 2 && dash + 1 < inside.size() && inside[dash - 2] == '-';
+    if (is_label) {
+      labels.emplace(inside.substr(dash + 1));
+      name.erase(open, close + 1 - open);
     }
+    open = name.find('(', is_label ? open : close);
   }
-  if (labels.size() < 2) return;
-  throw InputError(
-      "{}: the labels {} are written into the precursors' names, and would be added up. Give a report with a "
-      "column "
-      "\"Channel\", as DIA-NN writes from 1.9 on, or keep the rows of one label.",
-      report.file_name, fmt::join(labels, ", "));
+  return labels.size() == 1 ? *labels.begin() : "";
 }
 
 /// With the filters that DIA-NN's manual asks for: in the run, over all runs, and in the library made from
@@ -123,7 +123,7 @@ MassSpecReport read_diann(const QuantityTable& table) {
   } else {
     report = table.read_matrix(columns, diann_runs(table));
   }
-  refuse_labels_in_names(report);
+  if (!table.column({"Channel"})) part_by_labels(report, take_diann_label);
   const std::string_view rows = columns.position                         ? "site"
                                 : columns.modified_sequence || precursor ? "precursor"
                                                                          : "protein";

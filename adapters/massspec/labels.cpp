@@ -4,6 +4,7 @@
 
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/run_names.hpp"
+#include "adapters/tables/text.hpp"
 
 namespace kinetrace {
 namespace {
@@ -20,6 +21,52 @@ void drop_times_and_conditions(Layout& sheet, const Meanings& meanings) {
 }
 
 }  // namespace
+
+void add_label(Injection& injection, std::string_view label) {
+  if (means_missing(label)) return;
+  injection.run = injection.name;
+  injection.label = label;
+  injection.name = labelled_run(injection.run, label);
+  if (!injection.alias.empty()) injection.alias = labelled_run(injection.alias, label);
+}
+
+void part_by_labels(MassSpecReport& report, std::string (*take_label)(std::string& name)) {
+  std::vector<std::string> label_of;
+  std::map<std::string, Index> labels;
+  for (const Analyte& analyte : report.analytes) {
+    std::string name = analyte.name;
+    if (!label_of.emplace_back(take_label(name)).empty()) labels.try_emplace(label_of.back());
+  }
+  if (labels.size() < 2) return;
+
+  const std::vector<Injection> runs = std::exchange(report.injections, {});
+  for (auto& [label, first_injection] : labels) {
+    first_injection = report.injections.size();
+    for (Injection injection : runs) {
+      add_label(injection, label);
+      report.add_injection(std::move(injection));
+    }
+  }
+  ExactNumbering numbers;
+  std::vector<Index> joined;
+  for (Analyte& analyte : std::exchange(report.analytes, {})) {
+    if (take_label(analyte.name).empty()) {
+      joined.push_back(no_index);
+      continue;
+    }
+    take_label(analyte.peptide);
+    const auto [number, is_new] = numbers.add(analyte.name);
+    joined.push_back(number);
+    if (is_new) report.analytes.push_back(std::move(analyte));
+  }
+  std::erase_if(report.quantities, [&](const Quantity& quantity) { return joined[quantity.analyte] == no_index; });
+  for (Quantity& quantity : report.quantities) {
+    quantity.injection += labels.at(label_of[quantity.analyte]);
+    quantity.analyte = joined[quantity.analyte];
+  }
+  if (const auto count = std::ranges::count(joined, no_index); count > 0)
+    report.notes.push_back(fmt::format("{} precursors have no label, or several, and were left out.", count));
+}
 
 void list_each_label(Layout& sheet, std::span<const MassSpecReport* const> reports,
                      const LoadOptions& options, std::vector<std::string>& notes) {

@@ -5,10 +5,10 @@
 #include "adapters/common/large_buffer.hpp"
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/readers.hpp"
-#include "adapters/layout/run_names.hpp"
 #include "adapters/massspec/row_reader.hpp"
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/massspec/labels.hpp"
 
 namespace kinetrace {
 namespace {
@@ -36,14 +36,6 @@ std::vector<std::size_t> design_columns(const QuantityTable& table, ReportColumn
     if (is_design && column != run && column != alias) columns.push_back(column);
   }
   return columns;
-}
-
-void add_label(Injection& injection, std::string_view label) {
-  if (means_missing(label)) return;
-  injection.run = injection.name;
-  injection.label = label;
-  injection.name = labelled_run(injection.run, label);
-  if (!injection.alias.empty()) injection.alias = labelled_run(injection.alias, label);
 }
 
 /// A run whose header was lost. The first column may well number the rows.

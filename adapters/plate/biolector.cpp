@@ -11,47 +11,41 @@
 namespace kinetrace {
 namespace {
 
-/// The later models' own files hold uncalibrated signals by the wells' numbers.
-bool is_later_model(const SourceFile& file) { return file.grids()[0].cell(0, 0).starts_with("=====process"); }
-
-bool is_biolector(const SourceFile& file) {
-  return is_later_model(file) || row_starting(file.grids()[0], "READING", "WELLNUM").has_value();
+std::optional<Header> biolector_header(const Grid& grid) {
+  return Header::find(grid, {"READING", "WELLNUM", "FILTERSET"});
 }
+
+bool is_biolector(const SourceFile& file) { return biolector_header(file.grids()[0]).has_value(); }
 
 /// The names of the filter sets by their numbers. Two with one name differ in gain.
 std::map<std::optional<double>, std::string> filter_names(const Grid& grid) {
   std::map<std::optional<double>, std::string> names;
   std::map<std::string_view, int> uses;
-  const std::size_t first = row_starting(grid, "FILTERSET", "FILTERNAME").value_or(grid.rows()) + 1;
-  for (std::size_t row = first; grid.try_number(row, 0); ++row) ++uses[grid.cell(row, 1)];
-  for (std::size_t row = first; grid.try_number(row, 0); ++row) {
-    const std::string_view name = grid.cell(row, 1);
-    names[grid.try_number(row, 0)] =
-        uses[name] == 1 ? std::string(name) : fmt::format("{} gain {}", name, grid.cell(row, 6));
+  const Header header = Header::require(grid, {"FILTERSET", "FILTERNAME"});
+  const std::size_t number = header.at("FILTERSET"), named = header.at("FILTERNAME"), first = header.row() + 1;
+  const auto gain = header.column({"GAIN"});
+  for (std::size_t row = first; grid.try_number(row, number); ++row) ++uses[grid.cell(row, named)];
+  for (std::size_t row = first; grid.try_number(row, number); ++row) {
+    std::string& name = names[grid.try_number(row, number)] = grid.cell(row, named);
+    if (uses[grid.cell(row, named)] > 1) name += fmt::format(" {} {}", gain ? "gain" : "filter set", grid.cell(row, gain.value_or(number)));
   }
-  return names;
+return names;
 }
 
 Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
   const Grid& grid = file.grids()[0];
-  if (is_later_model(file))
-    throw InputError(
-        "{}: the raw file of a BioLector II, Pro or XT is not read. Export it from BioLection as a table.",
-        file.name());
-  const Header header = Header::require(grid, {"WELLNUM", "FILTERSET", "TIME [h]", "AMPLITUDE"});
-  const auto column = [&](std::string_view name) { return header.column({name}).value_or(0); };
-  const std::size_t well = column("WELLNUM"), filter = column("FILTERSET"), time = column("TIME [h]"),
-                    amplitude = column("AMPLITUDE");
-  const auto names = filter_names(grid);
+  const Header header = Header::require(grid, {"READING", "WELLNUM", "FILTERSET", "TIME [h]", "AMPLITUDE"});
+  const std::size_t kind = header.at("READING"), well = header.at("WELLNUM"), filter = header.at("FILTERSET"), time = header.at("TIME [h]"), amplitude = header.at("AMPLITUDE");
+const auto names = filter_names(grid);
   SampleReadings readings;
   std::set<std::string_view> by_phase;
   std::vector<std::string_view> cells;
   for (std::size_t row = 0; row < grid.rows(); ++row) {
     grid.mark_read(row);
     if (grid.row_is_cut(row)) refuse_cut_row(grid);
-    grid.first_cells(row, std::max({well, filter, time, amplitude}) + 1, cells);
+    grid.first_cells(row, std::max({kind, well, filter, time, amplitude}) + 1, cells);
     // Rows "C1", "C2"... are a cycle's readings. "R" are references, and "K" remarks.
-    if (row <= header.row() || !cells[0].starts_with('C')) continue;
+    if (row <= header.row() || !cells[kind].starts_with('C')) continue;
     const auto name = names.find(grid.try_number(cells[filter]));
     if (name == names.end())
       throw InputError("{}: filter set \"{:.40}\" is not listed above. Export the file again.",
@@ -70,39 +64,43 @@ Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
   for (const std::string_view name : by_phase)
     notes.push_back(
         fmt::format("\"{}\" needs its calibration and was left out. BioLection's export has it.", name));
-  return std::move(readings).finish(grid);
+  return std::move(readings).finish(grid.file_name());
 }
 
-bool is_biolection(const SourceFile& file) {
-  const Grid& grid = file.grids()[0];
-  const auto head = row_starting(grid, "Well", "Content");
-  return head && equals_ignoring_case(grid.cell(*head, 3), "Channel") && grid.cell(*head + 1, 0).empty();
+/// A long table may have these columns too, but has a well in the row below them.
+std::optional<Header> biolection_header(const Grid& grid) {
+  auto header = Header::find(grid, {"Well", "Content", "Channel"});
+  return header && grid.cell(filled_row_after(grid, header->row()), header->at("Well")).empty() ? header : std::nullopt;
 }
+
+bool is_biolection(const SourceFile& file) { return biolection_header(file.grids()[0]).has_value(); }
 
 /// A row for each well and channel, below a row of hours.
 Dataset read_biolection(const SourceFile& file, const LoadOptions& /*options*/) {
-  constexpr std::size_t label = 3;
   const Grid& grid = file.grids()[0];
+  const Header header = Header::require(grid, {"Well", "Content", "Channel"});
+  const std::size_t well = header.at("Well"), label = header.at("Channel");
+  const std::size_t first_time = 1 + std::max({well, label, header.at("Content"), header.column({"Description"}).value_or(0)});
   SampleReadings readings;
   std::vector<double> hours, numbers;
-  for (std::size_t row = row_starting(grid, "Well", "Content").value_or(0) + 1; row < grid.rows(); ++row) {
+  for (std::size_t row = header.row() + 1; row < grid.rows(); ++row) {
     const std::string_view name = grid.cell(row, label);
     if (grid.row_is_cut(row)) refuse_cut_row(grid);
-    if (grid.cell(row, 0).empty() && starts_ignoring_case(name, "Time")) grid.try_numbers(row, hours);
+    if (grid.cell(row, well).empty() && starts_ignoring_case(name, "Time")) grid.try_numbers(row, hours);
     if (is_cycle_label(name) || starts_ignoring_case(name, "Time")) grid.mark_read(row);
-    if (!parse_well(grid.cell(row, 0))) continue;
+    if (!parse_well(grid.cell(row, well))) continue;
     grid.mark_read(row);
     grid.try_numbers(row, numbers);
-    const Index sample = readings.sample(grid.cell(row, 0));
+    const Index sample = readings.sample(grid.cell(row, well));
     const Index channel = readings.channel(name);
-    for (std::size_t column = label + 1; column < numbers.size(); ++column) {
+    for (std::size_t column = first_time; column < numbers.size(); ++column) {
       if (column >= hours.size() || std::isnan(hours[column]))
         throw InputError("{}: a reading without a time above it. Export the file again.",
                          grid.place(row, column));
       readings.add(sample, channel, hour_s * hours[column], read_value(grid, row, column, numbers));
     }
   }
-  return std::move(readings).finish(grid);
+  return std::move(readings).finish(grid.file_name());
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Dataset read_bioscreen(const SourceFile& file, const LoadOptions& options) {
   SampleReadings readings;
   readings.add_columns(grid, time, unit.empty() ? std::string_view(options.time_unit) : unit, "signal",
                        samples);
-  return std::move(readings).finish(grid);
+  return std::move(readings).finish(grid.file_name());
 }
 
 }  // namespace

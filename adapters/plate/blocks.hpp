@@ -5,6 +5,7 @@
 
 #include "adapters/plate/plate_export.hpp"
 #include "adapters/tables/table_builder.hpp"
+#include "adapters/plate/lines.hpp"
 
 namespace kinetrace {
 
@@ -105,26 +106,6 @@ std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row);
 /// Whether the lines above such a grid give its time, or the number of its read.
 bool is_timed_matrix(const Grid& grid, std::size_t row);
 Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules);
-
-/// The cells of a row that are not empty, but at most `most`.
-std::vector<std::string_view> filled_cells(const Grid& grid, std::size_t row, std::size_t most = 3);
-/// Looks only at the first few columns, and gives the next if they are empty.
-std::size_t first_filled_column(const Grid& grid, std::size_t row);
-/// The nearest row that is not empty; grid.rows() if there is none.
-std::size_t filled_row_after(const Grid& grid, std::size_t row);
-std::optional<std::size_t> filled_row_before(const Grid& grid, std::size_t row, std::size_t floor);
-
-/// The unit, perhaps empty, if the cell heads times in any language.
-std::optional<std::string_view> time_label_unit(std::string_view label);
-bool is_temperature_label(std::string_view label);
-bool is_cycle_label(std::string_view label);
-
-/// A duration, also one that a spreadsheet has turned into a time of day or a date in 1900.
-std::optional<double> parse_elapsed_s(std::string_view text);
-
-/// A clock that a spreadsheet has wrapped at 24 h falls by nearly a day. Gives the time with its days put
-/// back.
-double unwrapped_s(double time_s, double last_s);
 
 /// Adds the cell's reading, unless it is empty, and marks its row as read.
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well);

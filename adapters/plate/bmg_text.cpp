@@ -93,12 +93,9 @@ class BmgTextReader {
   }
 
   void read_grid_row(Words words) {
-    // Plates have 3 to 48 columns. With any other number, the line does not tell which wells it holds.
-    const bool is_whole_row = std::ranges::count(std::array{3U, 4U, 6U, 8U, 12U, 24U, 48U}, words.size()) > 0;
-    if (plate_row_ == 0 && is_whole_row) plate_columns_ = words.size();
-    if (!is_whole_row || words.size() != plate_columns_ || 3 * plate_row_ > 2 * plate_columns_ ||
-        plate_row_ >= Well::row_limit) {
-      throw InputError(
+    if (plate_row_ == 0) plate_columns_ = words.size();
+if (words.size() != plate_columns_ || !is_whole_plate_row(words.size(), plate_row_)) {
+throw InputError(
           "{}: these readings are no row of a plate, and have no wells' names. Export them with their well "
           "numbers.",
           grid_.place(row_));
@@ -120,9 +117,8 @@ class BmgTextReader {
     const auto cell = number ? CellValue{*number, Flag::ok} : try_marked_value(text);
     if (!cell)
       throw InputError("{}: \"{:.40}\" is not a number. Export the file again.", grid_.place(row_), text);
-    read.readings.push_back({cell->value, static_cast<std::uint16_t>(well_number(well)), cell->flag});
-    read.wells[well_number(well)] = true;
-    grid_.mark_read(row_);
+    read.add(well, *cell);
+grid_.mark_read(row_);
   }
 
   const Grid& grid_;

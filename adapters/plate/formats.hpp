@@ -14,9 +14,12 @@ extern const Format nivo_format;
 extern const Format flipr_format;
 extern const Format bmg_text_format;
 extern const Format skanit_format;
+extern const Format skanit_grids_format;
+extern const Format skanit_list_format;
 extern const Format incucyte_format;
 extern const Format bioscreen_format;
 extern const Format biolector_format;
+extern const Format biolector_pro_format;
 extern const Format biolection_format;
 extern const Format seahorse_format;
 /// Wells against time, with the vendor's header cut off.

@@ -77,15 +77,6 @@ bool read_caption_pair(const Grid& grid, std::size_t row, std::string_view key, 
   return caption.time_s.has_value();
 }
 
-/// "Time Stamp: | 4/3/2024 11:00 | Elapsed: | 2 | hours"
-bool read_elapsed(const Grid& grid, std::size_t row, Caption& caption) {
-  if (caption.time_s || grid.cell(row, 2) != "Elapsed:") return false;
-  const auto amount = grid.try_number(row, 3);
-  const auto unit_s = seconds_per(grid.cell(row, 4));
-  if (amount && unit_s) caption.time_s = *amount * *unit_s;
-  return caption.time_s.has_value();
-}
-
 Caption read_caption(const Grid& grid, std::size_t head, std::size_t floor) {
   Caption caption;
   std::string_view corner = filled_cells(grid, head, 1)[0];
@@ -95,8 +86,7 @@ Caption read_caption(const Grid& grid, std::size_t head, std::size_t floor) {
        ++count, row = filled_row_before(grid, *row, floor)) {
     const auto cells = filled_cells(grid, *row);
     std::string_view title = cells[0];
-    if (read_elapsed(grid, *row, caption) ||
-        (cells.size() == 2 && read_caption_pair(grid, *row, title, caption))) {
+    if (cells.size() == 2 && read_caption_pair(grid, *row, title, caption)) {
       caption.first_row = row;
     } else if (take_time(title, caption)) {
       caption.first_row = row;

@@ -32,7 +32,7 @@ std::vector<Index> add_wells(std::vector<Sample>& samples, const std::string& pl
   for (Index well = 0; well < well_limit; ++well) {
     if (!known[well]) continue;
     sample_of[well] = samples.size();
-    samples.push_back({well_name({well / Well::column_limit, well % Well::column_limit}), plate});
+    samples.push_back({well_name(numbered_well(well)), plate});
   }
   return sample_of;
 }

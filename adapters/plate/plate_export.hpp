@@ -8,6 +8,8 @@
 
 #include "adapters/tables/format.hpp"
 #include "adapters/tables/wells.hpp"
+#include "adapters/tables/cell_value.hpp"
+#include <cmath>
 
 namespace kinetrace {
 
@@ -15,6 +17,7 @@ inline constexpr Index well_limit = Well::row_limit * Well::column_limit;
 
 constexpr Index well_number(Well well) { return well.row * Well::column_limit + well.column; }
 
+constexpr Well numbered_well(Index number) { return {number / Well::column_limit, number % Well::column_limit}; }
 using WellSet = std::bitset<well_limit>;
 
 /// A third of the size of a Reading: a file has millions, and most of the time that they cost is their
@@ -35,6 +38,16 @@ struct PlateRead {
   WellSet wells;
   /// How long after `time_s` each reading was taken; empty if the file does not say.
   std::vector<std::int32_t> delays_ms;
+
+  void add(Well well, CellValue cell) {
+    readings.push_back({cell.value, static_cast<std::uint16_t>(well_number(well)), cell.flag});
+    wells[well_number(well)] = true;
+  }
+  /// Every reading of a read must be added in the same one of these two ways.
+  void add(Well well, CellValue cell, double delay_s) {
+    add(well, cell);
+    delays_ms.push_back(static_cast<std::int32_t>(std::lround(delay_s * 1e3)));
+  }
 };
 
 bool have_same_readings(const PlateRead& left, const PlateRead& right);

@@ -73,8 +73,8 @@ void SampleReadings::add_columns(const Grid& grid, CellAddress time_header, std:
   }
 }
 
-Dataset SampleReadings::finish(const Grid& grid) && {
-  if (readings_.empty()) throw UnfinishedInput("{}: holds no readings yet.", grid.file_name());
+Dataset SampleReadings::finish(const std::string& file_name) && {
+  if (readings_.empty()) throw UnfinishedInput("{}: holds no readings yet.", file_name);
   std::vector<Sample>& samples = dataset.description.samples;
   std::ranges::sort(samples, natural_less, &Sample::name);
   std::vector<Index> rank(samples.size());

@@ -25,7 +25,7 @@ class SampleReadings {
                    const std::vector<std::pair<std::size_t, std::string>>& samples);
 
   /// Throws UnfinishedInput if there are no readings.
-  Dataset finish(const Grid& grid) &&;
+  Dataset finish(const std::string& file_name) &&;
 
  private:
   std::map<std::string, Index, std::less<>> samples_;

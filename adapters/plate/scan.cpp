@@ -253,14 +253,6 @@ bool has_header_cell(const SourceFile& file, const std::function<bool(std::strin
   return false;
 }
 
-std::optional<std::size_t> row_starting(const Grid& grid, std::string_view first, std::string_view second) {
-  for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), header_rows); ++row) {
-    if (equals_ignoring_case(grid.cell(row, 0), first) && equals_ignoring_case(grid.cell(row, 1), second))
-      return row;
-  }
-  return {};
-}
-
 std::vector<std::string_view> line_cells(const Grid& grid, std::size_t row) {
   std::vector<std::string_view> cells;
   grid.first_cells(row, header_columns, cells);
@@ -279,6 +271,11 @@ std::optional<std::string_view> keyed_value(const std::vector<std::string_view>&
     if (i == 0 && (cells.size() == 2 || ends_in_remark)) return cells[1];
   }
   return {};
+}
+
+void note_additions(const LoadOptions& options, std::vector<std::string>& notes) {
+  constexpr std::string_view note = "The export does not say what was added during the read, or when. Give that in a layout, as \"10 at 20 s\".";
+  if (options.layout.empty() && std::ranges::count(notes, note) == 0) notes.emplace_back(note);
 }
 
 PlateExport require_readings(PlateExport plates, const SourceFile& file) {

@@ -37,15 +37,15 @@ PlateExport scan_blocks(const SourceFile& file, const LoadOptions& options, Bloc
 bool has_header_cell(const SourceFile& file, const std::function<bool(std::string_view)>& test,
                      bool or_last = false);
 
-/// Among a sheet's first lines, the one that starts with these two cells, whatever their case.
-std::optional<std::size_t> row_starting(const Grid& grid, std::string_view first, std::string_view second);
-
 /// The cells of a line that are not empty, without remarks far to its right.
 std::vector<std::string_view> line_cells(const Grid& grid, std::size_t row);
 
 /// The value of a line "key | value", perhaps with a remark beside it, or of a cell "key: value".
 std::optional<std::string_view> keyed_value(const std::vector<std::string_view>& cells,
                                             std::initializer_list<std::string_view> keys);
+
+/// For an instrument that adds compounds while it reads, but does not export when: asks for a layout, once.
+void note_additions(const LoadOptions& options, std::vector<std::string>& notes);
 
 /// Throws unless there are readings.
 PlateExport require_readings(PlateExport plates, const SourceFile& file);

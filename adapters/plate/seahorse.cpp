@@ -3,7 +3,6 @@
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/sample_readings.hpp"
-#include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -14,13 +13,12 @@ std::optional<Header> seahorse_header(const Grid& grid) {
 }
 
 bool is_seahorse(const SourceFile& file) {
-  return has_header_cell(file, [](std::string_view cell) { return cell == "OCR"; }) &&
-         std::ranges::any_of(file.grids(),
+  return std::ranges::any_of(file.grids(),
                              [](const Grid& grid) { return seahorse_header(grid).has_value(); });
 }
 
 Dataset read_rates(const Grid& grid, const Header& header) {
-  const std::size_t well = header.column({"Well"}).value_or(0), time = header.column({"Time"}).value_or(0);
+  const std::size_t well = header.at("Well"), time = header.at("Time");
   const auto group = header.column({"Group"});
   SampleReadings readings;
   std::vector<std::pair<std::size_t, Index>> rates;
@@ -38,7 +36,7 @@ Dataset read_rates(const Grid& grid, const Header& header) {
     for (const auto& [column, channel] : rates)
       readings.add(index, channel, read_time_s(grid, {row, time}, 60), read_value(grid, row, column));
   }
-  return std::move(readings).finish(grid);
+  return std::move(readings).finish(grid.file_name());
 }
 
 Dataset read_seahorse(const SourceFile& file, const LoadOptions& /*options*/) {

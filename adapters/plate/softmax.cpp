@@ -7,21 +7,10 @@
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/plate/softmax.hpp"
 
 namespace kinetrace {
 namespace {
-
-/// What the fields of a "Plate:" line say. They go by position, and fluorescence has more of them.
-struct PlateLine {
-  bool kinetic = false;
-  std::vector<std::string> channels;
-  /// The rows that were read, from 0; `rows` is 0 if the line does not say.
-  unsigned first_row = 0;
-  unsigned rows = 0;
-  unsigned plate_rows = 0;
-  /// A FlexStation's read with additions. Its times are seconds.
-  bool flex = false;
-};
 
 PlateLine read_plate_line(const Grid& grid, std::size_t row) {
   const bool fluorescence = !is_one_of(grid.cell(row, 6), {"Raw", "Reduced", "Both"});
@@ -31,8 +20,9 @@ PlateLine read_plate_line(const Grid& grid, std::size_t row) {
     return static_cast<unsigned>(std::clamp(grid.try_number(row, column).value_or(0), 0.0, 1536.0));
   };
   PlateLine line{.kinetic = is_one_of(grid.cell(row, 4), {"Kinetic", "Flex"}),
-                 .flex = equals_ignoring_case(grid.cell(row, 4), "Flex")};
-  for (const std::string_view word : words_of(grid.cell(row, wavelengths))) line.channels.emplace_back(word);
+                 .flex = equals_ignoring_case(grid.cell(row, 4), "Flex"),
+.reduced = equals_ignoring_case(grid.cell(row, fluorescence ? 7 : 6), "Reduced")};
+for (const std::string_view word : words_of(grid.cell(row, wavelengths))) line.channels.emplace_back(word);
   // Plates are two wells high for every three wide.
   line.plate_rows = static_cast<unsigned>(std::lround(std::sqrt(count(wavelengths + 3) / 1.5)));
   const std::size_t first_row = wavelengths + (absorbance ? 4 : 13);
@@ -51,136 +41,6 @@ PlateLine read_plate_line(const Grid& grid, std::size_t row) {
   }
   return line;
 }
-
-std::string softmax_channel(const PlateLine& line, std::size_t wavelength) {
-  return wavelength < line.channels.size() ? line.channels[wavelength]
-                                           : fmt::format("wavelength {}", wavelength + 1);
-}
-
-/// Grids without row letters: the time and temperature, then each wavelength's columns side by side.
-class SoftmaxGrids {
- public:
-  SoftmaxGrids(const Grid& grid, const PlateLine& line, std::size_t head, std::size_t end)
-      : grid_(grid), line_(line), head_(head), end_(end) {
-    for (std::size_t column = 1; column < grid.row(head).size(); ++column) {
-      const auto number = parse_well_column(grid.cell(head, column));
-      if (!number) continue;
-      if (wavelengths_.empty() || *number <= wavelengths_.back().back().second) wavelengths_.emplace_back();
-      wavelengths_.back().emplace_back(column, *number);
-    }
-    if (wavelengths_.empty())
-      throw InputError("{}: the plate's column numbers are missing.", grid.place(head));
-    plate_rows_ = line.plate_rows > 1
-                      ? line.plate_rows
-                      : std::min<std::size_t>(Well::row_limit, (2 * wavelengths_[0].size() + 2) / 3);
-    grid.mark_read(head);
-    find_end();
-  }
-
-  std::vector<PlateRead> read() const {
-    auto cycles = cycles_by_count();
-    if (!cycles) cycles = cycles_by_position();
-    std::vector<PlateRead> reads;
-    for (const Cycle& cycle : *cycles) {
-      for (std::size_t wavelength = 0; wavelength < wavelengths_.size(); ++wavelength) {
-        PlateRead read{softmax_channel(line_, wavelength), cycle.time_s};
-        for (const auto& [row, plate_row] : cycle.rows) {
-          for (const auto& [column, plate_column] : wavelengths_[wavelength]) {
-            add_reading(read, grid_, {row, column}, {plate_row, plate_column});
-          }
-        }
-        reads.push_back(std::move(read));
-      }
-    }
-    return reads;
-  }
-
- private:
-  struct Cycle {
-    double time_s = no_value;
-    /// A row of the file, and of the plate.
-    std::vector<std::pair<std::size_t, unsigned>> rows;
-  };
-
-  bool has_values(std::size_t row) const { return grid_.row(row).size() > wavelengths_[0][0].first; }
-
-  std::optional<double> time_s(std::size_t row) const {
-    const std::string_view cell = grid_.cell(row, 0);
-    if (cell.empty() || !line_.kinetic) return {};
-    if (const auto seconds = parse_elapsed_s(cell)) return seconds;
-    if (line_.flex && grid_.try_number(cell)) return grid_.try_number(cell);
-    throw InputError("{}: \"{:.40}\" is not a time. Export the file again.", grid_.place(row, 0), cell);
-  }
-
-  /// Reduced values follow the raw ones, under another row of column numbers or with the clock started again.
-  void find_end() {
-    std::optional<double> first_s;
-    double last_s = 0;
-    const auto is_head = [&](std::size_t row) {
-      return !grid_.try_number(row, 1) && grid_.row_is_empty(row - 1) &&
-             std::ranges::all_of(wavelengths_[0], [&](const auto& column) {
-               return grid_.cell(row, column.first) == grid_.cell(head_, column.first);
-             });
-    };
-    for (std::size_t row = head_ + 1; row < end_; ++row) {
-      const bool ends = is_head(row) || time_label_unit(grid_.cell(row, 0));
-      const auto time = ends ? std::nullopt : time_s(row);
-      if (ends || (time && time == first_s)) end_ = row;
-      if (end_ == row || !time) continue;
-      if (*time < last_s)
-        throw InputError("{}: the time is earlier than the one before.", grid_.place(row, 0));
-      last_s = *time;
-      if (!first_s) first_s = time;
-    }
-  }
-
-  /// If every read has as many rows of values as were read, empty lines do not matter.
-  std::optional<std::vector<Cycle>> cycles_by_count() const {
-    std::vector<Cycle> cycles(line_.kinetic ? 0 : 1);
-    for (std::size_t row = head_ + 1; row < end_; ++row) {
-      if (const auto time = time_s(row)) cycles.push_back({*time});
-      if (!has_values(row)) continue;
-      if (cycles.empty()) return {};
-      cycles.back().rows.emplace_back(row, line_.first_row + cycles.back().rows.size());
-    }
-    const std::size_t rows = line_.rows > 0 ? line_.rows : plate_rows_;
-    const auto fits = [&](const Cycle& cycle) { return cycle.rows.empty() || cycle.rows.size() == rows; };
-    return std::ranges::all_of(cycles, fits) ? std::optional(cycles) : std::nullopt;
-  }
-
-  /// Otherwise a read takes a line for each row of the plate and an empty one, with its time beside any row.
-  std::vector<Cycle> cycles_by_position() const {
-    std::vector<Cycle> cycles;
-    for (std::size_t start = head_ + 1; start < end_; start += plate_rows_ + 1) {
-      Cycle cycle;
-      std::size_t times = 0;
-      for (std::size_t row = start; row < std::min(end_, start + plate_rows_); ++row) {
-        if (const auto time = time_s(row)) {
-          cycle.time_s = *time;
-          ++times;
-        }
-        if (has_values(row)) cycle.rows.emplace_back(row, row - start);
-      }
-      if (cycle.rows.empty()) continue;
-      if ((line_.kinetic && times != 1) || (start + plate_rows_ < end_ && has_values(start + plate_rows_))) {
-        throw InputError(
-            "{}: expected one time and {} rows of wells from here. Export the file again, and keep its "
-            "empty lines as they are.",
-            grid_.place(start), plate_rows_);
-      }
-      cycles.push_back(std::move(cycle));
-      if (!line_.kinetic) break;
-    }
-    return cycles;
-  }
-
-  const Grid& grid_;
-  const PlateLine& line_;
-  std::size_t head_, end_;
-  unsigned plate_rows_ = 0;
-  /// A column of the file, and of the plate.
-  std::vector<std::vector<std::pair<std::size_t, unsigned>>> wavelengths_;
-};
 
 /// Each wavelength's rows follow the last one's, with or without the wells' names again. Then come reduced
 /// values.
@@ -209,7 +69,7 @@ std::vector<PlateRead> read_softmax_columns(const Grid& grid, const PlateLine& l
       has_reduced = has_reduced || offset + read.stack >= wavelengths;
       if (offset + read.stack >= wavelengths) continue;
       first = std::max(first, offset + read.stack + 1);
-      read.channel = softmax_channel(line, offset + read.stack);
+      read.channel = line.channel(offset + read.stack);
       reads.push_back(std::move(static_cast<PlateRead&>(read)));
     }
     head = table->end_record;
@@ -251,7 +111,7 @@ std::vector<PlateRead> read_flex_columns(const Grid& grid, const PlateLine& line
                          grid.place(row));
       if (++wavelength >= std::max<std::size_t>(line.channels.size(), 1)) break;
     }
-    PlateRead& read = reads.emplace_back(PlateRead{softmax_channel(line, wavelength), time_s});
+    PlateRead& read = reads.emplace_back(PlateRead{line.channel(wavelength), time_s});
     read.readings.reserve(wells.size());
     grid.mark_read(row);
     for (const auto& [column, well] : wells) {
@@ -259,13 +119,19 @@ std::vector<PlateRead> read_flex_columns(const Grid& grid, const PlateLine& line
       const double delay_s = numbers[column - 1] - time_s;
       if (!(std::abs(delay_s) < day_s))
         throw InputError("{}: a reading without its time. Export the file again.", grid.place(row, column));
-      const CellValue cell = read_value(grid, row, column, numbers);
-      read.readings.push_back({cell.value, static_cast<std::uint16_t>(well_number(well)), cell.flag});
-      read.wells[well_number(well)] = true;
-      read.delays_ms.push_back(static_cast<std::int32_t>(std::lround(delay_s * 1e3)));
-    }
+      read.add(well, read_value(grid, row, column, numbers), delay_s);
+}
   }
   return reads;
+}
+
+/// One block of reduced values for several wavelengths is made of them all, as the ratio of Fura-2 is.
+void name_reduced_reads(const PlateLine& line, std::vector<PlateRead>& reads, std::vector<std::string>& notes) {
+  const auto is_first = [&](const PlateRead& read) { return read.channel == line.channels[0]; };
+  if (!line.reduced || line.channels.size() < 2 || !std::ranges::all_of(reads, is_first)) return;
+  const std::string name = fmt::format("reduced {}", fmt::join(line.channels, " and "));
+  for (PlateRead& read : reads) read.channel = name;
+  notes.push_back(fmt::format("\"{}\" holds what SoftMax calculated from those wavelengths, such as their ratio. Export the raw data to get each.", name));
 }
 
 PlateSegment read_softmax_plate(const Grid& grid, std::size_t row, std::size_t end,
@@ -283,8 +149,10 @@ PlateSegment read_softmax_plate(const Grid& grid, std::size_t row, std::size_t e
     throw InputError("{}: a Flex read with each well's times, arranged as plates. Export it as columns.",
                      grid.place(row));
   } else {
-    segment.reads = SoftmaxGrids(grid, line, head, end).read();
+    segment.reads = read_softmax_grids(grid, line, head, end);
   }
+  name_reduced_reads(line, segment.reads, notes);
+  if (line.flex) note_additions(options, notes);
   return segment;
 }
 

@@ -11,13 +11,7 @@ namespace kinetrace {
 namespace {
 
 std::optional<Header> victor_header(const Grid& grid) {
-  for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 100); ++row) {
-    if (equals_ignoring_case(grid.cell(row, 1), "Repeat") ||
-        equals_ignoring_case(grid.cell(row, 2), "Repeat")) {
-      return Header::find(grid, {"Plate", "Repeat", "Well", "Type", "Time"});
-    }
-  }
-  return {};
+  return Header::find(grid, {"Plate", "Repeat", "Well", "Type", "Time"});
 }
 
 bool is_victor(const SourceFile& file) {
@@ -41,9 +35,9 @@ class VictorList {
   VictorList(const Grid& grid, const Header& header)
       : grid_(grid),
         head_(header.row()),
-        plate_(*header.column({"Plate"})),
-        repeat_(*header.column({"Repeat"})),
-        well_(*header.column({"Well"})) {
+        plate_(header.at("Plate")),
+        repeat_(header.at("Repeat")),
+        well_(header.at("Well")) {
     for (std::size_t column = 0; column + 1 < grid.row(head_).size(); ++column) {
       if (equals_ignoring_case(grid.cell(head_, column), "Time")) time_columns_.push_back(column);
     }
@@ -87,11 +81,12 @@ class VictorList {
           plate.read_of.try_emplace({grid_.cell(row, repeat_), column}, plate.reads.size());
       if (is_new) plate.reads.push_back({std::string(grid_.cell(head_, column + 1)), time_s});
       PlateRead& read = plate.reads[entry->second];
-      add_reading(read, grid_, {row, column + 1}, *well);
+      
       if (std::abs(time_s - read.time_s) > day_s) {
         throw InputError("{}: over a day away from the other wells of its repeat.", grid_.place(row, column));
       }
-      read.delays_ms.push_back(static_cast<std::int32_t>(std::lround((time_s - read.time_s) * 1e3)));
+      read.add(*well, read_value(grid_, row, column + 1), time_s - read.time_s);
+grid_.mark_read(row);
     }
   }
 

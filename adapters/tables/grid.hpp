@@ -83,6 +83,8 @@ class Header {
   std::size_t row() const { return row_; }
   /// The column with the first of these names that is there.
   std::optional<std::size_t> column(const std::vector<std::string_view>& names) const;
+  /// The column of a name that the header was found by.
+  std::size_t at(std::string_view name) const { return column({name}).value_or(0); }
 
  private:
   std::size_t row_ = 0;

@@ -10,36 +10,11 @@
 #include "adapters/tables/times.hpp"
 #include "adapters/tables/units.hpp"
 #include "adapters/tables/wells.hpp"
+#include "adapters/tables/petab.hpp"
+#include "adapters/tables/header_words.hpp"
 
 namespace kinetrace {
 namespace {
-
-/// Remarks, counts of rows, the instrument's state, and the spread of another column.
-bool heads_no_readings(std::string_view header) {
-  const auto words = words_of(header);
-  if (header == "#" || header == "...1") return true;
-  if (words.empty()) return false;
-  if (words.size() > 1 && is_one_of(words.back(), {"se", "std", "err", "error", "cv"})) return true;
-  return is_one_of(words.back(), {"sd", "sem", "stdev", "stddev"}) ||
-         is_one_of(words[0], {"note", "notes", "comment", "comments", "remark", "remarks", "temperature"}) ||
-         folds_to(header, {"index", "cycle", "cyclenr", "frame"});
-}
-
-bool heads_wavelengths(std::string_view header) {
-  return std::ranges::any_of(words_of(header),
-                             [](std::string_view word) {
-                               return is_one_of(word, {"wavelength", "wavelengths"});
-                             }) ||
-         folds_to(header, {"excitation", "emission", "excitation(nm)", "emission(nm)", "excitation[nm]",
-                           "emission[nm]"});
-}
-
-bool heads_replicate(std::string_view header) {
-  const std::string name = folded(header);
-  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
-  return digits < name.size() &&
-         is_one_of(name.substr(0, digits), {"r", "rep", "replicate", "exp", "experiment", "value"});
-}
 
 class ColumnFinder {
  public:
@@ -168,27 +143,23 @@ class ColumnFinder {
   /// PEtab's table of measurements. The rest of its columns describe a model of the data.
   void take_petab_labels() {
     if (found_.series || !first_named({"observableid"})) return;
-    found_.series = take_named({"simulationconditionid", "experimentid"});
-    if (!found_.series) return;
-    found_.names = {*found_.series};
-    found_.channel = take_named({"observableid"});
+    const std::size_t observable = take(first_named({"observableid"}).value_or(0));
+    found_.channel = observable;
+    const OptionalColumn series = take_named({"simulationconditionid", "experimentid"});
+    // PEtab 2 leaves the experiment empty if there is only one.
+    if (series && any_cell(*series, [](std::string_view cell) { return !cell.empty(); })) {
+      found_.series = series;
+      found_.names = {*series};
+    }
     const OptionalColumn before = take_named({"preequilibrationconditionid"});
     if (before && parts_replicates(*before)) found_.names.push_back(*before);
-    const OptionalColumn scaling = first_named({"observableparameters"});
-    std::map<std::string_view, std::string_view> scalings;
-    const auto is_rescaled = [&](std::size_t row) {
-      const std::string_view own = grid_.cell(row, *scaling);
-      return scalings.try_emplace(grid_.cell(row, *found_.channel), own).first->second != own;
-    };
-    if (scaling && std::ranges::any_of(rows_, is_rescaled)) {
-      found_.notes.emplace_back(
-          "Measurements of one observable differ in \"observableParameters\", so they may be on different "
-          "scales. They "
-          "were used as they are.");
-    }
+    const OptionalColumn parameters = take_named({"observableparameters"});
+    if (parameters) found_.scales = petab_scales(grid_, rows_, observable, *parameters);
+    if (found_.scales.empty()) return;
+    found_.notes.emplace_back("Measurements of one observable differ in \"observableParameters\", as those of different gels do. Each scale was made a batch with series of its own.");
   }
 
-  /// Of several columns of wavelengths, the one that varies most names the channel.
+/// Of several columns of wavelengths, the one that varies most names the channel.
   void take_wavelengths() {
     std::size_t most = 0;
     for (const std::size_t column : columns_left()) {
@@ -380,37 +351,6 @@ class ColumnFinder {
 TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
                                 std::span<const double> times) {
   return ColumnFinder(grid, time, rows, times).find();
-}
-
-bool heads_bookkeeping(std::string_view header) {
-  std::string name = folded(header);
-  for (const std::string_view ending : {"number", "nr", "no", "#"}) {
-    if (name.size() > ending.size() && name.ends_with(ending)) name.resize(name.size() - ending.size());
-  }
-  return header == "n" ||
-         is_one_of(name,
-                   {"passage",  "lane",  "gel",      "blot",      "membrane",    "slide", "run", "order",
-                    "runorder", "cycle", "read",     "reading",   "measurement", "step",  "row", "column",
-                    "col",      "field", "position", "timeindex", "timestep",    "slice", "gain"});
-}
-
-bool heads_time_units(std::string_view header) {
-  return folds_to(header, {"timeunit", "timeunits", "unitoftime", "unittime"});
-}
-
-bool heads_channels(std::string_view header) {
-  return folds_to(header, {"channel", "species", "variable", "analyte", "protein", "proteinname", "gene",
-                           "genename", "genesymbol", "peptide", "site", "phosphosite", "target", "readout",
-                           "marker", "antibody", "reporter", "metabolite", "observable"});
-}
-
-bool heads_series(std::string_view header) {
-  const auto words = words_of(header.substr(0, header.find_first_of("([")));
-  return (!words.empty() && is_one_of(words.back(), {"id", "rep", "replicate", "dose"})) ||
-         folds_to(header, {"series",   "condition", "treatment",  "stimulus", "group",   "cellline", "strain",
-                           "genotype", "culture",   "experiment", "well",     "sample",  "cellid",   "track",
-                           "trackid",  "mouse",     "animal",     "patient",  "subject", "batch",    "biorep",
-                           "techrep",  "repeat",    "trial",      "day"});
 }
 
 }  // namespace kinetrace

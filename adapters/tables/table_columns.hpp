@@ -15,7 +15,9 @@ struct TableColumns {
   /// Only a long table has a channel. Its readings, if it has several, are replicates.
   OptionalColumn channel, flag;
   std::vector<std::size_t> readings;
-  OptionalColumn date;
+  /// For each row, if the table says which readings are on one scale. Each scale is a plate and a batch.
+std::vector<std::string> scales;
+OptionalColumn date;
   bool names_wells = false;
   /// What `convert` prints has its wells under "sample", and its times in seconds.
   bool from_convert = false;
@@ -25,15 +27,5 @@ struct TableColumns {
 /// `time` is the header of the times, and `times` has one for each of the `rows`. Throws InputError.
 TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
                                 std::span<const double> times);
-
-/// Whether whole numbers under this header keep the books of an experiment, as those of lanes and passages
-/// do.
-bool heads_bookkeeping(std::string_view header);
-/// "time unit" and the like.
-bool heads_time_units(std::string_view header);
-/// Whether a header announces the names of channels, such as "protein".
-bool heads_channels(std::string_view header);
-/// Whether it announces what tells series apart, such as "condition" or "Cell ID".
-bool heads_series(std::string_view header);
 
 }  // namespace kinetrace

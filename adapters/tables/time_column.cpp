@@ -8,6 +8,8 @@
 #include "adapters/tables/tables.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/tables/petab.hpp"
+#include "adapters/tables/header_words.hpp"
 
 namespace kinetrace {
 namespace {
@@ -92,7 +94,7 @@ class TimeColumnReader {
     std::string_view unit = rows_.size() > 1 ? unit_in_row(grid_, {rows_[0], time_.column}) : "";
     if (!unit.empty()) rows_.erase(rows_.begin());
     if (unit.empty()) unit = unit_in_column();
-    leave_out_steady_states();
+    leave_out_steady_states(grid_, time_, rows_, notes());
     std::vector<CellAddress> cells;
     cells.reserve(rows_.size());
     for (const std::size_t row : rows_) cells.push_back({row, time_.column});
@@ -152,16 +154,6 @@ class TimeColumnReader {
     return unit;
   }
 
-  /// PEtab gives them the time "inf".
-  void leave_out_steady_states() {
-    if (std::ranges::count(header_, "observableid", folded) == 0) return;
-    const auto count = std::erase_if(
-        rows_, [&](std::size_t row) { return equals_ignoring_case(grid_.cell(row, time_.column), "inf"); });
-    if (rows_.empty())
-      throw InputError("{}: holds only steady states, and no time course.", grid_.file_name());
-    if (count > 0) notes().push_back(fmt::format("{} measurements at steady state were left out.", count));
-  }
-
   /// Names that differ only in case are one series, mistyped, unless they have a time in common.
   bool find_respellings() {
     std::map<std::string, std::vector<Index>> alike;
@@ -198,21 +190,23 @@ class TimeColumnReader {
       Index next = 0;
     };
     std::vector<Seen> seen;
-    std::vector<std::string_view> own(labels.size());
-    samples_.reserve(rows_.size());
-    for (const std::size_t row : rows_) {
+    std::vector<std::string_view> own(labels.size() + (columns_.scales.empty() ? 0 : 1));
+samples_.reserve(rows_.size());
+for (const std::size_t row : rows_) {
+const std::string_view scale = columns_.scales.empty() ? std::string_view() : columns_.scales[samples_.size()];
+if (!scale.empty()) own.back() = scale;
       std::ranges::transform(labels, own.begin(),
                              [&](std::size_t column) { return grid_.cell(row, column); });
       const Index last = samples_.empty() ? 0 : samples_.back();
       const bool is_foreseen = !seen.empty() && seen[seen[last].next].labels == own;
-      const Index sample = is_foreseen ? seen[last].next : read_sample(row);
+      const Index sample = is_foreseen ? seen[last].next : read_sample(row, scale);
       if (sample == seen.size()) seen.push_back({own, sample});
       seen[last].next = sample;
       samples_.push_back(sample);
     }
   }
 
-  Index read_sample(std::size_t row) {
+  Index read_sample(std::size_t row, std::string_view scale) {
     const auto label = [&](OptionalColumn column) {
       return std::string(column ? grid_.cell(row, *column) : "");
     };
@@ -221,6 +215,7 @@ class TimeColumnReader {
                   .group = label(columns_.group),
                   .condition = label(columns_.condition),
                   .batch = label(columns_.batch)};
+if (!scale.empty()) sample.plate = sample.batch = scale;
     for (const std::size_t column : columns_.names) {
       if (!grid_.cell(row, column).empty())
         sample.name.append(sample.name.empty() ? "" : " ").append(label(column));

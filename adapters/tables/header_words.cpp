@@ -1,0 +1,66 @@
+#include "adapters/tables/header_words.hpp"
+
+#include <algorithm>
+
+#include "adapters/tables/text.hpp"
+
+namespace kinetrace {
+
+bool heads_no_readings(std::string_view header) {
+  const auto words = words_of(header);
+  if (header == "#" || header == "...1") return true;
+  if (words.empty()) return false;
+  if (words.size() > 1 && is_one_of(words.back(), {"se", "std", "err", "error", "cv"})) return true;
+  return is_one_of(words.back(), {"sd", "sem", "stdev", "stddev"}) ||
+         is_one_of(words[0], {"note", "notes", "comment", "comments", "remark", "remarks", "temperature"}) ||
+         folds_to(header, {"index", "cycle", "cyclenr", "frame"});
+}
+
+bool heads_wavelengths(std::string_view header) {
+  return std::ranges::any_of(words_of(header),
+                             [](std::string_view word) {
+                               return is_one_of(word, {"wavelength", "wavelengths"});
+                             }) ||
+         folds_to(header, {"excitation", "emission", "excitation(nm)", "emission(nm)", "excitation[nm]",
+                           "emission[nm]"});
+}
+
+bool heads_replicate(std::string_view header) {
+  const std::string name = folded(header);
+  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+  return digits < name.size() &&
+         is_one_of(name.substr(0, digits), {"r", "rep", "replicate", "exp", "experiment", "value"});
+}
+
+bool heads_bookkeeping(std::string_view header) {
+  std::string name = folded(header);
+  for (const std::string_view ending : {"number", "nr", "no", "#"}) {
+    if (name.size() > ending.size() && name.ends_with(ending)) name.resize(name.size() - ending.size());
+  }
+  return header == "n" ||
+         is_one_of(name,
+                   {"passage",  "lane",  "gel",      "blot",      "membrane",    "slide", "run", "order",
+                    "runorder", "cycle", "read",     "reading",   "measurement", "step",  "row", "column",
+                    "col",      "field", "position", "timeindex", "timestep",    "slice", "gain"});
+}
+
+bool heads_time_units(std::string_view header) {
+  return folds_to(header, {"timeunit", "timeunits", "unitoftime", "unittime"});
+}
+
+bool heads_channels(std::string_view header) {
+  return folds_to(header, {"channel", "species", "variable", "analyte", "protein", "proteinname", "gene",
+                           "genename", "genesymbol", "peptide", "site", "phosphosite", "target", "readout",
+                           "marker", "antibody", "reporter", "metabolite", "observable"});
+}
+
+bool heads_series(std::string_view header) {
+  const auto words = words_of(header.substr(0, header.find_first_of("([")));
+  return (!words.empty() && is_one_of(words.back(), {"id", "rep", "replicate", "dose"})) ||
+         folds_to(header, {"series",   "condition", "treatment",  "stimulus", "group",   "cellline", "strain",
+                           "genotype", "culture",   "experiment", "well",     "sample",  "cellid",   "track",
+                           "trackid",  "mouse",     "animal",     "patient",  "subject", "batch",    "biorep",
+                           "techrep",  "repeat",    "trial",      "day"});
+}
+
+}  // namespace kinetrace

@@ -1,0 +1,22 @@
+// What the words of a column's header announce.
+#pragma once
+#include <string_view>
+
+namespace kinetrace {
+
+/// Remarks, counts of rows, the instrument's state, and the spread of another column.
+bool heads_no_readings(std::string_view header);
+bool heads_wavelengths(std::string_view header);
+/// "rep1", "value 2" and the like.
+bool heads_replicate(std::string_view header);
+/// Whether whole numbers under this header keep the books of an experiment, as those of lanes and passages
+/// do.
+bool heads_bookkeeping(std::string_view header);
+/// "time unit" and the like.
+bool heads_time_units(std::string_view header);
+/// Whether a header announces the names of channels, such as "protein".
+bool heads_channels(std::string_view header);
+/// Whether it announces what tells series apart, such as "condition" or "Cell ID".
+bool heads_series(std::string_view header);
+
+}  // namespace kinetrace
