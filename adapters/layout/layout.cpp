@@ -16,7 +16,7 @@ std::optional<Layout> first_layout(const SourceFile& file, const LoadOptions& op
     const Grid grid = sheet.with_merged_cells_filled();
     std::optional<Layout> layout = read_sdrf(grid);
     if (!layout) layout = read_petab_experiments(grid);
-if (!layout) layout = read_petab_conditions(grid);
+    if (!layout) layout = read_petab_conditions(grid);
     if (!layout) layout = read_plater(grid, strict);
     if (!layout) layout = read_long_layout(grid, options, strict);
     if (layout || strict) return layout;

@@ -4,9 +4,9 @@
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/readers.hpp"
 #include "adapters/layout/run_names.hpp"
+#include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/wells.hpp"
-#include "adapters/tables/table_builder.hpp"
 
 namespace kinetrace {
 namespace {
@@ -22,8 +22,8 @@ struct KeyColumns {
   /// Tells apart the labelled samples of one run.
   std::optional<std::size_t> label;
   /// Proteome Discoverer's number for the run, such as F1.
-std::optional<std::size_t> file_id;
-/// Called "sample" or "name", as the rows of any table may be.
+  std::optional<std::size_t> file_id;
+  /// Called "sample" or "name", as the rows of any table may be.
   bool vague = false;
 };
 
@@ -55,7 +55,7 @@ std::optional<KeyColumns> key_columns(const Grid& grid, std::size_t row, const L
   }
   key.plate = find({"plate", "plateid", "platename", "barcode"});
   if (key.run) key.label = find({"channel"});
-if (key.run) key.file_id = find({"fileid", "studyfileid"});
+  if (key.run) key.file_id = find({"fileid", "studyfileid"});
   return key;
 }
 
@@ -72,7 +72,8 @@ void choose_key(const Grid& grid, KeyColumns& key) {
 }
 
 std::string run_text(const Grid& grid, CellAddress run, const KeyColumns& key) {
-  const std::string_view name = grid.cell(run.row, run.column), label = key.label ? grid.cell(run.row, *key.label) : "";
+  const std::string_view name = grid.cell(run.row, run.column),
+                         label = key.label ? grid.cell(run.row, *key.label) : "";
   return name.empty() || label.empty() ? std::string(name) : labelled_run(name, label);
 }
 
@@ -92,7 +93,9 @@ std::optional<Layout> read_layout_rows(const Grid& grid, const KeyColumns& key, 
   const auto header = grid.row(key.header_row);
   for (std::size_t column = 0; column < header.size(); ++column) {
     const bool is_key = column == key.run || column == key.well || column == key.row || column == key.column;
-    if (is_key || column == key.plate || column == key.file_id || (key.run && column == key.label) || header[column].empty()) continue;
+    if (is_key || column == key.plate || column == key.file_id || (key.run && column == key.label) ||
+        header[column].empty())
+      continue;
     if (std::ranges::find(layout.columns, header[column]) != layout.columns.end()) {
       if (strict) return std::nullopt;
       throw InputError("{}: two columns are called \"{}\".", grid.place(key.header_row), header[column]);
@@ -105,7 +108,7 @@ std::optional<Layout> read_layout_rows(const Grid& grid, const KeyColumns& key, 
     if (grid.row_is_empty(row) || std::ranges::equal(grid.row(row), header)) continue;
     Layout::Row entry{sample_text(grid, row, key), "", {}, grid.place(row)};
     if (key.file_id) entry.other_names = {run_text(grid, {row, *key.file_id}, key)};
-if (key.plate && !key.run) entry.plate = grid.cell(row, *key.plate);
+    if (key.plate && !key.run) entry.plate = grid.cell(row, *key.plate);
     for (const std::size_t column : columns) entry.values.push_back(layout_value(grid, row, column));
     const auto well = parse_well(entry.sample);
     if (well && !key.run) entry.sample = well_name(*well);

@@ -10,7 +10,7 @@ namespace kinetrace {
 
 std::optional<Layout> read_petab_conditions(const Grid& grid) {
   if (grid.cell(0, 0) != "conditionId" || grid.width(0) > layout_column_limit) return std::nullopt;
-const std::vector<std::size_t> rows = data_rows(grid, 0);
+  const std::vector<std::size_t> rows = data_rows(grid, 0);
   Layout layout{grid.file_name(), {"condition"}};
   for (const std::size_t row : rows)
     layout.rows.push_back(

@@ -19,7 +19,8 @@ std::optional<Layout> read_long_layout(const Grid& grid, const LoadOptions& opti
 /// SDRF-Proteomics. Nothing if the sheet is none.
 std::optional<Layout> read_sdrf(const Grid& grid);
 
-/// PEtab 2's table of experiments, with the conditions of the tables in its folder. Nothing if the sheet is none.
+/// PEtab 2's table of experiments, with the conditions of the tables in its folder. Nothing if the sheet is
+/// none.
 std::optional<Layout> read_petab_experiments(const Grid& grid);
 /// PEtab 1's table of conditions, whose numbers are inputs. Nothing if the sheet is none.
 std::optional<Layout> read_petab_conditions(const Grid& grid);

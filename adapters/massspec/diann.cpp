@@ -6,9 +6,9 @@
 #include <set>
 
 #include "adapters/layout/run_names.hpp"
+#include "adapters/massspec/labels.hpp"
 #include "adapters/massspec/quantity_table.hpp"
 #include "adapters/tables/text.hpp"
-#include "adapters/massspec/labels.hpp"
 
 namespace kinetrace {
 namespace {
@@ -56,8 +56,8 @@ std::vector<QuantityColumns> diann_runs(const QuantityTable& table) {
   return runs;
 }
 
-/// Before 1.9, DIA-NN wrote a precursor's label into its name: "PEPK(SILAC-K-H)2", with the set of labels, the
-/// residue and the label. Takes those out, and gives the label; nothing if there is none, or they differ.
+/// Before 1.9, DIA-NN wrote a precursor's label into its name: "PEPK(SILAC-K-H)2", with the set of labels,
+/// the residue and the label. Takes those out, and gives the label; nothing if there is none, or they differ.
 std::string take_diann_label(std::string& name) {
   std::set<std::string> labels;
   for (std::size_t open = name.find('('); open != std::string::npos;) {
@@ -65,7 +65,8 @@ std::string take_diann_label(std::string& name) {
     if (close == std::string::npos) break;
     const std::string_view inside = std::string_view(name).substr(open + 1, close - open - 1);
     const std::size_t dash = inside.rfind('-');
-    const bool is_label = dash != std::string_view::npos && dash > 2 && dash + 1 < inside.size() && inside[dash - 2] == '-';
+    const bool is_label =
+        dash != std::string_view::npos && dash > 2 && dash + 1 < inside.size() && inside[dash - 2] == '-';
     if (is_label) {
       labels.emplace(inside.substr(dash + 1));
       name.erase(open, close + 1 - open);

@@ -37,14 +37,17 @@ std::vector<QuantityColumns> abundance_columns(const QuantityTable& table, std::
   return samples;
 }
 
-/// "Abundances (Grouped): EGF, 5 min" sums up the samples that share those factors. Its spread and count follow it.
+/// "Abundances (Grouped): EGF, 5 min" sums up the samples that share those factors. Its spread and count
+/// follow it.
 std::vector<QuantityColumns> grouped_columns(const QuantityTable& table) {
   std::vector<QuantityColumns> groups;
   for (std::size_t column = 0; column < table.header().size(); ++column) {
     const std::string_view header = table.header()[column];
     if (!starts_ignoring_case(header, "Abundance")) continue;
     const auto words = words_of(header);
-    if (words.size() < 3 || !equals_ignoring_case(words[1], "Grouped") || is_one_of(words[2], {"CV", "Count", "Standard", "SE"})) continue;
+    if (words.size() < 3 || !equals_ignoring_case(words[1], "Grouped") ||
+        is_one_of(words[2], {"CV", "Count", "Standard", "SE"}))
+      continue;
     std::string name(header.substr(words[2].data() - header.data()));
     std::erase(name, ',');
     groups.push_back({.value = column, .injection = {name, std::string(header)}});
@@ -55,8 +58,8 @@ std::vector<QuantityColumns> grouped_columns(const QuantityTable& table) {
 std::vector<QuantityColumns> discoverer_samples(const QuantityTable& table) {
   for (const std::string_view kind : {"Normalized", "", "Scaled"}) {
     if (auto samples = abundance_columns(table, kind); !samples.empty()) return samples;
-}
-return grouped_columns(table);
+  }
+  return grouped_columns(table);
 }
 
 bool is_discoverer(const QuantityTable& table) {

@@ -59,7 +59,8 @@ void part_by_labels(MassSpecReport& report, std::string (*take_label)(std::strin
     joined.push_back(number);
     if (is_new) report.analytes.push_back(std::move(analyte));
   }
-  std::erase_if(report.quantities, [&](const Quantity& quantity) { return joined[quantity.analyte] == no_index; });
+  std::erase_if(report.quantities,
+                [&](const Quantity& quantity) { return joined[quantity.analyte] == no_index; });
   for (Quantity& quantity : report.quantities) {
     quantity.injection += labels.at(label_of[quantity.analyte]);
     quantity.analyte = joined[quantity.analyte];

@@ -7,8 +7,8 @@ namespace kinetrace {
 /// Makes the injection one label of its run, unless the label is empty.
 void add_label(Injection& injection, std::string_view label);
 
-/// Where the analytes' names hold several labels, gives each label injections of its own, and joins the analytes
-/// that differ in nothing else. `take_label` takes the label out of a name, and gives it.
+/// Where the analytes' names hold several labels, gives each label injections of its own, and joins the
+/// analytes that differ in nothing else. `take_label` takes the label out of a name, and gives it.
 void part_by_labels(MassSpecReport& report, std::string (*take_label)(std::string& name));
 
 /// Replaces each row of the sheet that names a whole run by a row for each of its labels, and notes it.

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <set>
 
+#include <array>
 #include "adapters/layout/run_names.hpp"
 #include "adapters/tables/cell_value.hpp"
-#include "adapters/tables/text.hpp"
-#include "adapters/tables/times.hpp"
-#include <array>
 #include "adapters/tables/header_words.hpp"
 #include "adapters/tables/table_builder.hpp"
+#include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
 
 namespace kinetrace {
 namespace {
@@ -83,12 +83,14 @@ std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
 bool heads_annotation(std::string_view folded_name) {
   const auto starts = [&](std::string_view start) { return folded_name.starts_with(start); };
   const bool is_count = starts("#") && folded_name.size() > 1 && is_letter(folded_name[1]);
-  return is_count || is_one_of(folded_name, {"",          "x",       "id",    "index",        "unnamed:0", "position",
+  return is_count ||
+         is_one_of(folded_name, {"",          "x",       "id",    "index",        "unnamed:0", "position",
                                  "positions", "site",    "start", "end",          "charge",    "length",
                                  "mass",      "score",   "pep",   "multiplicity", "pvalue",    "p-value",
                                  "qvalue",    "q-value", "fdr",   "adjpval",      "logfc",     "log2fc",
                                  "geneid",    "entrezid"}) ||
-         std::ranges::any_of(std::array{"locali", "coverage", "sequencecoverage", "mw[", "molweight", "calcpi"}, starts);
+         std::ranges::any_of(
+             std::array{"locali", "coverage", "sequencecoverage", "mw[", "molweight", "calcpi"}, starts);
 }
 
 /// A sheet may list "Area a" as "a".

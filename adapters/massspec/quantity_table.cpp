@@ -5,10 +5,10 @@
 #include "adapters/common/large_buffer.hpp"
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/readers.hpp"
+#include "adapters/massspec/labels.hpp"
 #include "adapters/massspec/row_reader.hpp"
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
-#include "adapters/massspec/labels.hpp"
 
 namespace kinetrace {
 namespace {

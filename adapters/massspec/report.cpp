@@ -87,9 +87,10 @@ ChosenInjections choose_injections(std::span<const MassSpecReport* const> report
   }
   if (sheet && !unlisted.empty()) {
     if (chosen.empty()) {
-      throw InputError("{}: lists none of the runs in {}. It has \"{}\" where the report has \"{}\". Call the runs as the report does; kinetrace convert lists them.",
-                       sheet->file_name, reports.back()->file_name, sheet->rows.front().sample,
-                       *unlisted.begin());
+      throw InputError(
+          "{}: lists none of the runs in {}. It has \"{}\" where the report has \"{}\". Call the runs as the "
+          "report does; kinetrace convert lists them.",
+          sheet->file_name, reports.back()->file_name, sheet->rows.front().sample, *unlisted.begin());
     }
     provenance.counters["samples_not_in_layout"] = unlisted.size();
     provenance.notes.push_back(fmt::format("{} runs that {} does not list were left out, such as {}.",

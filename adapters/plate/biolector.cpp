@@ -22,21 +22,24 @@ std::map<std::optional<double>, std::string> filter_names(const Grid& grid) {
   std::map<std::optional<double>, std::string> names;
   std::map<std::string_view, int> uses;
   const Header header = Header::require(grid, {"FILTERSET", "FILTERNAME"});
-  const std::size_t number = header.at("FILTERSET"), named = header.at("FILTERNAME"), first = header.row() + 1;
+  const std::size_t number = header.at("FILTERSET"), named = header.at("FILTERNAME"),
+                    first = header.row() + 1;
   const auto gain = header.column({"GAIN"});
   for (std::size_t row = first; grid.try_number(row, number); ++row) ++uses[grid.cell(row, named)];
   for (std::size_t row = first; grid.try_number(row, number); ++row) {
     std::string& name = names[grid.try_number(row, number)] = grid.cell(row, named);
-    if (uses[grid.cell(row, named)] > 1) name += fmt::format(" {} {}", gain ? "gain" : "filter set", grid.cell(row, gain.value_or(number)));
+    if (uses[grid.cell(row, named)] > 1)
+      name += fmt::format(" {} {}", gain ? "gain" : "filter set", grid.cell(row, gain.value_or(number)));
   }
-return names;
+  return names;
 }
 
 Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
   const Grid& grid = file.grids()[0];
   const Header header = Header::require(grid, {"READING", "WELLNUM", "FILTERSET", "TIME [h]", "AMPLITUDE"});
-  const std::size_t kind = header.at("READING"), well = header.at("WELLNUM"), filter = header.at("FILTERSET"), time = header.at("TIME [h]"), amplitude = header.at("AMPLITUDE");
-const auto names = filter_names(grid);
+  const std::size_t kind = header.at("READING"), well = header.at("WELLNUM"), filter = header.at("FILTERSET"),
+                    time = header.at("TIME [h]"), amplitude = header.at("AMPLITUDE");
+  const auto names = filter_names(grid);
   SampleReadings readings;
   std::set<std::string_view> by_phase;
   std::vector<std::string_view> cells;
@@ -70,7 +73,9 @@ const auto names = filter_names(grid);
 /// A long table may have these columns too, but has a well in the row below them.
 std::optional<Header> biolection_header(const Grid& grid) {
   auto header = Header::find(grid, {"Well", "Content", "Channel"});
-  return header && grid.cell(filled_row_after(grid, header->row()), header->at("Well")).empty() ? header : std::nullopt;
+  return header && grid.cell(filled_row_after(grid, header->row()), header->at("Well")).empty()
+             ? header
+             : std::nullopt;
 }
 
 bool is_biolection(const SourceFile& file) { return biolection_header(file.grids()[0]).has_value(); }
@@ -80,7 +85,8 @@ Dataset read_biolection(const SourceFile& file, const LoadOptions& /*options*/) 
   const Grid& grid = file.grids()[0];
   const Header header = Header::require(grid, {"Well", "Content", "Channel"});
   const std::size_t well = header.at("Well"), label = header.at("Channel");
-  const std::size_t first_time = 1 + std::max({well, label, header.at("Content"), header.column({"Description"}).value_or(0)});
+  const std::size_t first_time =
+      1 + std::max({well, label, header.at("Content"), header.column({"Description"}).value_or(0)});
   SampleReadings readings;
   std::vector<double> hours, numbers;
   for (std::size_t row = header.row() + 1; row < grid.rows(); ++row) {

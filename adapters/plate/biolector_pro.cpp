@@ -1,5 +1,5 @@
-// The BioLector II, Pro and XT's own file: thousands of lines "[key] value", and then a line for each reading.
-// The two parts have different separators, so the file is read by line.
+// The BioLector II, Pro and XT's own file: thousands of lines "[key] value", and then a line for each
+// reading. The two parts have different separators, so the file is read by line.
 #include <algorithm>
 #include <array>
 #include <map>
@@ -26,7 +26,8 @@ class BiolectorProReader {
       if (line.starts_with('[')) read_setting(line);
       if (!line.starts_with("M;")) continue;
       if (text.empty() && !is_whole)
-        throw UnfinishedInput("{} line {}: the file ends in the middle of a row. Copy it again.", file_name_, line_);
+        throw UnfinishedInput("{} line {}: the file ends in the middle of a row. Copy it again.", file_name_,
+                              line_);
       read_measurement(line);
     }
     return std::move(readings_).finish(file_name_);
@@ -53,13 +54,17 @@ class BiolectorProReader {
   /// Two filter sets with one name differ in gain.
   Index channel_of(FilterSet& filter) {
     if (filter.channel != no_index) return filter.channel;
-    const auto namesakes = std::ranges::count_if(filters_, [&](const auto& other) { return other.second.name == filter.name; });
-    return filter.channel = readings_.channel(namesakes == 1 ? std::string(filter.name) : fmt::format("{} gain {}", filter.name, filter.gain));
+    const auto namesakes =
+        std::ranges::count_if(filters_, [&](const auto& other) { return other.second.name == filter.name; });
+    return filter.channel =
+               readings_.channel(namesakes == 1 ? std::string(filter.name)
+                                                : fmt::format("{} gain {}", filter.name, filter.gain));
   }
 
   /// "M;Cycle;Well;Filterset;Time;Amp_1;Amp_2;AmpRef_1;AmpRef_2;Phase;Cal", and then the chamber's state.
   void read_measurement(std::string_view line) {
-    constexpr std::size_t well_field = 2, filter_field = 3, time_field = 4, referenced_field = 7, calibrated_field = 10;
+    constexpr std::size_t well_field = 2, filter_field = 3, time_field = 4, referenced_field = 7,
+                          calibrated_field = 10;
     constexpr double no_reading = -9999;
     std::array<std::string_view, calibrated_field + 1> fields;
     for (std::string_view& field : fields) {
@@ -69,8 +74,10 @@ class BiolectorProReader {
     const auto well = wells_.find(fields[well_field]);
     const auto filter = filters_.find(fields[filter_field]);
     if (well == wells_.end() || filter == filters_.end())
-      throw InputError("{} line {}: its well or filter set is not listed above. Copy the file again.", file_name_, line_);
-    const std::string_view text = fields[is_one_of(filter->second.type, {"pH", "DO"}) ? calibrated_field : referenced_field];
+      throw InputError("{} line {}: its well or filter set is not listed above. Copy the file again.",
+                       file_name_, line_);
+    const std::string_view text =
+        fields[is_one_of(filter->second.type, {"pH", "DO"}) ? calibrated_field : referenced_field];
     const double value = text.ends_with("OVERLD") ? no_reading : number(text);
     const Flag lacking = text == "OVERLD" ? Flag::saturated : Flag::missing;
     readings_.add(readings_.sample(well->second), channel_of(filter->second), number(fields[time_field]),
@@ -79,7 +86,8 @@ class BiolectorProReader {
 
   double number(std::string_view text) const {
     if (const auto value = parse_number(text)) return *value;
-    throw InputError("{} line {}: \"{:.40}\" is not a number. Delete the line, or copy the file again.", file_name_, line_, text);
+    throw InputError("{} line {}: \"{:.40}\" is not a number. Delete the line, or copy the file again.",
+                     file_name_, line_, text);
   }
 
   const std::string& file_name_;
@@ -96,6 +104,7 @@ Dataset read_biolector_pro(const SourceFile& file, const LoadOptions& /*options*
 
 }  // namespace
 
-constinit const Format biolector_pro_format = dataset_format<read_biolector_pro>("BioLector II", is_biolector_pro);
+constinit const Format biolector_pro_format =
+    dataset_format<read_biolector_pro>("BioLector II", is_biolector_pro);
 
 }  // namespace kinetrace

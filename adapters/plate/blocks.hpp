@@ -3,9 +3,9 @@
 #include <functional>
 #include <optional>
 
+#include "adapters/plate/lines.hpp"
 #include "adapters/plate/plate_export.hpp"
 #include "adapters/tables/table_builder.hpp"
-#include "adapters/plate/lines.hpp"
 
 namespace kinetrace {
 

@@ -94,8 +94,8 @@ class BmgTextReader {
 
   void read_grid_row(Words words) {
     if (plate_row_ == 0) plate_columns_ = words.size();
-if (words.size() != plate_columns_ || !is_whole_plate_row(words.size(), plate_row_)) {
-throw InputError(
+    if (words.size() != plate_columns_ || !is_whole_plate_row(words.size(), plate_row_)) {
+      throw InputError(
           "{}: these readings are no row of a plate, and have no wells' names. Export them with their well "
           "numbers.",
           grid_.place(row_));
@@ -118,7 +118,7 @@ throw InputError(
     if (!cell)
       throw InputError("{}: \"{:.40}\" is not a number. Export the file again.", grid_.place(row_), text);
     read.add(well, *cell);
-grid_.mark_read(row_);
+    grid_.mark_read(row_);
   }
 
   const Grid& grid_;

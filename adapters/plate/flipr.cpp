@@ -8,7 +8,6 @@ namespace kinetrace {
 namespace {
 
 std::optional<std::size_t> flipr_well_column(const Grid& grid, std::size_t row) {
-  
   if (!grid.cell(row, 0).starts_with("File = ")) return {};
   for (std::size_t column = 1; column < margin_columns; ++column) {
     if (grid.cell(row, column) == "Well") return column;
@@ -32,10 +31,11 @@ std::optional<WellTable> find_flipr_table(const Grid& grid, std::size_t row) {
 PlateExport read_flipr(const SourceFile& file, const LoadOptions& options) {
   LoadOptions in_seconds = options;
   in_seconds.time_unit = std::string("s");
-  PlateExport plates = scan_blocks(file, in_seconds, {.find_own_table = find_flipr_table, .bare_times = true},
-                     [](const std::vector<std::string_view>&, RunHeader& header) { header.kinetic = true; });
-note_additions(options, plates.notes);
-return plates;
+  PlateExport plates =
+      scan_blocks(file, in_seconds, {.find_own_table = find_flipr_table, .bare_times = true},
+                  [](const std::vector<std::string_view>&, RunHeader& header) { header.kinetic = true; });
+  note_additions(options, plates.notes);
+  return plates;
 }
 
 }  // namespace

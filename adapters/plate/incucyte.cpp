@@ -2,12 +2,12 @@
 // scan.
 #include <algorithm>
 
+#include <cmath>
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/sample_readings.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
-#include <cmath>
 
 namespace kinetrace {
 namespace {
@@ -29,7 +29,8 @@ std::string incucyte_sample(std::string_view header) {
   return well ? well_name(*well) : std::string(header);
 }
 
-/// Where "Elapsed" stands. Other tables have such a column too, in other units, so more must speak for an Incucyte.
+/// Where "Elapsed" stands. Other tables have such a column too, in other units, so more must speak for an
+/// Incucyte.
 std::optional<CellAddress> incucyte_header(const SourceFile& file) {
   const Grid& grid = file.grids()[0];
   const auto header = Header::find(grid, {"Elapsed"});
@@ -37,13 +38,15 @@ std::optional<CellAddress> incucyte_header(const SourceFile& file) {
   const auto date = header->column({"Date Time"});
   const auto names_well = [](std::string_view cell) { return parse_well(incucyte_sample(cell)).has_value(); };
   const std::size_t elapsed = header->at("Elapsed");
-  const bool is_own = !incucyte_metric(file).empty() ||
+  const bool is_own =
+      !incucyte_metric(file).empty() ||
       (date && (std::max(*date, elapsed) == 1 || std::ranges::any_of(grid.row(header->row()), names_well)));
   return is_own ? std::optional(CellAddress{header->row(), elapsed}) : std::nullopt;
 }
 
 bool is_incucyte(const SourceFile& file) {
-  return incucyte_header(file) || (has_header_cell(file, [](std::string_view cell) { return cell == "Time Stamp:"; }) &&
+  return incucyte_header(file) ||
+         (has_header_cell(file, [](std::string_view cell) { return cell == "Time Stamp:"; }) &&
           has_header_cell(file, [](std::string_view cell) { return cell == "Elapsed:"; }));
 }
 
@@ -58,27 +61,33 @@ void add_incucyte_grids(const Grid& grid, std::string_view metric, SampleReading
   bool is_spread = false;
   for (std::size_t row = 0; row < grid.rows(); row = filled_row_after(grid, row)) {
     const auto first_column = find_matrix(grid, row);
-    if (grid.cell(row, 2) == "Elapsed:") time_s = read_time_s(grid, {row, 3}, seconds_per(grid.cell(row, 4)).value_or(no_value));
+    if (grid.cell(row, 2) == "Elapsed:")
+      time_s = read_time_s(grid, {row, 3}, seconds_per(grid.cell(row, 4)).value_or(no_value));
     if (!first_column) is_spread = is_incucyte_spread(grid.cell(row, 0));
     if (!first_column || is_spread || std::isnan(time_s)) continue;
     const Block block = read_matrix(grid, row, row, {.endpoint = true});
     for (const BlockRead& read : block.reads) {
       for (const WellValue& value : read.readings)
-        readings.add(readings.sample(well_name(numbered_well(value.well))), channel, time_s, {value.value, value.flag});
+        readings.add(readings.sample(well_name(numbered_well(value.well))), channel, time_s,
+                     {value.value, value.flag});
     }
     row = block.end_row - 1;
   }
   if (grid.row_is_cut(grid.rows() - 1)) refuse_cut_row(grid);
 }
 
-void add_incucyte_columns(const Grid& grid, CellAddress elapsed, std::string_view metric, SampleReadings& readings) {
+void add_incucyte_columns(const Grid& grid, CellAddress elapsed, std::string_view metric,
+                          SampleReadings& readings) {
   const auto header = grid.row(elapsed.row);
   std::vector<std::pair<std::size_t, std::string>> samples;
   for (std::size_t column = 0; column < header.size(); ++column) {
-    if (column == elapsed.column || folds_to(header[column], {"datetime"}) || is_incucyte_spread(header[column])) continue;
+    if (column == elapsed.column || folds_to(header[column], {"datetime"}) ||
+        is_incucyte_spread(header[column]))
+      continue;
     const std::string name = incucyte_sample(header[column]);
     const std::string_view first = grid.cell(filled_row_after(grid, elapsed.row), column);
-    if (!name.empty() && (parse_well(name) || first.empty() || is_reading(first))) samples.emplace_back(column, name);
+    if (!name.empty() && (parse_well(name) || first.empty() || is_reading(first)))
+      samples.emplace_back(column, name);
   }
   readings.add_columns(grid, elapsed, "h", metric, samples);
 }

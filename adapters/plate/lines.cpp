@@ -74,7 +74,8 @@ double unwrapped_s(double time_s, double last_s) {
 
 bool is_whole_plate_row(std::size_t values, unsigned plate_row) {
   // Plates are two wells high for every three wide.
-  return std::ranges::count(std::array{3U, 4U, 6U, 8U, 12U, 24U, 48U}, values) > 0 && plate_row < (2 * values + 2) / 3;
+  return std::ranges::count(std::array{3U, 4U, 6U, 8U, 12U, 24U, 48U}, values) > 0 &&
+         plate_row < (2 * values + 2) / 3;
 }
 
 }  // namespace kinetrace

@@ -31,8 +31,8 @@ std::optional<double> parse_elapsed_s(std::string_view text);
 /// back.
 double unwrapped_s(double time_s, double last_s);
 
-
-/// Whether a line of so many values, in a grid that names neither rows nor columns, can be this row of a whole plate.
+/// Whether a line of so many values, in a grid that names neither rows nor columns, can be this row of a
+/// whole plate.
 bool is_whole_plate_row(std::size_t values, unsigned plate_row);
 
 }  // namespace kinetrace

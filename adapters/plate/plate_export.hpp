@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <cmath>
+#include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/format.hpp"
 #include "adapters/tables/wells.hpp"
-#include "adapters/tables/cell_value.hpp"
-#include <cmath>
 
 namespace kinetrace {
 
@@ -17,7 +17,9 @@ inline constexpr Index well_limit = Well::row_limit * Well::column_limit;
 
 constexpr Index well_number(Well well) { return well.row * Well::column_limit + well.column; }
 
-constexpr Well numbered_well(Index number) { return {number / Well::column_limit, number % Well::column_limit}; }
+constexpr Well numbered_well(Index number) {
+  return {number / Well::column_limit, number % Well::column_limit};
+}
 using WellSet = std::bitset<well_limit>;
 
 /// A third of the size of a Reading: a file has millions, and most of the time that they cost is their

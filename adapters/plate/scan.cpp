@@ -274,7 +274,9 @@ std::optional<std::string_view> keyed_value(const std::vector<std::string_view>&
 }
 
 void note_additions(const LoadOptions& options, std::vector<std::string>& notes) {
-  constexpr std::string_view note = "The export does not say what was added during the read, or when. Give that in a layout, as \"10 at 20 s\".";
+  constexpr std::string_view note =
+      "The export does not say what was added during the read, or when. Give that in a layout, as \"10 at 20 "
+      "s\".";
   if (options.layout.empty() && std::ranges::count(notes, note) == 0) notes.emplace_back(note);
 }
 

@@ -40,8 +40,10 @@ PlateExport read_skanit_grids(const SourceFile& file, const LoadOptions& options
       row = filled_row_after(grid, row);
       if (grid.row_is_cut(row)) refuse_cut_row(grid);
       if (grid.width(row) != width || !is_whole_plate_row(width - first, plate_row))
-        throw InputError("{}: these readings are no whole row of a plate. Export them as a list.", grid.place(row));
-      for (unsigned column = 0; first + column < width; ++column) add_reading(read, grid, {row, first + column}, {plate_row, column});
+        throw InputError("{}: these readings are no whole row of a plate. Export them as a list.",
+                         grid.place(row));
+      for (unsigned column = 0; first + column < width; ++column)
+        add_reading(read, grid, {row, first + column}, {plate_row, column});
     }
     plate_named(plates, plate).reads.push_back(std::move(read));
   }
@@ -59,28 +61,37 @@ bool is_skanit_list(const SourceFile& file) { return skanit_list_header(file.gri
 PlateExport read_skanit_list(const SourceFile& file, const LoadOptions& /*options*/) {
   const Grid& grid = file.grids()[0];
   const Header header = skanit_list_header(grid).value_or(Header());
-  if (grid.width(header.row()) != header.at("Wavelength") + 6 || header.at("Reading") != header.at("Wavelength") + 1)
-    throw InputError("{}: the columns of this list cannot be told apart. Export it with tabs, or as xlsx.", grid.place(header.row()));
+  if (grid.width(header.row()) != header.at("Wavelength") + 6 ||
+      header.at("Reading") != header.at("Wavelength") + 1)
+    throw InputError("{}: the columns of this list cannot be told apart. Export it with tabs, or as xlsx.",
+                     grid.place(header.row()));
   PlateExport plates;
-  for (std::size_t row = filled_row_after(grid, header.row()); row < grid.rows(); row = filled_row_after(grid, row)) {
+  for (std::size_t row = filled_row_after(grid, header.row()); row < grid.rows();
+       row = filled_row_after(grid, row)) {
     const auto cells = grid.row(row);
     if (std::ranges::equal(cells, grid.row(header.row()))) continue;
-    const auto well = std::ranges::find_if(cells, [](std::string_view cell) { return cell.size() == 3 && parse_well(cell); });
+    const auto well = std::ranges::find_if(
+        cells, [](std::string_view cell) { return cell.size() == 3 && parse_well(cell); });
     const auto time_s = grid.try_number(cells.back());
     if (cells.end() - well < 5 || !time_s || !grid.try_number(row, cells.size() - 4)) {
       if (row + 1 == grid.rows()) refuse_cut_row(grid);
-      throw InputError("{}: expected a well, and then a wavelength, reading, value and time. Export the file again.", grid.place(row));
+      throw InputError(
+          "{}: expected a well, and then a wavelength, reading, value and time. Export the file again.",
+          grid.place(row));
     }
     PlateRead read{std::string(cells[cells.size() - 4]), *time_s};
     add_reading(read, grid, {row, cells.size() - 2}, parse_well(*well).value_or(Well{}));
-    plate_named(plates, fmt::format("{}", fmt::join(cells.begin(), well, " "))).reads.push_back(std::move(read));
+    plate_named(plates, fmt::format("{}", fmt::join(cells.begin(), well, " ")))
+        .reads.push_back(std::move(read));
   }
   return plates;
 }
 
 }  // namespace
 
-constinit const Format skanit_grids_format = plate_format<read_skanit_grids>("Thermo SkanIt grids", is_skanit_grids);
-constinit const Format skanit_list_format = plate_format<read_skanit_list>("Thermo SkanIt list", is_skanit_list);
+constinit const Format skanit_grids_format =
+    plate_format<read_skanit_grids>("Thermo SkanIt grids", is_skanit_grids);
+constinit const Format skanit_list_format =
+    plate_format<read_skanit_list>("Thermo SkanIt list", is_skanit_list);
 
 }  // namespace kinetrace

@@ -4,10 +4,10 @@
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
+#include "adapters/plate/softmax.hpp"
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
-#include "adapters/plate/softmax.hpp"
 
 namespace kinetrace {
 namespace {
@@ -21,8 +21,8 @@ PlateLine read_plate_line(const Grid& grid, std::size_t row) {
   };
   PlateLine line{.kinetic = is_one_of(grid.cell(row, 4), {"Kinetic", "Flex"}),
                  .flex = equals_ignoring_case(grid.cell(row, 4), "Flex"),
-.reduced = equals_ignoring_case(grid.cell(row, fluorescence ? 7 : 6), "Reduced")};
-for (const std::string_view word : words_of(grid.cell(row, wavelengths))) line.channels.emplace_back(word);
+                 .reduced = equals_ignoring_case(grid.cell(row, fluorescence ? 7 : 6), "Reduced")};
+  for (const std::string_view word : words_of(grid.cell(row, wavelengths))) line.channels.emplace_back(word);
   // Plates are two wells high for every three wide.
   line.plate_rows = static_cast<unsigned>(std::lround(std::sqrt(count(wavelengths + 3) / 1.5)));
   const std::size_t first_row = wavelengths + (absorbance ? 4 : 13);
@@ -120,18 +120,22 @@ std::vector<PlateRead> read_flex_columns(const Grid& grid, const PlateLine& line
       if (!(std::abs(delay_s) < day_s))
         throw InputError("{}: a reading without its time. Export the file again.", grid.place(row, column));
       read.add(well, read_value(grid, row, column, numbers), delay_s);
-}
+    }
   }
   return reads;
 }
 
 /// One block of reduced values for several wavelengths is made of them all, as the ratio of Fura-2 is.
-void name_reduced_reads(const PlateLine& line, std::vector<PlateRead>& reads, std::vector<std::string>& notes) {
+void name_reduced_reads(const PlateLine& line, std::vector<PlateRead>& reads,
+                        std::vector<std::string>& notes) {
   const auto is_first = [&](const PlateRead& read) { return read.channel == line.channels[0]; };
   if (!line.reduced || line.channels.size() < 2 || !std::ranges::all_of(reads, is_first)) return;
   const std::string name = fmt::format("reduced {}", fmt::join(line.channels, " and "));
   for (PlateRead& read : reads) read.channel = name;
-  notes.push_back(fmt::format("\"{}\" holds what SoftMax calculated from those wavelengths, such as their ratio. Export the raw data to get each.", name));
+  notes.push_back(
+      fmt::format("\"{}\" holds what SoftMax calculated from those wavelengths, such as their ratio. Export "
+                  "the raw data to get each.",
+                  name));
 }
 
 PlateSegment read_softmax_plate(const Grid& grid, std::size_t row, std::size_t end,

@@ -26,6 +26,7 @@ struct PlateLine {
 };
 
 /// A section in plate format, from its row of column numbers to the row before `end`.
-std::vector<PlateRead> read_softmax_grids(const Grid& grid, const PlateLine& line, std::size_t head, std::size_t end);
+std::vector<PlateRead> read_softmax_grids(const Grid& grid, const PlateLine& line, std::size_t head,
+                                          std::size_t end);
 
 }  // namespace kinetrace

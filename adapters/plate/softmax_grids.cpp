@@ -134,7 +134,8 @@ class SoftmaxGrids {
 
 }  // namespace
 
-std::vector<PlateRead> read_softmax_grids(const Grid& grid, const PlateLine& line, std::size_t head, std::size_t end) {
+std::vector<PlateRead> read_softmax_grids(const Grid& grid, const PlateLine& line, std::size_t head,
+                                          std::size_t end) {
   return SoftmaxGrids(grid, line, head, end).read();
 }
 

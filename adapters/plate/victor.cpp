@@ -81,12 +81,12 @@ class VictorList {
           plate.read_of.try_emplace({grid_.cell(row, repeat_), column}, plate.reads.size());
       if (is_new) plate.reads.push_back({std::string(grid_.cell(head_, column + 1)), time_s});
       PlateRead& read = plate.reads[entry->second];
-      
+
       if (std::abs(time_s - read.time_s) > day_s) {
         throw InputError("{}: over a day away from the other wells of its repeat.", grid_.place(row, column));
       }
       read.add(*well, read_value(grid_, row, column + 1), time_s - read.time_s);
-grid_.mark_read(row);
+      grid_.mark_read(row);
     }
   }
 

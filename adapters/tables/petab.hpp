@@ -9,10 +9,12 @@
 namespace kinetrace {
 
 /// Removes the rows whose time is "inf", and notes it. Throws InputError if none is left.
-void leave_out_steady_states(const Grid& grid, CellAddress time, std::vector<std::size_t>& rows, std::vector<std::string>& notes);
+void leave_out_steady_states(const Grid& grid, CellAddress time, std::vector<std::size_t>& rows,
+                             std::vector<std::string>& notes);
 
-/// An observable that was measured on several gels or days has an unknown scale for each, named in `parameters`.
-/// For each row, "scale 1", "scale 2" and so on; empty if no observable has more than one.
-std::vector<std::string> petab_scales(const Grid& grid, std::span<const std::size_t> rows, std::size_t observable, std::size_t parameters);
+/// An observable that was measured on several gels or days has an unknown scale for each, named in
+/// `parameters`. For each row, "scale 1", "scale 2" and so on; empty if no observable has more than one.
+std::vector<std::string> petab_scales(const Grid& grid, std::span<const std::size_t> rows,
+                                      std::size_t observable, std::size_t parameters);
 
 }  // namespace kinetrace

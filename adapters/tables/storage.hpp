@@ -97,7 +97,11 @@ inline std::string_view clean_cell(std::string_view cell) {
 
 /// Cuts the first cell off a line in which no quotes hold a separator, a line end or a quote.
 inline std::string_view take_cell(std::string_view& line, char separator) {
-  const std::size_t size = std::min(line.size(), line.find(separator));
+  // Labels and times are mostly so short that calling memchr takes longer than finding their end.
+  constexpr std::size_t short_cell = 4;
+  std::size_t size = 0;
+  while (size < std::min(line.size(), short_cell) && line[size] != separator) ++size;
+  if (size == short_cell) size = std::min(line.size(), line.find(separator, size));
   const std::string_view cell(line.data(), size);
   line.remove_prefix(std::min(line.size(), size + 1));
   return clean_cell(size > 1 && cell.front() == '"' ? cell.substr(1, size - 2) : cell);

@@ -200,15 +200,21 @@ Listing list_table(Dataset dataset) {
   const RunDescription& run = dataset.description;
   Listing listing{run.samples, run.channels};
   listing.channels.insert(listing.channels.end(), run.inputs.begin(), run.inputs.end());
-  listing.replay = [frames = std::move(dataset.frames), first_input = static_cast<Index>(run.channels.size()),
-                    unit_s = seconds_per(run.time_unit).value_or(1)](const Listing::Take& take) {
-    std::vector<Reading> readings;
+  const auto first_input = static_cast<Index>(run.channels.size());
+  if (const double unit_s = seconds_per(run.time_unit).value_or(1); unit_s != 1) {
+    for (Frame& frame : dataset.frames) {
+      for (Reading& reading : frame.readings) reading.time *= unit_s;
+      for (InputChange& change : frame.inputs) change.time *= unit_s;
+    }
+  }
+  listing.replay = [frames = std::move(dataset.frames), first_input](const Listing::Take& take) {
+    std::vector<Reading> changes;
     for (const Frame& frame : frames) {
-      readings = frame.readings;
+      take(frame.readings);
+      changes.clear();
       for (const InputChange& change : frame.inputs)
-        readings.push_back({change.sample, first_input + change.input, change.time, change.value});
-      for (Reading& reading : readings) reading.time *= unit_s;
-      take(readings);
+        changes.push_back({change.sample, first_input + change.input, change.time, change.value});
+      if (!changes.empty()) take(changes);
     }
   };
   listing.notes = std::move(dataset.provenance.notes);

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/header_words.hpp"
+#include "adapters/tables/petab.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 #include "adapters/tables/units.hpp"
 #include "adapters/tables/wells.hpp"
-#include "adapters/tables/petab.hpp"
-#include "adapters/tables/header_words.hpp"
 
 namespace kinetrace {
 namespace {
@@ -156,10 +156,12 @@ class ColumnFinder {
     const OptionalColumn parameters = take_named({"observableparameters"});
     if (parameters) found_.scales = petab_scales(grid_, rows_, observable, *parameters);
     if (found_.scales.empty()) return;
-    found_.notes.emplace_back("Measurements of one observable differ in \"observableParameters\", as those of different gels do. Each scale was made a batch with series of its own.");
+    found_.notes.emplace_back(
+        "Measurements of one observable differ in \"observableParameters\", as those of different gels do. "
+        "Each scale was made a batch with series of its own.");
   }
 
-/// Of several columns of wavelengths, the one that varies most names the channel.
+  /// Of several columns of wavelengths, the one that varies most names the channel.
   void take_wavelengths() {
     std::size_t most = 0;
     for (const std::size_t column : columns_left()) {

@@ -16,8 +16,8 @@ struct TableColumns {
   OptionalColumn channel, flag;
   std::vector<std::size_t> readings;
   /// For each row, if the table says which readings are on one scale. Each scale is a plate and a batch.
-std::vector<std::string> scales;
-OptionalColumn date;
+  std::vector<std::string> scales;
+  OptionalColumn date;
   bool names_wells = false;
   /// What `convert` prints has its wells under "sample", and its times in seconds.
   bool from_convert = false;

@@ -2,14 +2,15 @@
 #include <algorithm>
 #include <set>
 
+#include <cmath>
 #include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/header_words.hpp"
+#include "adapters/tables/petab.hpp"
 #include "adapters/tables/table_columns.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/tables.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
-#include "adapters/tables/petab.hpp"
-#include "adapters/tables/header_words.hpp"
 
 namespace kinetrace {
 namespace {
@@ -117,6 +118,7 @@ class TimeColumnReader {
     }
     for (const auto& [column, name] : columns_.inputs) run().inputs.push_back(name);
     follow_clock(grid_, cells, samples_, columns_.date, times_, notes());
+    watch_for_repeated_levels();
 
     if (columns_.channel) {
       read_long(*columns_.channel);
@@ -191,10 +193,11 @@ class TimeColumnReader {
     };
     std::vector<Seen> seen;
     std::vector<std::string_view> own(labels.size() + (columns_.scales.empty() ? 0 : 1));
-samples_.reserve(rows_.size());
-for (const std::size_t row : rows_) {
-const std::string_view scale = columns_.scales.empty() ? std::string_view() : columns_.scales[samples_.size()];
-if (!scale.empty()) own.back() = scale;
+    samples_.reserve(rows_.size());
+    for (const std::size_t row : rows_) {
+      const std::string_view scale =
+          columns_.scales.empty() ? std::string_view() : columns_.scales[samples_.size()];
+      if (!scale.empty()) own.back() = scale;
       std::ranges::transform(labels, own.begin(),
                              [&](std::size_t column) { return grid_.cell(row, column); });
       const Index last = samples_.empty() ? 0 : samples_.back();
@@ -215,7 +218,7 @@ if (!scale.empty()) own.back() = scale;
                   .group = label(columns_.group),
                   .condition = label(columns_.condition),
                   .batch = label(columns_.batch)};
-if (!scale.empty()) sample.plate = sample.batch = scale;
+    if (!scale.empty()) sample.plate = sample.batch = scale;
     for (const std::size_t column : columns_.names) {
       if (!grid_.cell(row, column).empty())
         sample.name.append(sample.name.empty() ? "" : " ").append(label(column));
@@ -251,8 +254,28 @@ if (!scale.empty()) sample.plate = sample.batch = scale;
       double level = numbers_[column];
       if (!(level >= 0 && (level <= 1 || run().inputs[input].starts_with("stim:"))))
         level = read_level(grid_, {rows_[i], column}, run().inputs[input]);
-      builder_.set_input({samples_[i], input, times_.values[i], level}, rows_[i]);
+      set_input({samples_[i], input, times_.values[i], level}, rows_[i]);
     }
+  }
+
+  /// Where each series' rows are in order of time, a row that repeats a level need not be kept.
+  void watch_for_repeated_levels() {
+    std::vector<double> latest(run().samples.size(), -HUGE_VAL);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (std::exchange(latest[samples_[i]], times_.values[i]) > times_.values[i]) return;
+    }
+    if (latest.size() * columns_.inputs.size() <= rows_.size())
+      last_levels_.resize(latest.size() * columns_.inputs.size(), {.value = no_value});
+  }
+
+  void set_input(const InputChange& level, std::size_t row) {
+    if (last_levels_.empty() || std::isnan(level.value)) return builder_.set_input(level, row);
+    const InputChange last =
+        std::exchange(last_levels_[level.sample * columns_.inputs.size() + level.input], level);
+    if (last.value == level.value) return;
+    // Two levels at one time are for the builder to refuse.
+    if (last.time == level.time && !std::isnan(last.value)) builder_.set_input(last, row - 1);
+    builder_.set_input(level, row);
   }
 
   void read_wide() {
@@ -339,6 +362,8 @@ if (!scale.empty()) sample.plate = sample.batch = scale;
   TableTimes times_;
   std::vector<Index> samples_;
   TableBuilder builder_;
+  /// By sample and input; empty if every level is kept.
+  std::vector<InputChange> last_levels_;
   /// By plate and name.
   std::map<std::pair<std::string, std::string>, Sample> respelled_;
   bool spans_batches_ = false;

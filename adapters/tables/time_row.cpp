@@ -4,11 +4,11 @@
 #include <set>
 
 #include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/tables.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
-#include "adapters/tables/header_words.hpp"
 
 namespace kinetrace {
 namespace {

@@ -1,4 +1,6 @@
 """Instruments with shapes of their own, edited exports, workbooks and published matrices."""
+import io
+import itertools
 import json
 import zipfile
 
@@ -71,6 +73,17 @@ EXPORTS = {
         INCUCYTE + joined([["Time Stamp:", dated(t), "Elapsed:", t / 3600, "hours"], []] + matrix("OD", t)
                           for t in TIMES),
         planted(["Confluence (%)"])),
+    "skanit grids": (
+        [["Results of Photometric1"], [], ["", "Plate: Plate 1 - Wavelength: 600"], []]
+        + joined([["", f"Reading: {t // 600 + 1}"]] + [["", *row[1:]] for row in matrix("OD", t)[1:]]
+                 for t in TIMES),
+        planted(["600"])),
+    "softmax flex, reduced": (
+        [["##BLOCKS= 1"], [*FLEX[:4], "FLEX", *FLEX[5:7], "Reduced", *FLEX[8:]],
+         ["", "Temperature(°C)", *(name for w in WELLS for name in (f"{w}T", w))]]
+        + [["", 37, *(cell for well in WELLS for cell in (t, value(well, "OD", t)))] for t in TIMES]
+        + [["~End"]],
+        planted(["reduced 340/510 and 380/510"])),
     "bioscreen": (
         [["Time", *(f"Well {101 + i}" for i in range(6))]] + [[clock(t), *line("OD", t)] for t in TIMES],
         {(str(101 + WELLS.index(well)), *rest): found for (well, *rest), found in SIGNAL.items()}),
@@ -107,6 +120,27 @@ EXPORTS = {
     "gen5 saved twice": (2 * (GEN5_KINETIC + joined([[["OD"], []] + gen5_table("OD")])), planted(["OD"])),
 }
 
+BIOLECTOR_II = (
+    [["=====process====="], ["[start_date_time] 2024-03-14, 10:19:40"], ["[01_src_well] H01"]]
+    + [[f"[0{n}_{key}] {text}"] for n, name, kind in [(1, "OD", "Intensity"), (2, "GFP", "pH")]
+       for key, text in [("name", name), ("filter_type", kind), ("gain_1", 3)]]
+    + [[f"[00{n}_well] {padded}"] for n, padded in enumerate(PADDED, 1)]
+    + [["=====data====="], ["R;0001;;01;0;203.58;0.00;;;0.00;;30.00"]])
+LINE_EXPORTS = {
+    "biolector II": (
+        BIOLECTOR_II + [[f"M;000{t // 600 + 1};00{n};{fields};30.00"] for t in TIMES
+                        for n, well in enumerate(WELLS, 1)
+                        for fields in (f"01;{t};7.00;0.00;{value(well, 'OD', t)};0.00;1.00;-9999.00",
+                                       f"02;{t};7.00;0.00;8.00;0.00;40.00;{value(well, 'GFP', t)}")],
+        planted()),
+    "skanit list": (
+        [["Plate   Well Group Type    Sample      Wavelength Reading Abs   Meas. Time [s]"]]
+        + [[f"Plate 1  {padded} Assay Control {'S1 1/1' if well < 'B' else 'x     '}      340        "
+            f"{t // 600 + 1}       {value(well, 'OD', t)} {t}.000"]
+           for padded, well in zip(PADDED, WELLS) for t in TIMES],
+        planted(["340"])),
+}
+
 
 def rounded(found):
     return {(well, channel, round(time, 6)): number for (well, channel, time), number in found.items()}
@@ -115,17 +149,56 @@ def rounded(found):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_every_shape_gives_the_planted_plate(kinetrace, tmp_path, name):
     rows, expected = EXPORTS[name]
+    interval = ["--interval", "10min"] if name == "skanit grids" else []
     for path in (write_text(tmp_path / "tabs.txt", rows, encoding="utf-16"),
                  write_text(tmp_path / "plain.csv", rows, ","),
                  write_text(tmp_path / "german.csv", rows, ";", ",", "cp1252"),
                  write_workbook(tmp_path / "book.xlsx", rows)):
-        assert rounded(readings(kinetrace("convert", path))) == expected, path.name
+        assert rounded(readings(kinetrace("convert", path, *interval))) == expected, path.name
 
 
-def test_seahorse_columns_may_be_moved(kinetrace, tmp_path):
-    rows, expected = EXPORTS["seahorse"]
-    path = write_text(tmp_path / "rate.txt", [row[::-1] for row in rows])
+@pytest.mark.parametrize("name, first_row, order", [
+    ("seahorse", 0, [6, 5, 4, 3, 2, 1, 0]), ("incucyte", 3, [1, 0]), ("incucyte", 3, [2, 3, 1, 0]),
+    ("biolector", 0, [1, 0]), ("biolector", 5, [5, 3, 4, 2, 1, 0]), ("biolection", 0, [3, 1, 2, 0])])
+def test_columns_may_be_moved(kinetrace, tmp_path, name, first_row, order):
+    rows, expected = EXPORTS[name]
+    moved = [row and [row[column] for column in order] + row[len(order):] for row in rows[first_row:]]
+    path = write_text(tmp_path / "moved.txt", rows[:first_row] + moved)
     assert rounded(readings(kinetrace("convert", path))) == expected
+
+
+def test_a_logger_with_a_column_elapsed_is_no_incucyte(kinetrace, tmp_path):
+    rows = [["series", "Date Time", "Elapsed", "ERK"], ["a", dated(0), 0, 1.5], ["a", dated(60), 60, 2.5]]
+    assert "a,ERK,60,2.5" in kinetrace("convert", write_text(tmp_path / "log.txt", rows)).stdout
+
+
+def test_incucyte_images_are_replicates_and_their_spread_is_named(kinetrace, tmp_path):
+    rows = INCUCYTE + joined([["Time Stamp:", dated(t), "Elapsed:", t / 3600, "hours"], [], ["Image 1"]]
+                             + matrix("OD", t) + [[], ["Image 2"]] + matrix("GFP", t)
+                             + [[], ["Std Err Img"]] + matrix("OD", 0) for t in TIMES)
+    result = kinetrace("convert", write_text(tmp_path / "scans.txt", rows))
+    found = pandas.read_csv(io.StringIO(result.stdout)).round({"time": 6})
+    assert sorted(zip(found["sample"], found.time, found.value)) == sorted(
+        (well, time, number) for (well, _, time), number in planted().items())
+    assert "Std Err Img" in result.stderr
+
+
+@pytest.mark.parametrize("name", LINE_EXPORTS)
+def test_exports_that_are_no_tables_give_the_planted_plate(kinetrace, tmp_path, name):
+    rows, expected = LINE_EXPORTS[name]
+    assert rounded(readings(kinetrace("convert", write_text(tmp_path / "run.csv", rows)))) == expected
+
+
+@pytest.mark.parametrize("written, read", [("REFOVERLD", ",missing"), ("-9999.00", ",missing"),
+                                           ("OVERLD", ",saturated")])
+def test_a_biolector_s_marks_are_no_readings(kinetrace, tmp_path, written, read):
+    rows = BIOLECTOR_II + [[f"M;0001;001;01;5;-9999.00;0.00;{written};0.00;0.00;0.00;30.00"]]
+    assert f"A1,OD,5,{read}" in kinetrace("convert", write_text(tmp_path / "run.csv", rows)).stdout
+
+
+@pytest.mark.parametrize("name", ["softmax flex", "flipr"])
+def test_a_calcium_reader_asks_for_its_additions(kinetrace, tmp_path, name):
+    assert "10 at 20 s" in kinetrace("convert", write_text(tmp_path / "run.txt", EXPORTS[name][0])).stderr
 
 
 def states(folder):
@@ -133,11 +206,12 @@ def states(folder):
     return {(row.series, row.species, row.time): row.reading for row in found.itertuples()}
 
 
-@pytest.mark.parametrize("name", ["softmax flex", "flipr", "incucyte", "biolector",
-                                  "bmg text, a line for each well"])
+@pytest.mark.parametrize("name", ["softmax flex", "flipr", "incucyte", "incucyte grids", "biolector",
+                                  "bmg text, a line for each well", *LINE_EXPORTS])
 def test_watch_gives_what_infer_does(kinetrace, tmp_path, name):
     (tmp_path / "live").mkdir()
-    kinetrace("infer", write_text(tmp_path / "live/run.txt", EXPORTS[name][0]), "--out", "expected")
+    rows = (EXPORTS | LINE_EXPORTS)[name][0]
+    kinetrace("infer", write_text(tmp_path / "live/run.txt", rows), "--out", "expected")
     with Engine(tmp_path, "--out", "out") as engine:
         engine.run("watch", "live", "--once", "--settle", "0.02s")
         engine.run("mark", "--end")
@@ -313,3 +387,41 @@ def test_a_published_matrix_of_log_ratios_is_read(kinetrace, shared, tmp_path):
               "--out", "out")
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["groups"][0]["species"] == 800 and any("as log2" in note for note in summary["notes"])
+
+
+def injected(folder):
+    return {key: round(number, 6) for key, number in states(folder).items()}
+
+
+def test_labels_in_the_names_of_precursors_give_what_a_column_of_them_does(kinetrace, tmp_path):
+    def report(name, in_names):
+        rows = [["Run", "Protein.Group", "Modified.Sequence", "Precursor.Id", "Precursor.Quantity", "Channel"]]
+        for n, (time, label, protein) in enumerate(itertools.product((0, 5, 10), "LH", "ACD")):
+            mark = f"(Dimethyl-K-{label})" if in_names else ""
+            sequence = f"{protein}K{mark}S(UniMod:21)K{mark}"
+            rows.append([f"egf_{time}min", protein, sequence, f"{sequence}2", 1000 + n * n, label])
+        return write_text(tmp_path / name, [row[:-1] if in_names else row for row in rows])
+    sheet = write_text(tmp_path / "runs.txt", [["run", "series", "time (min)"]]
+                       + [[f"egf_{time}min", "a", time] for time in (0, 5, 10)])
+    for name, in_names in (("old", True), ("new", False)):
+        kinetrace("infer", report(f"{name}.tsv", in_names), "--samples", sheet, "--out", name)
+    assert len(injected(tmp_path / "old")) == 18 and injected(tmp_path / "old") == injected(tmp_path / "new")
+
+
+def test_discoverer_s_groups_are_samples_and_its_statistics_are_not(kinetrace, tmp_path):
+    rows = [["Accession", "Coverage [%]", "Abundances (Grouped): EGF, 0 min", "Abundances (Grouped): EGF, 5 min",
+             "Abundances (Grouped) CV [%]: EGF, 0 min", "Abundances (Grouped) Count: EGF, 0 min"],
+            ["P00533", 33, 90.5, 109.5, 4.2, 3]]
+    assert kinetrace("convert", write_text(tmp_path / "proteins.txt", rows)).stdout.splitlines()[1:] == [
+        "EGF 0 min,P00533,,90.5,ok,", "EGF 5 min,P00533,,109.5,ok,"]
+
+
+def test_a_sheet_may_give_discoverer_s_number_beside_each_raw_file(kinetrace, tmp_path):
+    report = write_text(tmp_path / "proteins.txt", [
+        ["Accession", *(f"Abundance: F{n}: Sample" for n in (1, 2, 3))], ["P00533", 300, 100, 200]])
+    sheet = write_text(tmp_path / "runs.txt", [["File Name", "File ID", "series", "time (min)"],
+                                               ["x.raw", "F2", "a", 0], ["y.raw", "F3", "a", 5],
+                                               ["z.raw", "F1", "a", 10]])
+    kinetrace("infer", report, "--samples", sheet, "--out", "out")
+    first, second, third = (number for _, number in sorted(states(tmp_path / "out").items()))
+    assert first < second < third

@@ -157,6 +157,51 @@ TEST_CASE("PEtab's measurements take their inputs from its conditions") {
   CHECK_THAT(all_notes(dataset), Catch::Contains("steady state") && Catch::Contains("\"scale\""));
 }
 
+TEST_CASE("PEtab's measurements on different scales are no replicates") {
+  const ScratchFolder folder;
+  const Dataset dataset = loaded(
+      "observableId\tsimulationConditionId\tmeasurement\ttime\tobservableParameters\n"
+      "pERK\thi\t1\t0\tgel1\npERK\thi\t2\t5\tgel1\npERK\thi\t10\t0\tgel2\npERK\thi\t20\t5\tgel2\n",
+      {.layout = folder.write("c.tsv", "conditionId\tEGF\nlo\t0\nhi\t3\n")});
+  const std::vector<Sample>& samples = dataset.description.samples;
+  REQUIRE(samples.size() == 2);
+  CHECK(samples[0].batch != samples[1].batch);
+  CHECK((samples[0].series.empty() || samples[0].series != samples[1].series));
+  CHECK(dataset.description.planned_inputs == std::vector<InputChange>{{0, 0, 0, 3}, {1, 0, 0, 3}});
+}
+
+TEST_CASE("PEtab 2's experiments start and stop their conditions") {
+  const ScratchFolder folder;
+  const std::string measurements =
+      "observableId\texperimentId\tmeasurement\ttime\n"
+      "pERK\tpulse\t1\t0\npERK\tpulse\t2\t20\npERK\twashed\t3\t0\npERK\twashed\t4\t20\n";
+  const auto experiments = folder.write("e.tsv",
+                                        "experimentId\ttime\tconditionId\n"
+                                        "pulse\t5\ton\npulse\t10\toff\nwashed\t0\toff\nwashed\t-inf\ton\n");
+  CHECK_THROWS_WITH(loaded(measurements, {.layout = experiments}),
+                    Catch::Contains("line 2") && Catch::Contains("\"on\""));
+  const auto conditions =
+      folder.write("c.tsv", "conditionId\ttargetId\ttargetValue\non\tEGF\t3\non\tk\tk + 1\noff\tEGF\t0\n");
+  const Dataset dataset = loaded(measurements, {.layout = experiments});
+  CHECK(dataset.description.inputs == std::vector<std::string>{"stim:EGF"});
+  CHECK(dataset.description.planned_inputs == std::vector<InputChange>{{0, 0, 5, 3}, {0, 0, 10, 0}});
+  CHECK_THAT(all_notes(dataset), Catch::Contains("c.tsv") && Catch::Contains("\"k\""));
+  CHECK_THROWS_WITH(loaded(measurements, {.layout = conditions}), Catch::Contains("table of experiments"));
+}
+
+TEST_CASE("a level that rows repeat changes once, in whatever order they come") {
+  const auto changes = [](std::string_view rows) {
+    std::vector<InputChange> found;
+    for (const Frame& frame : loaded("time,ERK,stim:EGF\n" + std::string(rows)).frames)
+      found.insert(found.end(), frame.inputs.begin(), frame.inputs.end());
+    return found;
+  };
+  const std::vector<InputChange> pulse{{0, 0, 1, 2}, {0, 0, 3, 0}};
+  CHECK(changes("0,1,0\n1,1,2\n2,1,2\n3,1,0\n") == pulse);
+  CHECK(changes("2,1,2\n1,1,2\n3,1,0\n0,1,0\n") == pulse);
+  CHECK_THROWS_WITH(changes("0,1,2\n1,1,2\n1,1,3\n"), Catch::Contains("line 4"));
+}
+
 TEST_CASE("a layout's roles and strains are not guessed where that would change the data") {
   const ScratchFolder folder;
   const auto with = [&](std::string_view layout) {
