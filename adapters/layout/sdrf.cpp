@@ -151,9 +151,9 @@ class SdrfReader {
 }  // namespace
 
 std::optional<Layout> read_sdrf(const Grid& grid) {
-  std::size_t row = 0;
-  while (grid.cell(row, 0).starts_with('#')) ++row;
-  if (!equals_ignoring_case(grid.cell(row, 0), "source name")) return std::nullopt;
+  if (!Header::find(grid, {"source name", "comment[data file]"}) &&
+      !equals_ignoring_case(grid.cell(0, 0), "source name"))
+    return std::nullopt;
   const Header header = Header::require(grid, {"source name", "comment[data file]"});
   return SdrfReader(grid, header).read();
 }

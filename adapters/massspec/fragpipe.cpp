@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "adapters/massspec/peptides.hpp"
+#include "adapters/massspec/plain_matrix.hpp"
 #include "adapters/massspec/quantity_table.hpp"
 #include "adapters/tables/text.hpp"
 
@@ -18,8 +19,25 @@ std::vector<QuantityColumns> fragpipe_samples(const QuantityTable& table, std::s
       continue;
     const std::string_view name = header.substr(0, header.size() - measure.size() - 1);
     const auto words = words_of(name);
-    if (words.empty() || is_one_of(words.back(), {"MaxLFQ", "Total", "Unique", "Razor"})) continue;
+    if (words.empty() || folded(name).ends_with("maxlfq") ||
+        is_one_of(words.back(), {"Total", "Unique", "Razor"}))
+      continue;
     samples.push_back({.value = column, .injection = {std::string(name), std::string(header)}});
+  }
+  return samples;
+}
+
+/// TMT-Integrator names a column after each sample, and no more.
+std::vector<QuantityColumns> tmt_samples(const QuantityTable& table) {
+  std::vector<QuantityColumns> samples;
+  for (const std::size_t column : numeric_columns(table)) {
+    const std::string& name = table.folded_header()[column];
+    const bool is_annotation =
+        name.starts_with("refint") ||
+        is_one_of(name, {"", "index", "gene", "numberpsm", "maxpepprob", "referenceintensity", "start", "end",
+                         "length", "spectrumnumber"});
+    if (!is_annotation)
+      samples.push_back({.value = column, .injection = {std::string(table.header()[column])}});
   }
   return samples;
 }
@@ -78,10 +96,7 @@ MassSpecReport read_fragpipe(const QuantityTable& table) {
   }
   std::vector<QuantityColumns> samples;
   if (reference) {
-    for (std::size_t column = *reference + 1; column < table.header().size(); ++column) {
-      if (!starts_ignoring_case(table.header()[column], "RefInt_"))
-        samples.push_back({.value = column, .injection = {std::string(table.header()[column])}});
-    }
+    samples = tmt_samples(table);
   } else if (!index && !columns.modified_sequence) {
     samples = fragpipe_samples(table, "MaxLFQ Intensity");
   }

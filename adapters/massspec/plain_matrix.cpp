@@ -227,10 +227,12 @@ bool is_listed_matrix(const SourceFile& file, const LoadOptions& options) {
   return table && count_listed(table->header(), sheet_keys(options)) >= 2;
 }
 
+std::vector<std::size_t> numeric_columns(const QuantityTable& table) { return kinds_of(table).numeric; }
+
 MassSpecReport read_renamed_samples(const QuantityTable& table, const AnalyteColumns& analytes,
                                     ReportColumn localisation) {
   std::vector<std::string> notes;
-  std::vector<QuantityColumns> samples = sample_columns(table, kinds_of(table).numeric, notes);
+  std::vector<QuantityColumns> samples = sample_columns(table, numeric_columns(table), notes);
   for (QuantityColumns& sample : samples) sample.localisation = localisation;
   MassSpecReport report = table.read_matrix(analytes, samples);
   report.notes.insert(report.notes.end(), notes.begin(), notes.end());

@@ -9,6 +9,9 @@ bool is_plain_matrix(const SourceFile& file);
 bool is_listed_matrix(const SourceFile& file, const LoadOptions& options);
 MassSpecReport read_plain_matrix(const SourceFile& file, const LoadOptions& options);
 
+/// Those whose first rows hold mostly numbers, or nothing at all.
+std::vector<std::size_t> numeric_columns(const QuantityTable& table);
+
 /// For a table that has a program's columns of annotations, but whose samples have been renamed.
 MassSpecReport read_renamed_samples(const QuantityTable& table, const AnalyteColumns& analytes,
                                     ReportColumn localisation);

@@ -70,15 +70,16 @@ Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
   return std::move(readings).finish(grid.file_name());
 }
 
-/// A long table may have these columns too, but has a well in the row below them.
-std::optional<Header> biolection_header(const Grid& grid) {
-  auto header = Header::find(grid, {"Well", "Content", "Channel"});
-  return header && grid.cell(filled_row_after(grid, header->row()), header->at("Well")).empty()
-             ? header
-             : std::nullopt;
+/// A long table may have these columns too, but has no row of times below them.
+bool is_biolection(const SourceFile& file) {
+  constexpr std::size_t most_rows_between = 8;
+  const Grid& grid = file.grids()[0];
+  const auto header = Header::find(grid, {"Well", "Content", "Channel"});
+  for (std::size_t below = 1; header && below <= most_rows_between; ++below) {
+    if (starts_ignoring_case(grid.cell(header->row() + below, header->at("Channel")), "Time")) return true;
+  }
+  return false;
 }
-
-bool is_biolection(const SourceFile& file) { return biolection_header(file.grids()[0]).has_value(); }
 
 /// A row for each well and channel, below a row of hours.
 Dataset read_biolection(const SourceFile& file, const LoadOptions& /*options*/) {

@@ -31,9 +31,13 @@ std::optional<WellTable> find_flipr_table(const Grid& grid, std::size_t row) {
 PlateExport read_flipr(const SourceFile& file, const LoadOptions& options) {
   LoadOptions in_seconds = options;
   in_seconds.time_unit = std::string("s");
-  PlateExport plates =
-      scan_blocks(file, in_seconds, {.find_own_table = find_flipr_table, .bare_times = true},
-                  [](const std::vector<std::string_view>&, RunHeader& header) { header.kinetic = true; });
+  PlateExport plates = scan_blocks(file, in_seconds, {.find_own_table = find_flipr_table, .bare_times = true},
+                                   [](const std::vector<std::string_view>&, RunHeader& header) {
+                                     header.kinetic = true;
+                                     // No line above the table is its title.
+                                     header.names = {"signal"};
+                                     header.names_replace_titles = true;
+                                   });
   note_additions(options, plates.notes);
   return plates;
 }

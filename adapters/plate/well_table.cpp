@@ -4,6 +4,7 @@
 
 #include "adapters/plate/table_clock.hpp"
 #include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -112,6 +113,7 @@ class WellTableReader {
       --line;
     const std::string_view name = text(record, *line);
     if (!name.empty() && is_letter(name[0]) && !is_cycle_label(text(table_.head, *line)) &&
+        !heads_no_readings(text(table_.head, *line)) &&
         !is_one_of(text(table_.head, *line), {"Barcode", "Plate"}))
       channel_ = name;
   }

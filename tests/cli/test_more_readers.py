@@ -425,3 +425,26 @@ def test_a_sheet_may_give_discoverer_s_number_beside_each_raw_file(kinetrace, tm
     kinetrace("infer", report, "--samples", sheet, "--out", "out")
     first, second, third = (number for _, number in sorted(states(tmp_path / "out").items()))
     assert first < second < third
+
+
+def test_a_title_names_no_channel_of_a_flipr(kinetrace, tmp_path):
+    rows, expected = EXPORTS["flipr"]
+    assert readings(kinetrace("convert", write_text(tmp_path / "run.txt", [["ATP"], *rows]))) == expected
+
+
+def test_remarks_beside_the_times_name_no_channel(kinetrace, tmp_path):
+    rows, expected = EXPORTS["skanit"]
+    remarks = ["Notes", "lid", "", "shaken"]
+    rows = rows[:-4] + [[row[0], remark, *row[1:]] for row, remark in zip(rows[-4:], remarks)]
+    assert readings(kinetrace("convert", write_text(tmp_path / "run.txt", rows))) == expected
+
+
+def test_a_tmt_report_s_samples_may_stand_anywhere(kinetrace, tmp_path):
+    rows = [["Index", "a", "ReferenceIntensity", "NumberPSM", "b", "ProteinID"], ["EGFR", 20.5, 21, 7, 22.5, "P1"]]
+    assert kinetrace("convert", write_text(tmp_path / "tmt.tsv", rows)).stdout.splitlines()[1:] == [
+        "a,EGFR,,20.5,ok,", "b,EGFR,,22.5,ok,"]
+
+
+def test_an_sdrf_sheet_may_have_a_title_and_any_order(kinetrace, tmp_path):
+    rows = [["PXD1"], ["factor value[time]", "comment[data file]", "source name"], ["5 minute", "a.raw", "s1"]]
+    assert "a.raw,time,,5 minute" in kinetrace("convert", write_text(tmp_path / "sdrf.tsv", rows)).stdout

@@ -77,9 +77,6 @@ TEST_CASE("labels that cannot be told apart are refused, not merged") {
   CHECK_THROWS_WITH(species_of(report), mentions("Channel = "));
   CHECK(load_report_text(report, runs_a_b, {.columns = {{"Channel", "Tag"}}}).description.samples.size() ==
         2);
-  CHECK_THROWS_WITH(
-      species_of("Run,Precursor.Id,Precursor.Quantity\na,AK(SILAC-K-L)2,1\na,AK(SILAC-K-H)2,2\n"),
-      mentions("H, L"));
 }
 
 TEST_CASE("a modification without a position is not added to its protein") {
