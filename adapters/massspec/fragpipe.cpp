@@ -27,6 +27,13 @@ std::vector<QuantityColumns> fragpipe_samples(const QuantityTable& table, std::s
   return samples;
 }
 
+/// Early releases give a protein's total, unique and razor intensity. The last is what later ones call its
+/// intensity.
+std::vector<QuantityColumns> fragpipe_intensities(const QuantityTable& table) {
+  const auto samples = fragpipe_samples(table, "Intensity");
+  return samples.empty() ? fragpipe_samples(table, "Razor Intensity") : samples;
+}
+
 /// TMT-Integrator names a column after each sample, and no more.
 std::vector<QuantityColumns> tmt_samples(const QuantityTable& table) {
   std::vector<QuantityColumns> samples;
@@ -45,8 +52,8 @@ std::vector<QuantityColumns> tmt_samples(const QuantityTable& table) {
 bool is_fragpipe(const QuantityTable& table) {
   if (table.column({"ReferenceIntensity"})) return true;
   return table.column({"Protein ID", "Best Localization Probability"}) && table.column({"Protein"}) &&
-         table.column({"Gene"}) && !table.column({"Spectrum"}) &&
-         !fragpipe_samples(table, "Intensity").empty();
+         table.column({"Gene", "Gene Names"}) && !table.column({"Spectrum"}) &&
+         !fragpipe_intensities(table).empty();
 }
 
 /// An index is "P00533_Y1092" for a site. For several it is "P00533_1080_1100_2_2_S1081Y1092": the first and
@@ -76,7 +83,8 @@ MassSpecReport read_fragpipe(const QuantityTable& table) {
   const Grid& grid = table.grid();
   const ReportColumn index = table.column({"Index"});
   const ReportColumn reference = table.column({"ReferenceIntensity"});
-  AnalyteColumns columns{.protein = table.column({"Protein", "Protein ID"}), .gene = table.column({"Gene"})};
+  AnalyteColumns columns{.protein = table.column({"Protein", "Protein ID"}),
+                         .gene = table.column({"Gene", "Gene Names"})};
   if (index) {
     columns.name = {index};
     if (!columns.protein) columns.protein = index;
@@ -100,7 +108,7 @@ MassSpecReport read_fragpipe(const QuantityTable& table) {
   } else if (!index && !columns.modified_sequence) {
     samples = fragpipe_samples(table, "MaxLFQ Intensity");
   }
-  if (samples.empty()) samples = fragpipe_samples(table, "Intensity");
+  if (samples.empty()) samples = fragpipe_intensities(table);
   const ReportColumn localisation = table.column({"Best Localization Probability"});
   for (QuantityColumns& sample : samples) sample.localisation = localisation;
   MassSpecReport report = table.read_matrix(columns, samples);

@@ -23,9 +23,9 @@ constexpr std::size_t least_samples = 3;
 struct ColumnKinds {
   /// Mostly numbers, or nothing at all.
   std::vector<std::size_t> numeric;
-  std::vector<std::size_t> text;
   std::size_t with_numbers = 0;
-  bool has_distinct_names = false;
+  /// The first column of text that mostly differs from row to row.
+  ReportColumn names;
 };
 
 ColumnKinds kinds_of(const QuantityTable& table) {
@@ -46,9 +46,9 @@ ColumnKinds kinds_of(const QuantityTable& table) {
         names.insert(cell);
       }
     }
-    (texts > numbers ? kinds.text : kinds.numeric).push_back(column);
+    if (texts <= numbers) kinds.numeric.push_back(column);
     kinds.with_numbers += numbers > texts ? 1 : 0;
-    kinds.has_distinct_names = kinds.has_distinct_names || (texts > numbers && 2 * names.size() > rows);
+    if (!kinds.names && texts > numbers && 2 * names.size() > rows) kinds.names = column;
   }
   return kinds;
 }
@@ -71,7 +71,7 @@ std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
       QuantityTable table(grid, row);
       const ColumnKinds kinds = kinds_of(table);
       // A plate's grid has numbers on top and letters down its side.
-      if (kinds.with_numbers >= least_samples && kinds.has_distinct_names &&
+      if (kinds.with_numbers >= least_samples && kinds.names &&
           !(cells[1] == "1" && grid.cell(row + 1, 0) == "A"))
         return table;
       break;
@@ -83,7 +83,11 @@ std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
 bool heads_annotation(std::string_view folded_name) {
   const auto starts = [&](std::string_view start) { return folded_name.starts_with(start); };
   const bool is_count = starts("#") && folded_name.size() > 1 && is_letter(folded_name[1]);
+  const auto ends = [&](std::string_view end) { return folded_name.ends_with(end); };
   return is_count ||
+         std::ranges::any_of(
+             std::array{"spectralcount", "ioncount", "peptides", "psms", "probability", "proteinlength"},
+             ends) ||
          is_one_of(folded_name, {"",          "x",       "id",    "index",        "unnamed:0", "position",
                                  "positions", "site",    "start", "end",          "charge",    "length",
                                  "mass",      "score",   "pep",   "multiplicity", "pvalue",    "p-value",
@@ -154,10 +158,10 @@ AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kin
     known.name = {peptide};
   } else {
     // The names are the user's own, and stay as they are.
-    const bool is_first_known = kinds.text[0] == known.protein || kinds.text[0] == known.gene;
+    const bool is_first_known = kinds.names == known.protein || kinds.names == known.gene;
     const ReportColumn name = position && !holds_positions(table, *position) ? position
                               : is_first_known && known.gene                 ? known.gene
-                                                                             : ReportColumn(kinds.text[0]);
+                                                                             : kinds.names;
     known.name = {name};
     const bool is_of_proteins = name == known.gene && known.protein;
     if (is_of_proteins) known.name = {known.protein};
@@ -186,7 +190,8 @@ std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, cons
   const Grid& grid = table.grid();
   const std::vector<std::size_t> rows = data_rows(grid, table.header_row());
   std::vector<std::string_view> names(rows.size());
-  std::ranges::transform(rows, names.begin(), [&](std::size_t row) { return grid.cell(row, kinds.text[0]); });
+  std::ranges::transform(rows, names.begin(),
+                         [&](std::size_t row) { return grid.cell(row, kinds.names.value_or(0)); });
   if (count_listed(names, keys) < 2) return std::nullopt;
   check_table_size(grid, rows.size() * kinds.numeric.size());
   MassSpecReport report{.file_name = grid.file_name(),

@@ -448,3 +448,17 @@ def test_a_tmt_report_s_samples_may_stand_anywhere(kinetrace, tmp_path):
 def test_an_sdrf_sheet_may_have_a_title_and_any_order(kinetrace, tmp_path):
     rows = [["PXD1"], ["factor value[time]", "comment[data file]", "source name"], ["5 minute", "a.raw", "s1"]]
     assert "a.raw,time,,5 minute" in kinetrace("convert", write_text(tmp_path / "sdrf.tsv", rows)).stdout
+
+
+def test_an_early_fragpipe_table_gives_its_razor_intensities(kinetrace, tmp_path):
+    rows = [["Protein Group", "SubGroup", "Protein", "Protein ID", "Gene Names", "a Razor Spectral Count",
+             "a Total Intensity", "a Razor Intensity"], [3, "a", "sp|P1|X", "P1", "X", 9, 500, 300]]
+    assert kinetrace("convert", write_text(tmp_path / "combined.tsv", rows)).stdout.splitlines()[1:] == [
+        "a,P1,,300,ok,"]
+
+
+def test_a_matrix_is_named_by_what_tells_its_rows_apart_and_counts_are_no_samples(kinetrace, tmp_path):
+    rows = [["Class", "Name", "# PSMs", "Unique peptides", "a Spectral Count", "Coverage [%]", "a", "b", "c"]]
+    rows += [["kinase", name, 7, 3, 9, 33, 100, 200, 300] for name in ("ERK", "AKT", "MEK")]
+    found = pandas.read_csv(io.StringIO(kinetrace("convert", write_text(tmp_path / "m.tsv", rows)).stdout))
+    assert set(found["sample"]) == {"a", "b", "c"} and set(found.channel) == {"ERK", "AKT", "MEK"}
