@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/units.hpp"
 
 namespace kinetrace {
 
@@ -10,10 +11,14 @@ bool heads_no_readings(std::string_view header) {
   const auto words = words_of(header);
   if (header == "#" || header == "...1") return true;
   if (words.empty()) return false;
-  if (words.size() > 1 && is_one_of(words.back(), {"se", "std", "err", "error", "cv"})) return true;
-  return is_one_of(words.back(), {"sd", "sem", "stdev", "stddev"}) ||
+  if (words.size() > 1 && is_one_of(words.back(), {"se", "err", "error", "cv"})) return true;
+  return is_one_of(words.back(), {"sd", "sem", "std", "stdev", "stddev"}) ||
          is_one_of(words[0], {"note", "notes", "comment", "comments", "remark", "remarks", "temperature"}) ||
          folds_to(header, {"index", "cycle", "cyclenr", "frame"});
+}
+
+bool heads_doses(std::string_view header) {
+  return folds_to(name_and_unit(header).first, {"dose", "conc", "concentration"});
 }
 
 bool heads_wavelengths(std::string_view header) {
@@ -55,7 +60,10 @@ bool heads_channels(std::string_view header) {
 }
 
 bool heads_series(std::string_view header) {
-  const auto words = words_of(header.substr(0, header.find_first_of("([")));
+  auto words = words_of(header.substr(0, header.find_first_of("([")));
+  // A table may have "Antibody ID 1" and "Antibody ID 2".
+  if (words.size() > 2 && is_digit(words.back()[0]) && equals_ignoring_case(words.end()[-2], "id"))
+    words.pop_back();
   return (!words.empty() && is_one_of(words.back(), {"id", "rep", "replicate", "dose"})) ||
          folds_to(header, {"series",   "condition", "treatment",  "stimulus", "group",   "cellline", "strain",
                            "genotype", "culture",   "experiment", "well",     "sample",  "cellid",   "track",

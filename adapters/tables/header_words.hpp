@@ -6,6 +6,8 @@ namespace kinetrace {
 
 /// Remarks, counts of rows, the instrument's state, and the spread of another column.
 bool heads_no_readings(std::string_view header);
+/// "dose" or "concentration (nM)", without the name of what was given.
+bool heads_doses(std::string_view header);
 bool heads_wavelengths(std::string_view header);
 /// "rep1", "value 2" and the like.
 bool heads_replicate(std::string_view header);

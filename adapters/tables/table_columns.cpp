@@ -205,8 +205,8 @@ class ColumnFinder {
     for (std::size_t column = 0; column < header_.size(); ++column) {
       if (taken_[column] && std::ranges::count(found_.names, column) == 0) continue;
       const auto [name, unit] = name_and_unit(header_[column]);
-      if (!dose_unit(unit) || dose_unit(unit)->base == "%" ||
-          folds_to(name, {"dose", "conc", "concentration"}) || !holds_steady(column))
+      if (!dose_unit(unit) || dose_unit(unit)->base == "%" || heads_doses(header_[column]) ||
+          !holds_steady(column))
         continue;
       found_.inputs.emplace_back(take(column), fmt::format("stim:{}", name));
       found_.notes.push_back(
@@ -250,6 +250,14 @@ class ColumnFinder {
     });
   }
 
+  /// A column "concentration" may have been measured, but then its values hardly ever recur.
+  bool holds_few_doses(std::size_t column) const {
+    if (!heads_doses(header_[column])) return false;
+    std::set<std::string_view> levels;
+    for (const std::size_t row : rows_) levels.insert(grid_.cell(row, column));
+    return 2 * levels.size() <= rows_.size();
+  }
+
   /// Rows that differ in a stimulus, a dose or a mouse must not be averaged as replicates.
   void take_other_labels() {
     const std::set<double> all_times(times_.begin(), times_.end());
@@ -257,7 +265,9 @@ class ColumnFinder {
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
       if (heads_no_readings(name)) continue;
-      const bool is_label = heads_series(name) ? repeats(column) : recurs_like_label(column, all_times);
+      const bool is_label = heads_series(name)
+                                ? repeats(column)
+                                : holds_few_doses(column) || recurs_like_label(column, all_times);
       if (!is_label || !parts_replicates(column)) continue;
       take_as_label(column);
     }
@@ -303,10 +313,10 @@ class ColumnFinder {
       if (name.empty() || name.starts_with("Unnamed: ") ||
           std::ranges::binary_search(found_.readings, column))
         continue;
-      const bool is_dose = folds_to(name_and_unit(name).first, {"dose", "conc", "concentration"});
+
       found_.notes.push_back(
           fmt::format("Column \"{}\" holds no readings and was left out.{}", name,
-                      is_dose ? " If it is an input, head it stim:NAME or inhibit:NAME." : ""));
+                      heads_doses(name) ? " If it is an input, head it stim:NAME or inhibit:NAME." : ""));
     }
   }
 

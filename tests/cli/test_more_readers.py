@@ -462,3 +462,11 @@ def test_a_matrix_is_named_by_what_tells_its_rows_apart_and_counts_are_no_sample
     rows += [["kinase", name, 7, 3, 9, 33, 100, 200, 300] for name in ("ERK", "AKT", "MEK")]
     found = pandas.read_csv(io.StringIO(kinetrace("convert", write_text(tmp_path / "m.tsv", rows)).stdout))
     assert set(found["sample"]) == {"a", "b", "c"} and set(found.channel) == {"ERK", "AKT", "MEK"}
+
+
+def test_doses_that_lack_some_times_part_series_and_neither_they_nor_ids_are_species(kinetrace, tmp_path):
+    points = [(0, 0), (0, 1), (0, 6), (0, 24), (1, 1), (1, 6), (3.2, 6), (3.2, 24)]
+    rows = [["concentration_(uM)", "time_(hr)", "pERK", "std", "Antibody_ID_1"]]
+    rows += [[dose, time, 1.5 + n, 0.25 * n, "2nd-05"] for n, (dose, time) in enumerate(points)]
+    found = pandas.read_csv(io.StringIO(kinetrace("convert", write_text(tmp_path / "t.tsv", rows)).stdout))
+    assert set(found.channel) == {"pERK"} and sorted(zip(found["sample"], found.time / 3600)) == points
