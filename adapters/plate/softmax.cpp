@@ -183,6 +183,10 @@ PlateExport read_softmax(const SourceFile& file, const LoadOptions& options) {
       row = end;
     }
   }
+  if (plates.segments.empty() && !plates.notes.empty())
+    throw InputError(
+        "{}: holds only spectra or well scans, which have no times. Export a kinetic, Flex or endpoint read.",
+        file.name());
   const auto is_endpoint = [](const PlateSegment& segment) {
     return segment.reads.empty() || std::isnan(segment.reads[0].time_s);
   };

@@ -395,7 +395,8 @@ def injected(folder):
 
 def test_labels_in_the_names_of_precursors_give_what_a_column_of_them_does(kinetrace, tmp_path):
     def report(name, in_names):
-        rows = [["Run", "Protein.Group", "Modified.Sequence", "Precursor.Id", "Precursor.Quantity", "Channel"]]
+        rows = [["Run", "Protein.Group", "Modified.Sequence", "Precursor.Id", "Precursor.Quantity",
+                 "Channel"]]
         for n, (time, label, protein) in enumerate(itertools.product((0, 5, 10), "LH", "ACD")):
             mark = f"(Dimethyl-K-{label})" if in_names else ""
             sequence = f"{protein}K{mark}S(UniMod:21)K{mark}"
@@ -409,7 +410,8 @@ def test_labels_in_the_names_of_precursors_give_what_a_column_of_them_does(kinet
 
 
 def test_discoverer_s_groups_are_samples_and_its_statistics_are_not(kinetrace, tmp_path):
-    rows = [["Accession", "Coverage [%]", "Abundances (Grouped): EGF, 0 min", "Abundances (Grouped): EGF, 5 min",
+    rows = [["Accession", "Coverage [%]", "Abundances (Grouped): EGF, 0 min",
+             "Abundances (Grouped): EGF, 5 min",
              "Abundances (Grouped) CV [%]: EGF, 0 min", "Abundances (Grouped) Count: EGF, 0 min"],
             ["P00533", 33, 90.5, 109.5, 4.2, 3]]
     assert kinetrace("convert", write_text(tmp_path / "proteins.txt", rows)).stdout.splitlines()[1:] == [
@@ -440,13 +442,15 @@ def test_remarks_beside_the_times_name_no_channel(kinetrace, tmp_path):
 
 
 def test_a_tmt_report_s_samples_may_stand_anywhere(kinetrace, tmp_path):
-    rows = [["Index", "a", "ReferenceIntensity", "NumberPSM", "b", "ProteinID"], ["EGFR", 20.5, 21, 7, 22.5, "P1"]]
+    rows = [["Index", "a", "ReferenceIntensity", "NumberPSM", "b", "ProteinID"],
+            ["EGFR", 20.5, 21, 7, 22.5, "P1"]]
     assert kinetrace("convert", write_text(tmp_path / "tmt.tsv", rows)).stdout.splitlines()[1:] == [
         "a,EGFR,,20.5,ok,", "b,EGFR,,22.5,ok,"]
 
 
 def test_an_sdrf_sheet_may_have_a_title_and_any_order(kinetrace, tmp_path):
-    rows = [["PXD1"], ["factor value[time]", "comment[data file]", "source name"], ["5 minute", "a.raw", "s1"]]
+    rows = [["PXD1"], ["factor value[time]", "comment[data file]", "source name"],
+            ["5 minute", "a.raw", "s1"]]
     assert "a.raw,time,,5 minute" in kinetrace("convert", write_text(tmp_path / "sdrf.tsv", rows)).stdout
 
 
@@ -470,3 +474,9 @@ def test_doses_that_lack_some_times_part_series_and_neither_they_nor_ids_are_spe
     rows += [[dose, time, 1.5 + n, 0.25 * n, "2nd-05"] for n, (dose, time) in enumerate(points)]
     found = pandas.read_csv(io.StringIO(kinetrace("convert", write_text(tmp_path / "t.tsv", rows)).stdout))
     assert set(found.channel) == {"pERK"} and sorted(zip(found["sample"], found.time / 3600)) == points
+
+
+def test_a_spectrum_is_refused_as_one(kinetrace, tmp_path):
+    rows = [["##BLOCKS= 1"], [*FLEX[:4], "Spectrum", *FLEX[5:]], ["", "Temperature(°C)", 1, 2],
+            [525, 26.2, 0.5, 0.6], ["~End"]]
+    assert "spectra" in kinetrace("convert", write_text(tmp_path / "scan.txt", rows), status=2).stderr
