@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "adapters/massspec/peptides.hpp"
+#include "adapters/massspec/plain_matrix.hpp"
 #include "adapters/massspec/quantity_table.hpp"
 #include "adapters/tables/text.hpp"
 
@@ -18,8 +19,32 @@ std::vector<QuantityColumns> fragpipe_samples(const QuantityTable& table, std::s
       continue;
     const std::string_view name = header.substr(0, header.size() - measure.size() - 1);
     const auto words = words_of(name);
-    if (words.empty() || is_one_of(words.back(), {"MaxLFQ", "Total", "Unique", "Razor"})) continue;
+    if (words.empty() || folded(name).ends_with("maxlfq") ||
+        is_one_of(words.back(), {"Total", "Unique", "Razor"}))
+      continue;
     samples.push_back({.value = column, .injection = {std::string(name), std::string(header)}});
+  }
+  return samples;
+}
+
+/// Early releases give a protein's total, unique and razor intensity. The last is what later ones call its
+/// intensity.
+std::vector<QuantityColumns> fragpipe_intensities(const QuantityTable& table) {
+  const auto samples = fragpipe_samples(table, "Intensity");
+  return samples.empty() ? fragpipe_samples(table, "Razor Intensity") : samples;
+}
+
+/// TMT-Integrator names a column after each sample, and no more.
+std::vector<QuantityColumns> tmt_samples(const QuantityTable& table) {
+  std::vector<QuantityColumns> samples;
+  for (const std::size_t column : numeric_columns(table)) {
+    const std::string& name = table.folded_header()[column];
+    const bool is_annotation =
+        name.starts_with("refint") ||
+        is_one_of(name, {"", "index", "gene", "numberpsm", "maxpepprob", "referenceintensity", "start", "end",
+                         "length", "spectrumnumber"});
+    if (!is_annotation)
+      samples.push_back({.value = column, .injection = {std::string(table.header()[column])}});
   }
   return samples;
 }
@@ -27,8 +52,8 @@ std::vector<QuantityColumns> fragpipe_samples(const QuantityTable& table, std::s
 bool is_fragpipe(const QuantityTable& table) {
   if (table.column({"ReferenceIntensity"})) return true;
   return table.column({"Protein ID", "Best Localization Probability"}) && table.column({"Protein"}) &&
-         table.column({"Gene"}) && !table.column({"Spectrum"}) &&
-         !fragpipe_samples(table, "Intensity").empty();
+         table.column({"Gene", "Gene Names"}) && !table.column({"Spectrum"}) &&
+         !fragpipe_intensities(table).empty();
 }
 
 /// An index is "P00533_Y1092" for a site. For several it is "P00533_1080_1100_2_2_S1081Y1092": the first and
@@ -58,7 +83,8 @@ MassSpecReport read_fragpipe(const QuantityTable& table) {
   const Grid& grid = table.grid();
   const ReportColumn index = table.column({"Index"});
   const ReportColumn reference = table.column({"ReferenceIntensity"});
-  AnalyteColumns columns{.protein = table.column({"Protein", "Protein ID"}), .gene = table.column({"Gene"})};
+  AnalyteColumns columns{.protein = table.column({"Protein", "Protein ID"}),
+                         .gene = table.column({"Gene", "Gene Names"})};
   if (index) {
     columns.name = {index};
     if (!columns.protein) columns.protein = index;
@@ -78,14 +104,11 @@ MassSpecReport read_fragpipe(const QuantityTable& table) {
   }
   std::vector<QuantityColumns> samples;
   if (reference) {
-    for (std::size_t column = *reference + 1; column < table.header().size(); ++column) {
-      if (!starts_ignoring_case(table.header()[column], "RefInt_"))
-        samples.push_back({.value = column, .injection = {std::string(table.header()[column])}});
-    }
+    samples = tmt_samples(table);
   } else if (!index && !columns.modified_sequence) {
     samples = fragpipe_samples(table, "MaxLFQ Intensity");
   }
-  if (samples.empty()) samples = fragpipe_samples(table, "Intensity");
+  if (samples.empty()) samples = fragpipe_intensities(table);
   const ReportColumn localisation = table.column({"Best Localization Probability"});
   for (QuantityColumns& sample : samples) sample.localisation = localisation;
   MassSpecReport report = table.read_matrix(columns, samples);

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "adapters/tables/cell_value.hpp"
-#include "adapters/tables/table_columns.hpp"
+#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/tables.hpp"
 #include "adapters/tables/text.hpp"
