@@ -36,6 +36,7 @@ Contrasts::Contrasts(const Predictor& predictor, const EdgeTable& belief)
   const Experiment& experiment = predictor.experiment();
   std::vector<float> bits;
   std::vector<double> unspoken(experiment.species + experiment.inputs.size());
+  std::vector<std::pair<double, Index>> most_doubtful(unspoken.size(), {0, no_index});
   for (Index target = 0; target < experiment.species; ++target) {
     for (const Edge& edge : belief.into(target)) {
       Eigen::VectorXf present(models.size());
@@ -43,19 +44,22 @@ Contrasts::Contrasts(const Predictor& predictor, const EdgeTable& belief)
         present[draw] = has_source(models[draw].cycles[target], edge.source) ? 1 : 0;
       if (std::min(present.sum(), static_cast<float>(models.size()) - present.sum()) < least_draws) {
         unspoken[edge.source] += entropy_bits(edge.probability);
+        most_doubtful[edge.source] =
+            std::max(most_doubtful[edge.source], {entropy_bits(edge.probability), target});
         continue;
       }
       doubts_.push_back({edge.source, target, std::move(present)});
       bits.push_back(static_cast<float>(entropy_bits(edge.probability)));
     }
   }
+  contrasted_ = std::ssize(doubts_);
   for (Index source = 0; source < unspoken.size(); ++source) {
     const Index input = source - experiment.species;
     const bool is_species = source < experiment.species;
     if (!is_species &&
         (!predictor.exposures().doses(input).empty() || experiment.inputs[input].has_known_targets()))
       continue;
-    doubts_.push_back({source});
+    doubts_.push_back({source, is_species ? most_doubtful[source].second : no_index});
     bits.push_back(static_cast<float>(is_species ? tuned::unspoken_doubt_share * unspoken[source]
                                                  : tuned::new_input_bits * experiment.species));
   }
@@ -119,7 +123,7 @@ Eigen::ArrayXXf Contrasts::separations(std::span<const Treatment> treatments) co
   Eigen::MatrixXf readings;
   for (Eigen::Index question = 0; question < found.rows(); ++question) {
     const auto& [source, target, present] = doubts_[question];
-    if (target == no_index) {
+    if (question >= contrasted_) {
       for (Eigen::Index column = 0; column < found.cols(); ++column) {
         const Treatment& treatment = treatments[column];
         const bool is_given = std::ranges::count(treatment, source, &Dosing::agent) > 0;
@@ -175,9 +179,12 @@ Eigen::ArrayXXf Contrasts::evidence(std::span<const Treatment> treatments, Worke
                     separations(std::span(all).subspan(task * together, count));
               });
   // A contrast that the measured conditions show too has not settled the question, so it is worth that much
-  // less.
-  const Eigen::ArrayXf shown = found.leftCols(std::ssize(measured)).rowwise().sum();
-  return found.rightCols(std::ssize(treatments)).colwise() / (8 + tuned::shown_contrast_weight * shown);
+  // less. An inhibitor teaches only as far as it takes more away than it has before.
+  const auto shown = found.leftCols(std::ssize(measured));
+  Eigen::ArrayXXf fresh = found.rightCols(std::ssize(treatments));
+  for (Eigen::Index question = contrasted_; question < fresh.rows(); ++question)
+    fresh.row(question) = (fresh.row(question) - shown.row(question).maxCoeff()).max(0);
+  return fresh.colwise() / (8 + tuned::shown_contrast_weight * shown.rowwise().sum());
 }
 
 Index Contrasts::rival_in(const Doubt& doubt) const {
@@ -198,7 +205,7 @@ void Contrasts::explain(Index question, const Treatment& treatment, Suggestion& 
   const Doubt& doubt = doubts_[question];
   suggestion.source = doubt.source;
   suggestion.target = doubt.target;
-  if (doubt.target == no_index) return;
+  if (question >= contrasted_) return;
   suggestion.rival = rival_in(doubt);
   const MeasuredCurves& curves = predictor_.curves();
   const Stage stage = predicted({&treatment, 1});

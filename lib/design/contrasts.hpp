@@ -23,12 +23,11 @@ class Contrasts {
   void explain(Index question, const Treatment& treatment, Suggestion& suggestion) const;
 
  private:
-  /// Without a target, it stands for all that the draws cannot say of a source: they agree on its other
-  /// edges, or it has never been given.
   struct Doubt {
     Index source = 0;
     Index target = no_index;
-    /// 1 for each draw that has the edge.
+    /// 1 for each draw that has the edge. Empty for all that the draws cannot say of a source, because they
+    /// agree on its other edges or it has never been given. The target is then the most doubtful, if any.
     Eigen::VectorXf present;
   };
 
@@ -43,8 +42,9 @@ class Contrasts {
 
   const Predictor& predictor_;
   const CycleAccount& cycles_;
-  /// By target.
+  /// Those on which the draws differ come first, by target.
   std::vector<Doubt> doubts_;
+  Eigen::Index contrasted_ = 0;
   Eigen::ArrayXf bits_;
 };
 

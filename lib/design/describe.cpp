@@ -65,7 +65,7 @@ std::string dosing_text(const Dosing& dosing, const Names& names) {
     text += is_inhibitor(dosing.agent, names) ? " (" + amount_text(100 * dosing.level, 3) + "% block)"
                                               : " " + amount_text(dosing.level);
   }
-  return dosing.time > 0 ? text + " at " + time_text(dosing.time, names, 4) : text;
+  return text;
 }
 
 /// With as many digits as tell them apart.
@@ -105,8 +105,13 @@ std::string describe_treatment(const Treatment& treatment, const Names& names) {
   std::ranges::stable_sort(
       ordered, {}, [&](const Dosing& one) { return std::pair(one.time, is_inhibitor(one.agent, names)); });
   std::string text;
-  for (const Dosing& dosing : std::span(ordered).first(std::min(ordered.size(), most_named)))
-    join(text, " + ", dosing_text(dosing, names));
+  for (std::size_t place = 0; place < std::min(ordered.size(), most_named); ++place) {
+    const double time = ordered[place].time;
+    join(text, place > 0 && ordered[place - 1].time < time ? ", then " : " + ",
+         dosing_text(ordered[place], names));
+    if (time > 0 && (place + 1 == ordered.size() || ordered[place + 1].time > time))
+      text += " at " + time_text(time, names, 4);
+  }
   if (ordered.size() > most_named) text += " and " + std::to_string(ordered.size() - most_named) + " more";
   return text.empty() ? "untreated" : text;
 }

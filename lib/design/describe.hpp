@@ -10,7 +10,7 @@ namespace kinetrace {
 /// the reason as one sentence.
 SuggestionText describe(const Suggestion& suggestion, const Names& names);
 
-/// As in "EGF 10 ng/ml + MEK inhibitor at 20 min"; or "untreated".
+/// As in "EGF 10 ng/ml, then MEK inhibitor at 20 min"; or "untreated".
 std::string describe_treatment(const Treatment& treatment, const Names& names);
 std::string describe_treatment(const Suggestion& suggestion, const Names& names);
 

@@ -3,7 +3,8 @@
 #include <tuple>
 
 #include "lib/core/moments.hpp"
-#include "lib/network/forecast.hpp"
+#include "lib/core/tuned.hpp"
+#include "lib/response/condition_levels.hpp"
 
 namespace kinetrace {
 namespace {
@@ -11,7 +12,6 @@ namespace {
 /// One row of one target, mixed over the draws.
 struct MixedRow {
   Moments level;
-  Moments reading;
   /// The push of the hidden force.
   Moments hidden;
   /// What the series of its moment leave unexplained on average, in standard deviations of one series.
@@ -38,32 +38,53 @@ std::vector<MixedRow> mix_draws(const NetworkFit& fit, Index target, TargetSampl
     const double noise = draw.noise_variance * (1 + estimated / std::max(sampler.noise().rows(), 1.0));
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const Smoothed& s = smoothed[row];
-      // A forecast does not know the effect that the series will share, except from others read by then.
-      const double others = rows[row].moment == no_index
-                                ? 0
-                                : static_cast<double>(fit.courses().rows_at(rows[row].moment).size());
-      const double shared = fit.courses().moments() == 0 ? 0 : draw.dynamics[Dynamics::shared];
-      const double widening = 1 + shared / (1 + others * shared);
       mixed[row].level.mix(s.level, noise * s.variance);
-      mixed[row].reading.mix(s.level, widening * noise * (s.variance + sampler.noise().reading_variance()));
       mixed[row].hidden.mix(s.force, noise * s.force_variance);
-      if (rows[row].moment != no_index)
-        mixed[row].shared.add(sampler.shared_innovations()[rows[row].moment] / std::sqrt(noise));
-      mixed[row].sharing_series = others;
+      if (rows[row].moment == no_index) continue;
+      mixed[row].shared.add(sampler.shared_innovations()[rows[row].moment] / std::sqrt(noise));
+      mixed[row].sharing_series = static_cast<double>(fit.courses().rows_at(rows[row].moment).size());
     }
   }
   return mixed;
 }
 
+/// Whether each reading has a cell of the response's grid to itself, and series do what their condition does.
+bool follows_conditions(const CleanHistory& clean) {
+  const History& history = clean.history();
+  const Conditions& conditions = clean.response().conditions();
+  Index series = 0;
+  for (History::Id id = history.begin(); id < history.end(); ++id) {
+    const History::Entry& entry = history.entry(id);
+    if (entry.next == History::none) ++series;
+    if (conditions.of_series(entry.series) == no_index ||
+        (history.holds(entry.next) && conditions.knot_of(entry.next) == conditions.knot_of(id)))
+      return false;
+  }
+  return conditions.knots() > 2 &&
+         (series == conditions.size() || clean.own_share() < tuned::tolerated_own_variation);
+}
+
+void take_condition_levels(const Courses& courses, const ConditionLevels::Posterior& levels,
+                           std::span<MixedRow> mixed) {
+  const Conditions& conditions = courses.clean().response().conditions();
+  for (std::size_t row = 0; row < mixed.size(); ++row) {
+    const Index condition = conditions.of_series(courses.rows()[row].series);
+    const Index knot = conditions.knot_of(courses.rows()[row].id);
+    mixed[row].level = {};
+    mixed[row].level.mix(levels.means(condition, knot), levels.variances(condition, knot));
+  }
+}
+
 /// Stretches over which the hidden force is clearly not zero.
 std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows, Index target,
                                               std::span<const MixedRow> mixed) {
-  constexpr double peak_score = 4;
+  // A run has thousands of rows, and what the terms cannot express reaches 4.9 in the simulator.
+  constexpr double peak_score = 5;
   constexpr double edge_score = 2;
   std::vector<HiddenInfluence> found;
   HiddenInfluence open;
   for (std::size_t row = 0; row <= rows.size(); ++row) {
-    const bool inside = row < rows.size() && rows[row].is_observed_interval();
+    const bool inside = row < rows.size() && !rows[row].starts();
     const double score = inside ? mixed[row].hidden_score() : 0;
     if (std::abs(score) < edge_score || score * open.score < 0) {
       if (std::abs(open.score) > peak_score) found.push_back(open);
@@ -87,14 +108,18 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
   const Index species = history.species();
   first_state = std::max(first_state, history.begin());
   results.states.resize((history.end() - first_state) * species);
-  results.forecasts.resize((rows.size() - history.size()) * species);
   std::vector<std::vector<HiddenInfluence>> influences(species);
   std::vector<std::vector<Estimate>> outliers(species);
+  // Steps of very different lengths, with a leap after each treatment, are more than the regression can
+  // follow.
+  std::optional<ConditionLevels> by_condition;
+  if (follows_conditions(clean)) by_condition.emplace(clean.response());
 
   const bool done = workers.run("Smoothing", species, [&](std::size_t task, std::size_t worker) {
     const auto target = static_cast<Index>(task);
-    const Scale& scale = courses.scaling().scales[target];
-    const std::vector<MixedRow> mixed = mix_draws(fit, target, fit.searcher().sampler(worker));
+    const Scale& scale = by_condition ? clean.response().scale(target) : courses.scaling().scales[target];
+    std::vector<MixedRow> mixed = mix_draws(fit, target, fit.searcher().sampler(worker));
+    if (by_condition) take_condition_levels(courses, by_condition->of(target), mixed);
     const auto as_read = [&](std::size_t row, double amount) {
       return clean.as_read(rows[row].series, target, rows[row].time, amount);
     };
@@ -108,24 +133,14 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
       return Estimate{
           rows[row].series, target, rows[row].time, mean, sd, cell.measured() ? cell.reading : no_value};
     };
-    std::size_t forecasts = 0;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row].id == History::none) {
-        const Moments& reading = mixed[row].reading;
-        Forecast& forecast = results.forecasts[forecasts++ * species + target] =
-            forecast_of(scale, rows[row].series, target, rows[row].time, reading.mean(),
-                        reading.variance() + clean.sample_variance(target, scale.amount(reading.mean())));
-        for (double* amount : {&forecast.mean, &forecast.low, &forecast.high})
-          *amount = as_read(row, *amount);
-      } else if (rows[row].id >= first_state) {
+      if (rows[row].id >= first_state)
         results.states[(rows[row].id - first_state) * species + target] = estimate(row);
-      }
     }
     for (const Index row : fit.draws(target).back().outliers) outliers[target].push_back(estimate(row));
     influences[target] = hidden_stretches(rows, target, mixed);
   });
 
-  std::ranges::stable_sort(results.forecasts, {}, &Forecast::series);
   for (Index target = 0; target < species; ++target) {
     std::ranges::copy(influences[target], std::back_inserter(results.hidden_influences));
     std::ranges::copy(outliers[target], std::back_inserter(results.outliers));

@@ -53,6 +53,13 @@ TEST_CASE("a curve is the posterior mean of the Gaussian process that its varian
       prior * covariance.llt().solve((curve.observed.reshaped().array() - curve.rest).matrix());
   for (Eigen::Index cell = 0; cell < 24; ++cell)
     CHECK(curve.fitted(cell) == Approx(curve.rest + expected[cell]).margin(1e-8));
+
+  // The rest has a flat prior, for which a very wide one stands in.
+  const Eigen::MatrixXd wide = prior.array() + 1e4;
+  const Eigen::MatrixXd left = wide - wide * (covariance.array() + 1e4).matrix().llt().solve(wide);
+  const ByCell variances = curve.fitted_variances(patterns, time);
+  for (Eigen::Index cell = 0; cell < 24; ++cell)
+    CHECK(variances(cell) == Approx(left(cell, cell)).epsilon(1e-3));
 }
 
 TEST_CASE("loading, gain, bleaching and batches are measured, and cost few edges and add none") {
@@ -113,6 +120,32 @@ TEST_CASE("gaps in the middle of a chain do not link its ends") {
   CHECK(edge_of(results, 0, 1).probability > 0.9);
   CHECK(edge_of(results, 1, 2).probability > 0.9);
   CHECK(confident_links(results, 3) == 2);
+}
+
+TEST_CASE("in a single series of few times, the lines follow fast responses and smooth the rest") {
+  constexpr Index species = 150;
+  const auto truth = [](Index column, double time) {
+    return 1 + (column % 3) * 7 * (1 - std::exp(-time)) * std::exp(-time / (10.0 + column));
+  };
+  const auto time_of = [](double place) { return place == 0 ? 0 : std::exp2(place); };
+  Random random(GENERATE(1, 2));
+  CourseTable table = CourseTable::of(species, 1, 8, [&](Index, Index time, Index column) {
+    return truth(column, time_of(time)) * std::exp(0.15 * random.normal());
+  });
+  for (CourseTable::Row& row : table.rows) row.time = time_of(row.time);
+  double of_lines = 0;
+  double of_readings = 0;
+  double covered = 0;
+  for (const Estimate& state : table.results(Tempo::refine).states) {
+    const double level = truth(state.species, state.time);
+    if (state.time == 0) CHECK(state.mean < 3);
+    if (state.time == 2) CHECK(state.mean > 0.6 * level);
+    of_lines += std::pow(std::log(state.mean / level), 2);
+    of_readings += std::pow(std::log(state.reading / level), 2);
+    covered += std::abs(state.mean - level) < 1.645 * state.sd ? 1 : 0;
+  }
+  CHECK(of_lines < of_readings);
+  CHECK(covered / (8 * species) == Approx(0.88).margin(0.09));
 }
 
 TEST_CASE("a peak just after a treatment that no other series had is a finding") {
