@@ -29,6 +29,7 @@ Json group_summary(const GroupResults& group) {
   summary["caveats"] = group.results.caveats;
   summary["indistinguishable"] = std::move(indistinguishable);
   summary["validation"] = validation_json(group.results.validation);
+  if (summary["validation"].is_object()) summary["validation"].erase("species");
   summary["figures"] = group.results.figures;
   summary["counters"] = group.results.counters;
   return summary;

@@ -39,7 +39,7 @@ Json array_of(const Items& items, const Convert& convert) {
 const char* tempo_word(Tempo tempo) { return tempo == Tempo::step ? "step" : "refine"; }
 
 /// Without its edges and curves.
-Json group_object(const GroupResults& group) {
+Json group_object(const GroupResults& group, bool with_what_if) {
   const Names& names = group.names;
   const Results& results = group.results;
   const auto edge_event = [&](const EdgeEvent& event) {
@@ -65,15 +65,16 @@ Json group_object(const GroupResults& group) {
   const auto members = [&](const std::vector<Index>& alike) {
     return array_of(alike, [&](Index member) { return names.source(member); });
   };
-  return object_of("group", group.group, "time", results.time, "observations", results.observations,   //
-                   "species", names.species, "inputs", names.inputs, "series", names.series,           //
-                   "edge_events", array_of(group.edge_events, edge_event),                             //
-                   "couplings", array_of(results.couplings, coupling),                                 //
-                   "suggestions", suggestions_json(group),                                             //
-                   "validation", validation_json(results.validation), "what_if", what_if_json(group),  //
-                   "hidden_influences", array_of(results.hidden_influences, influence),                //
-                   "outliers", array_of(results.outliers, outlier),                                    //
-                   "indistinguishable", array_of(results.indistinguishable, members),                  //
+  return object_of("group", group.group, "time", results.time, "observations", results.observations,  //
+                   "species", names.species, "inputs", names.inputs, "series", names.series,          //
+                   "edge_events", array_of(group.edge_events, edge_event),                            //
+                   "couplings", array_of(results.couplings, coupling),                                //
+                   "suggestions", suggestions_json(group),                                            //
+                   "validation", validation_json(results.validation), "what_if",
+                   with_what_if ? what_if_json(group) : Json(),                          //
+                   "hidden_influences", array_of(results.hidden_influences, influence),  //
+                   "outliers", array_of(results.outliers, outlier),                      //
+                   "indistinguishable", array_of(results.indistinguishable, members),    //
                    "caveats", results.caveats, "figures", results.figures, "counters", results.counters);
 }
 
@@ -98,7 +99,10 @@ void append_results_json(std::string& json, const RunResults& results, const Jso
   json += R"("groups":[)";
   for (const GroupResults& group : results.groups) {
     if (&group != results.groups.data()) json += ',';
-    append_edges(json.append(left_open(group_object(group))).append(R"("edges":)"), group, extent);
+    // Each takes up to a megabyte.
+    constexpr std::ptrdiff_t most_what_ifs = 4;
+    const Json object = group_object(group, &group - results.groups.data() < most_what_ifs);
+    append_edges(json.append(left_open(object)).append(R"("edges":)"), group, extent);
     append_curves(json.append(R"(,"curves":)"), group, extent);
     json += '}';
   }

@@ -25,6 +25,7 @@ add_library(kernels STATIC ${kernel_sources})
 set(folders core state network maxent design engine)
 list(TRANSFORM folders REPLACE "(.+)" ${root}/lib/\\1/*.cpp)
 file(GLOB engine_sources CONFIGURE_DEPENDS ${folders})
+list(FILTER engine_sources EXCLUDE REGEX "design/(contrasts|draw_planner|own_options|suggest)")
 add_library(engine STATIC ${engine_sources})
 
 # Without the C++ runtime library and _sbrk, code that reached new, throw or malloc would not link.

@@ -71,7 +71,7 @@ def test_a_planted_cascade_is_found_and_written_in_every_form(kinetrace, tmp_pat
     assert probabilities == sorted(probabilities, reverse=True)
     graph = networkx.read_graphml(tmp_path / "out/network.graphml")
     assert graph.edges["B", "C"]["weight"] == pytest.approx(-0.3, rel=0.3)
-    assert "stim:L\tactivates\tA\n" in (tmp_path / "out/network.sif").read_text()
+    assert "stim:L\t1\tA\n" in (tmp_path / "out/network.sif").read_text()
     assert len(rows(tmp_path / "out/states.csv")) == 6 * 15 * 3
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["final"] and summary["counters"]["readings"] == 6 * 15 * 3

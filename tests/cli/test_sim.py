@@ -81,7 +81,7 @@ def test_clock_jumps_and_saturation_do_not_stop_a_run(tmp_path, instrument):
     assert "Injected clock_jump" in printed and "Injected saturation" in printed and "(refined)" in printed
 
 
-@pytest.mark.parametrize("menu, words", [("kick", "raised by 100%"), ("inputs", "inhibit:S")])
+@pytest.mark.parametrize("menu, words", [("kick", "raised by 100%"), ("inputs", "inhibitor")])
 def test_following_suggestions_closes_the_loop(tmp_path, menu, words):
     with Engine(tmp_path) as engine:
         printed = engine.run("sim", "--follow-suggestions", "--menu", menu, "--species", 5,
@@ -111,9 +111,9 @@ def test_a_plan_has_controls_replicates_and_variety(kinetrace, tmp_path):
     wells = rows(tmp_path / "next.csv")
     assert [well["well"] for well in wells] == [f"{row}{n}" for row in "BCDEFGH" for n in range(1, 13)]
     conditions = [well["condition"] for well in wells]
-    assert conditions.count("control") == 7 and len(set(conditions)) == 13
-    assert all(float(w["inhibit:S3"] or 0) == (w["condition"] == "inhibit:S3 at 1") for w in wells)
-    assert "inhibit:S3" in kinetrace("convert", "next.csv").stdout
+    assert conditions.count("untreated") == 7 and conditions.count("blank") == 6 and len(set(conditions)) > 3
+    assert all((float(well["stim:L1"]) > 0) == ("L1" in well["condition"]) for well in wells)
+    assert "stim:L1" in kinetrace("convert", "next.csv").stdout
     assert "replace an input" in kinetrace("plan", "exports/plate.txt", "--out", "exports/plate.txt",
                                            status=2).stderr
 

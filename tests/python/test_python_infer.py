@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from kinetrace_client import Subscriber
 
 from tests.cli.live import Engine
 
@@ -23,7 +24,8 @@ def result(frame):
     return kinetrace.infer(frame)
 
 
-@pytest.mark.parametrize("name", ["edges", "states", "couplings", "suggestions", "forecasts"])
+@pytest.mark.parametrize("name", ["edges", "states", "couplings", "suggestions", "worth_obtaining",
+                                  "validation", "forecasts"])
 def test_data_frames_hold_what_the_command_writes(result, table, tmp_path, name):
     path = table.parent / f"expected/{name}.csv"
     expected = pd.read_csv(path, dtype={"series": str})
@@ -34,6 +36,21 @@ def test_data_frames_hold_what_the_command_writes(result, table, tmp_path, name)
                                   check_dtype=False, check_index_type=False)
     result.save(tmp_path)
     assert (tmp_path / path.name).read_bytes() == path.read_bytes()
+
+
+def test_the_result_and_a_live_engine_predict_alike(result, table, tmp_path):
+    asked = pd.DataFrame({"series": "much", "time": [0, 10], "stim:L1": 50, "inhibit:S2": 0.9})
+    with pytest.warns(UserWarning, match="dose of L1"):
+        found = result.predict(asked)
+    assert list(found) == ["series", "time", "species", "mean", "low", "high"] and (found.low < found.high).all()
+    with Engine(tmp_path) as engine, Subscriber(engine.address) as subscriber:
+        engine.run("send", table)
+        engine.wait_for_end()
+        [group] = subscriber.predict(asked.to_csv(index=False)).groups
+        with pytest.raises(ValueError, match="no input stim:TNF"):
+            subscriber.predict("time,stim:TNF\n0,1\n")
+    pd.testing.assert_frame_equal(pd.DataFrame(group.forecasts), found, check_like=True)
+    assert "dose of L1" in group.caveats[0]
 
 
 def test_a_recording_gives_the_result_of_its_table(result, table, tmp_path):

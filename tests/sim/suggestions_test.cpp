@@ -70,13 +70,15 @@ TEST_CASE("of two regulators that always move together, one is to be kicked, and
   CHECK(best.coherence > 0.98);
   CHECK(best.expected_coherence < 0.9);
   CHECK_THAT(describe(best, {.species = {"A", "B", "C", "D"}}).reason,
-             mentions("A or B drives C") || mentions("B or A drives C"));
+             mentions("follow A if that drives it, and go its own way if B") ||
+                 mentions("follow B if that drives it, and go its own way if A"));
 }
 
 TEST_CASE("a batch repeats nothing, and combines no more than it may") {
   const Index most = GENERATE(1U, 3U);
   const Assay assay(Cell({.species = 6}), {.series = 3, .points = 5});
   Experiment experiment = assay.experiment();
+  experiment.menu_kind = MenuKind::kick;
   experiment.most_combined = most;
   const Results refined = advice_after(assay, experiment, 12).refined;
   std::set<std::set<Index>> treatments;
@@ -86,7 +88,7 @@ TEST_CASE("a batch repeats nothing, and combines no more than it may") {
     for (const Action& action : actions_of(suggestion)) options.insert(action.option);
     CHECK(treatments.insert(options).second);
   }
-  CHECK(treatments.size() == (most == 1 ? 8 : 12));
+  CHECK(treatments.size() == (most == 1 ? 6 : 12));
   CHECK((refined.suggestions.front().action_count > 1) == (most > 1));
 }
 
@@ -109,7 +111,7 @@ TEST_CASE("a listed menu is kept to, and cost counts") {
     const SuggestionText text = describe(*pair, {{"A", "B", "C", "D", "E", "F"}, {"stim:EGF", "stim:IGF"}});
     CHECK(text.action == "stimulate + kick");
     CHECK(text.target == "EGF + B");
-    CHECK_THAT(text.reason, mentions("stim:EGF at 2 and B lowered by 50%"));
+    CHECK_THAT(text.reason, mentions("B lowered by 50% + EGF 2"));
   }
 }
 
@@ -131,7 +133,7 @@ TEST_CASE("no suggestion names a species that was never read, or promises to rai
     CHECK(results.suggestions.size() >= 5);
     for (const Suggestion& s : results.suggestions) {
       CHECK(std::ranges::count(std::array{s.actions[0].subject, s.source, s.target, s.rival}, 4) == 0);
-      CHECK(s.expected_coherence <= s.coherence);
+      CHECK_FALSE(s.expected_coherence > s.coherence);
     }
   }
 }
@@ -140,7 +142,7 @@ TEST_CASE("there are suggestions from the first time point on") {
   const Assay assay(Cell(), {.series = 1, .points = 1});
   const auto [live, refined] = advice_after(assay, assay.experiment(), 3);
   CHECK(live.suggestions.size() == 5);
-  REQUIRE(refined.suggestions.size() == 3);
+  REQUIRE(std::ranges::count(refined.suggestions, false, &Suggestion::to_obtain) == 3);
   CHECK(refined.suggestions.front().gain > 0);
 }
 

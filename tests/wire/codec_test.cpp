@@ -35,6 +35,21 @@ TEST_CASE("a sample keeps its batch") {
   CHECK(*wire::decode(wire::encode({}, description)).as<RunDescription>() == description);
 }
 
+TEST_CASE("doses keep their units, and results their validation and the outcomes of their suggestions") {
+  const RunDescription description{.dose_units = {{"inhibit:MEK", "uM", 5}}};
+  CHECK(*wire::decode(wire::encode({}, description)).as<RunDescription>() == description);
+  GroupResults group{.suggestion_texts = {{.treatment = "EGF"}}};
+  group.results.suggestions = {
+      {.actions = {{{.time = 20}}}, .action_count = 1, .if_absent = 3, .to_obtain = true}};
+  group.results.validation = {.overall = {"", 1, 2, 0.9}, .conditions = {{"EGF", 3, 4, 0.8}}};
+  const wire::Message decoded = wire::decode(wire::encode({}, wire::Predictions{7, {.groups = {group}}}));
+  const GroupResults& found = decoded.as<wire::Predictions>()->results.groups.at(0);
+  const Suggestion& suggestion = found.results.suggestions.at(0);
+  CHECK((suggestion.actions[0].time == 20 && suggestion.if_absent == 3 && suggestion.to_obtain));
+  CHECK(found.suggestion_texts.at(0).treatment == "EGF");
+  CHECK(found.results.validation.conditions.at(0).look_up_error == 4);
+}
+
 TEST_CASE("the golden messages still mean what they meant") {
   for (const wire::Message& message : example_messages()) {
     INFO(golden_message(message));
