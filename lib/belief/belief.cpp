@@ -12,10 +12,7 @@ double trust_despite(double flaw, double tolerated) { return 1 / (1 + std::pow(f
 
 void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Belief& belief) {
   const Credibility& credibility = regression.credibility();
-  const double fitting =
-      trust_despite(kinetics.unexplained_share, tuned::tolerated_unexplained) *
-      trust_despite(regression.courses().clean().own_share(), tuned::tolerated_own_variation);
-  const double cycles = kinetics.targets.empty() ? 0 : fitting;
+  const double cycles = trust_in_cycles(kinetics, regression.courses().clean());
   const auto weights = [&](double regression_share, double prior_share) {
     const double modelled = 1 - std::lerp(tuned::least_prior_share, prior_share, cycles);
     const double kinetic = (1 - regression_share) * cycles;
@@ -29,7 +26,7 @@ void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Be
   const auto if_confounded = [&](Belief::Weights given) {
     return Belief::Weights{
         given.kinetics * beside_cycles,
-        given.regression * std::lerp(credibility.trust() * unconfounded, beside_cycles, fitting)};
+        given.regression * std::lerp(credibility.trust() * unconfounded, beside_cycles, cycles)};
   };
   belief.between_species =
       if_confounded(weights(tuned::least_regression_share, tuned::prior_share_by_timing));
@@ -55,6 +52,12 @@ void add_differences(std::span<const Edge> half, std::span<const Edge> whole, co
 }
 
 }  // namespace
+
+double trust_in_cycles(const KineticFit& kinetics, const CleanHistory& clean) {
+  if (kinetics.targets.empty()) return 0;
+  return trust_despite(kinetics.unexplained_share, tuned::tolerated_unexplained) *
+         trust_despite(clean.own_share(), tuned::tolerated_own_variation);
+}
 
 Belief::Belief(const KineticFit& kinetics, const NetworkFit& regression, const Experiment& experiment)
     : edges(std::make_unique<OnHeap<EdgeTable>>(experiment)) {

@@ -6,6 +6,9 @@
 
 namespace kinetrace {
 
+/// From 0 to 1: how far whole curves of cycles account for the run.
+double trust_in_cycles(const KineticFit& kinetics, const CleanHistory& clean);
+
 /// The one probability of each edge, which edges, suggestions and all that follows read.
 ///
 /// It is a mean over three accounts of the data, each weighted by how far its own assumptions hold: cycles

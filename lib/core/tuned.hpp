@@ -67,6 +67,8 @@ inline constexpr double tolerated_confounding_of_steps = 0.07;
 inline constexpr double tolerated_confounding_of_curves = 0.2;
 /// The regression errs in other ways than the cycles do, so it has a say even where they fit.
 inline constexpr double least_regression_share = 0.15;
+/// As a second opinion it gets this share of its usual work.
+inline constexpr double second_opinion_effort = 0.35;
 /// It has less where an inhibitor of the source lets the cycles test an edge directly.
 inline constexpr double regression_share_if_inhibited = 0.08;
 /// Both may be wrong, and more often where cycles have only the timing to go by. Without that difference, 3

@@ -1,6 +1,7 @@
 #include "lib/engine/fitted_network.hpp"
 
 #include "lib/belief/belief.hpp"
+#include "lib/core/tuned.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
 #include "lib/refine/loading_fit.hpp"
@@ -19,7 +20,8 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
   if (!kinetics) return std::nullopt;
   if (!refit_loading(clean, experiment, options, workers)) return std::nullopt;
   const Courses courses(clean, experiment, options.half_life);
-  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort), workers);
+  const double importance = std::lerp(1, tuned::second_opinion_effort, trust_in_cycles(*kinetics, clean));
+  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort, importance), workers);
   Results results;
   if (!fit.run() || !add_trajectories(fit, first_state, workers, results)) return std::nullopt;
   Belief belief(*kinetics, fit, experiment);

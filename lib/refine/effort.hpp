@@ -14,7 +14,7 @@ struct Effort {
 };
 
 /// A `share` above 1 multiplies the starts. Below 1 it cuts each short, though not below 4 rounds of burn-in
-/// and 5 of averaging.
-Effort effort_for(const Courses& courses, double share);
+/// and 5 of averaging. With less `importance` than 1 there are fewer starts.
+Effort effort_for(const Courses& courses, double share, double importance = 1);
 
 }  // namespace kinetrace

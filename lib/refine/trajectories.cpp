@@ -64,8 +64,9 @@ bool follows_conditions(const CleanHistory& clean) {
          (series == conditions.size() || clean.own_share() < tuned::tolerated_own_variation);
 }
 
-void take_condition_levels(const Courses& courses, const ConditionLevels::Posterior& levels,
-                           std::span<MixedRow> mixed) {
+/// Returns the scale that they are in.
+Scale take_condition_levels(const Courses& courses, const ConditionLevels::Posterior& levels,
+                            std::span<MixedRow> mixed) {
   const Conditions& conditions = courses.clean().response().conditions();
   for (std::size_t row = 0; row < mixed.size(); ++row) {
     const Index condition = conditions.of_series(courses.rows()[row].series);
@@ -73,6 +74,7 @@ void take_condition_levels(const Courses& courses, const ConditionLevels::Poster
     mixed[row].level = {};
     mixed[row].level.mix(levels.means(condition, knot), levels.variances(condition, knot));
   }
+  return levels.scale;
 }
 
 /// Stretches over which the hidden force is clearly not zero.
@@ -117,9 +119,9 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
 
   const bool done = workers.run("Smoothing", species, [&](std::size_t task, std::size_t worker) {
     const auto target = static_cast<Index>(task);
-    const Scale& scale = by_condition ? clean.response().scale(target) : courses.scaling().scales[target];
+    Scale scale = courses.scaling().scales[target];
     std::vector<MixedRow> mixed = mix_draws(fit, target, fit.searcher().sampler(worker));
-    if (by_condition) take_condition_levels(courses, by_condition->of(target), mixed);
+    if (by_condition) scale = take_condition_levels(courses, by_condition->of(target), mixed);
     const auto as_read = [&](std::size_t row, double amount) {
       return clean.as_read(rows[row].series, target, rows[row].time, amount);
     };

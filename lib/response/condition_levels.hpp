@@ -13,8 +13,8 @@ class ConditionLevels {
   /// `response` must outlive it.
   explicit ConditionLevels(const ResponseFit& response);
 
-  /// In the response's scale of the species.
   struct Posterior {
+    Scale scale;
     ByCell means, variances;
   };
   Posterior of(Index species) const;
@@ -23,6 +23,10 @@ class ConditionLevels {
   /// The likelihood of a species' two variances, on a grid of their logarithms.
   struct Sizes {
     Sizes(const ResponseFit& response, Index species);
+    void judge(const ResponseFit& response, const TimeModes& time);
+    double log_evidence() const;
+
+    Scale scale;
     /// With responses whose variances sum to 1.
     Curve curve;
     /// Signal by noise.
@@ -35,10 +39,12 @@ class ConditionLevels {
     double mean = 0;
     double variance = 100;
   };
+  void choose_time_modes(std::span<Sizes> sample);
   /// Of the signal and of the noise.
   std::array<Spread, 2> posterior_of(const Sizes& sizes) const;
 
   const ResponseFit& response_;
+  TimeModes time_;
   std::array<Spread, 2> priors_;
 };
 

@@ -37,7 +37,7 @@ std::vector<Index> ResponseFit::some_species(Index most) const {
   return chosen;
 }
 
-void ResponseFit::read_cells(Index species, Curve& curve) const {
+void ResponseFit::read_cells(const Scale& scale, Index species, const ByCell& errors, Curve& curve) const {
   const History& history = conditions_.history();
   ByCell sums = curve.counts = ByCell::Zero(conditions_.size(), conditions_.knots());
   for (History::Id id = history.begin(); id < history.end(); ++id) {
@@ -46,7 +46,7 @@ void ResponseFit::read_cells(Index species, Curve& curve) const {
     if (condition == no_index || !cell.trusted()) continue;
     const Index knot = conditions_.knot_of(id);
     sums(condition, knot) +=
-        cell.replicates * scale(species).level(without_error(cell.reading, loading_.error(condition, knot)));
+        cell.replicates * scale.level(without_error(cell.reading, errors(condition, knot)));
     curve.counts(condition, knot) += cell.replicates;
   }
   curve.observed =
@@ -57,17 +57,15 @@ void ResponseFit::read_cells(Index species, Curve& curve) const {
 bool ResponseFit::fit_curves(Workers& workers, Index rounds) {
   const std::vector<Index> species = witnesses();
   return workers.run("Fitting the responses", species.size(), [&](std::size_t task, std::size_t) {
-    read_cells(species[task], curves_[species[task]]);
+    read_cells(scale(species[task]), species[task], loading_.error, curves_[species[task]]);
     curves_[species[task]].fit(patterns_, *time_, rounds);
   });
 }
 
-Curve ResponseFit::curve_of(Index species) const {
-  Curve curve = curves_[species];
-  if (curve.fitted.size() == 0) {
-    read_cells(species, curve);
-    curve.fit(patterns_, *time_, 8);
-  }
+Curve ResponseFit::curve_in(const Scale& scale, Index species) const {
+  Curve curve;
+  read_cells(scale, species, ByCell::Zero(conditions_.size(), conditions_.knots()), curve);
+  curve.fit(patterns_, *time_, 10);
   return curve;
 }
 

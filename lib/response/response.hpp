@@ -24,11 +24,12 @@ class ResponseFit {
   std::vector<Index> witnesses() const { return some_species(most_witnesses); }
   const TimeModes& time_modes() const { return *time_; }
   const Curve& curve(Index species) const { return curves_[species]; }
-  /// The same for any species. One that is no witness is fitted for the occasion.
-  Curve curve_of(Index species) const;
+  /// Fits any species, in any scale, to the history as it is now: its errors must have been removed.
+  Curve curve_in(const Scale& scale, Index species) const;
   const Eigen::MatrixXd& patterns() const { return patterns_; }
   const Loading::Estimate& loading() const { return loading_; }
 
+  bool adds_errors() const { return adds_errors_; }
   double without_error(double amount, double error) const {
     return adds_errors_ ? amount - error : amount * std::exp(-error);
   }
@@ -46,7 +47,7 @@ class ResponseFit {
   Miss miss(History::Id id, Index species, double error) const;
 
  private:
-  void read_cells(Index species, Curve& curve) const;
+  void read_cells(const Scale& scale, Index species, const ByCell& errors, Curve& curve) const;
   bool fit_curves(Workers& workers, Index rounds);
   void choose_time_modes(Workers& workers);
   void estimate_loading();
