@@ -10,6 +10,8 @@ namespace kinetrace::tuned {
 /// leaks into the regulators' curves.
 inline constexpr double pattern_strictness = 2;
 
+/// With more samples in a cell of the grid, loading is found from how they differ, and not from their mean.
+inline constexpr double samples_whose_errors_cancel = 8;
 /// A loading error with a smaller standard deviation makes no false edge, and is not worth a draft network.
 inline constexpr double least_refitted_loading = 0.03;
 /// Bleaching takes at least this share from most species in the last third of an untreated series.

@@ -63,7 +63,7 @@ std::optional<Results> refine_combined(const Snapshot& snapshot, Workers& worker
   OnHeap<History> history(*snapshot.history);
   OnHeap<CombinedReadings> combined(experiment, **snapshot.combined, *history);
   combined->learn_from_all(*history);
-  LinearNetwork network(*history, experiment, combined->recovery(), snapshot.options, workers);
+  LinearNetwork network(*history, experiment, combined->recovery(), snapshot.options, extent.effort, workers);
   if (!network.run()) return std::nullopt;
   Results results = refined_outline(snapshot);
   add_history_states(*history, first_state(snapshot, extent), results);

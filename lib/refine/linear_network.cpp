@@ -34,12 +34,13 @@ LinearNetwork::Scratch::Scratch(Index columns)
     : ridge(columns + 1), regression(RidgeFit::Capacity{columns + 2, ParentSet::capacity + 1, 96}, columns) {}
 
 LinearNetwork::LinearNetwork(const History& history, const Experiment& experiment, const Recovery& recovery,
-                             const Options& options, Workers& workers)
+                             const Options& options, double effort, Workers& workers)
     : history_(history),
       experiment_(experiment),
       recovery_(recovery),
       options_(options),
       workers_(workers),
+      averaging_moves_(static_cast<Index>(std::max(effort * averaging_moves, 30.0))),
       edges_(experiment),
       target_places_(experiment.species, no_index) {
   for (Index species = 0; species < experiment.species; ++species) {
@@ -184,7 +185,7 @@ void LinearNetwork::average(Target& target, Scratch& scratch) const {
     if (!(share > 1e-4)) break;
     total += share;
     start_fit(target, scratch);
-    const auto found = scratch.regression->search(candidates, set.parents, 0, averaging_moves, random);
+    const auto found = scratch.regression->search(candidates, set.parents, 0, averaging_moves_, random);
     for (std::size_t column = 0; column < found.size(); ++column)
       weights[column].mix(found[column].weight, found[column].variance, share * found[column].probability);
   }

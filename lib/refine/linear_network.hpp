@@ -23,7 +23,7 @@ class LinearNetwork {
  public:
   /// The history holds what `recovery` has recovered. All arguments must outlive it.
   LinearNetwork(const History& history, const Experiment& experiment, const Recovery& recovery,
-                const Options& options, Workers& workers);
+                const Options& options, double effort, Workers& workers);
 
   /// False if cancelled.
   bool run();
@@ -80,6 +80,7 @@ class LinearNetwork {
   const Recovery& recovery_;
   Options options_;
   Workers& workers_;
+  Index averaging_moves_;
   OnHeap<EdgeTable> edges_;
   std::vector<std::unique_ptr<Scratch>> scratch_;
   std::vector<Target> targets_;

@@ -63,16 +63,16 @@ void Loading::add(const Curve& curve, const ByCell& slopes, const ByCell& remove
 
 // Species answer a treatment together, which the curves of single species cannot know. Without this rival, a
 // response that all of them have would pass for an error.
-Loading::Estimate Loading::estimate() const {
+Loading::Estimate Loading::estimate(bool by_cell) const {
   Estimate best{ByCell::Zero(pulls_.rows(), pulls_.cols()), Eigen::VectorXd::Zero(pulls_.rows())};
   for (const double common : {0.01, 0.1, 1.0}) {
-    Estimate estimate = estimate_beside(common);
+    Estimate estimate = estimate_beside(common, by_cell);
     if (estimate.log_evidence > best.log_evidence) best = std::move(estimate);
   }
   return best;
 }
 
-Loading::Estimate Loading::estimate_beside(double common) const {
+Loading::Estimate Loading::estimate_beside(double common, bool by_cell) const {
   std::vector<Shrinkage> modes;
   double common_evidence = 0;
   for (Eigen::Index mode = 0; mode < pulls_.cols(); ++mode) {
@@ -89,7 +89,7 @@ Loading::Estimate Loading::estimate_beside(double common) const {
 
   Estimate best;
   Eigen::VectorXd gains = zero;
-  for (const double sample_sd : loading_sds) {
+  for (const double sample_sd : std::span(loading_sds).first(by_cell ? loading_sds.size() : 1)) {
     // The samples' errors are integrated out, which leaves a likelihood for the conditions' gains.
     Eigen::MatrixXd curvature = zero * zero.transpose();
     Eigen::VectorXd pull = zero;

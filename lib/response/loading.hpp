@@ -23,11 +23,12 @@ class Loading {
     double sample_sd = 0;
     double log_evidence = -HUGE_VAL;
   };
-  Estimate estimate() const;
+  /// Without `by_cell`, only the conditions' part.
+  Estimate estimate(bool by_cell) const;
 
  private:
   /// Given that `common` of the species' typical response is one that they all have.
-  Estimate estimate_beside(double common) const;
+  Estimate estimate_beside(double common, bool by_cell) const;
 
   const TimeModes& time_;
   Eigen::VectorXd weights_;

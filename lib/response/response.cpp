@@ -1,5 +1,7 @@
 #include "lib/response/response.hpp"
 
+#include "lib/core/tuned.hpp"
+
 namespace kinetrace {
 namespace {
 
@@ -99,7 +101,10 @@ void ResponseFit::estimate_loading() {
         [&](double level) { return error_slope(scale(species), scale(species).amount(level)); });
     loading.add(curves_[species], slopes, loading_.error);
   }
-  loading_ = loading.estimate();
+  // The errors of many samples cancel in a cell's mean, so what is left there is what the species do
+  // together.
+  const auto cells = static_cast<double>(loading_.error.size());
+  loading_ = loading.estimate(conditions_.history().size() <= tuned::samples_whose_errors_cancel * cells);
 }
 
 ResponseFit::Miss ResponseFit::miss(History::Id id, Index species, double error) const {

@@ -88,9 +88,6 @@ double find_sample_errors(const Conditions& conditions, const Misses& left, std:
   const CommonPart common(steps);
   const double unfound =
       variance_shared_by_most(-steps * rows_before(history, common.others), common.weights);
-  // Where many replicates show less of it than their mean does, it is what the species do together.
-  if (history.size() > 8 * conditions.size() * conditions.knots() && unfound < 4 * known.square().mean())
-    known = 0;
   const double variance = unfound + known.square().mean();
   if (unfound < 0.2 * mean_of_finite(common.means.square())) return known.square().mean();
   const Eigen::ArrayXd means = CommonPart(left).means;
