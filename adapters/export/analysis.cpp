@@ -12,7 +12,9 @@ RunResults blank_results(const PreparedRun& run) {
                      .final = true,
                      .flagged_samples = run.flagged_samples,
                      .notes = run.notes,
-                     .counters = run.counters};
+                     .counters = run.counters,
+                     .setup = run.setup};
+  results.setup.prior.clear();
   for (const PreparedGroup& group : run.groups) {
     results.groups.push_back({group.group, group.names});
     Results& found = results.groups.back().results;
@@ -26,9 +28,9 @@ RunResults blank_results(const PreparedRun& run) {
 std::string write_analysis(const std::filesystem::path& folder, const RunDescription& description,
                            const Provenance& provenance, AnalysisOutput output) {
   const std::string summary = summary_json(description, provenance, output.results, output.name);
-  output.files.push_back(
-      {"report.html", report_html({description.name, &output.results, &description, summary,
-                                   std::move(output.figures), std::move(output.tables)})});
+  output.files.push_back({"report.html", report_html({description.name, &output.results, &description,
+                                                      summary, std::move(output.figures),
+                                                      std::move(output.tables), std::move(output.notes)})});
   output.files.push_back({"summary.json", summary});
   write_result_files(folder, output.files);
 

@@ -16,6 +16,7 @@ struct AnalysisOutput {
   std::vector<ResultFile> files;
   std::vector<Figure> figures;
   std::vector<ReportTable> tables;
+  AnalysisNotes notes;
 };
 
 /// Writes the files, then report.html and summary.json. Returns the notes and caveats, and where the results

@@ -124,6 +124,33 @@ void append_edges(std::string& json, const GroupResults& group, const JsonExtent
   end_array(json);
 }
 
+void append_wells(std::string& json, std::span<const Reading> readings) {
+  json += '[';
+  while (!readings.empty()) {
+    const Reading& first = readings.front();
+    const auto is_other = [&](const Reading& one) {
+      return one.sample != first.sample || one.channel != first.channel;
+    };
+    const std::span own(readings.begin(), std::ranges::find_if(readings, is_other));
+    put_number(json += R"({"sample":)", first.sample, 0);
+    put_number(json += R"(,"channel":)", first.channel, 0);
+    for (const auto& [head, field] :
+         {std::pair(R"(,"time":[)", &Reading::time), std::pair(R"(,"value":[)", &Reading::value)}) {
+      json += head;
+      for (const Reading& reading : own) {
+        put_number(json, reading.*field, level_digits);
+        json += ',';
+      }
+      end_array(json);
+    }
+    json += R"(,"flags":")";
+    for (const Reading& reading : own) json += "omsx"[static_cast<std::size_t>(reading.flag)];
+    json += R"("},)";
+    readings = readings.subspan(own.size());
+  }
+  end_array(json);
+}
+
 void append_curves(std::string& json, const GroupResults& group, const JsonExtent& extent) {
   json += '[';
   if (extent.most_states == 0) return end_array(json);

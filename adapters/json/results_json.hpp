@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "lib/run/events.hpp"
 #include "lib/run/run_results.hpp"
@@ -29,6 +30,11 @@ void append_results_json(std::string& json, const RunResults& results, const Jso
 /// Parts of a group in results_json: an object with its name, time and edges, and the array of its curves.
 std::string network_json(const GroupResults& group, const JsonExtent& extent = {});
 std::string curves_json(const GroupResults& group, const JsonExtent& extent = {});
+
+/// Parts of a RunSetup, which go by index: the prior, the wells' readings, and the rest.
+std::string prior_json(const std::vector<PriorEdge>& prior);
+std::string wells_json(const std::vector<Reading>& readings);
+std::string setup_json(const RunSetup& setup);
 
 std::string description_json(const RunDescription& description);
 std::string status_json(const wire::Status& status);

@@ -4,7 +4,7 @@ find_program(KINETRACE_NPM npm REQUIRED)
 
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
 set(manifests ${page}/package.json ${page}/package-lock.json)
-file(GLOB page_sources CONFIGURE_DEPENDS page/src/*)
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS page/src/*)
 
 add_custom_command(OUTPUT packages.stamp
                    COMMAND ${CMAKE_COMMAND} -E copy ${manifests} .

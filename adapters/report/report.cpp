@@ -1,6 +1,6 @@
 #include "adapters/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -50,6 +50,18 @@ nlohmann::ordered_json table_array(const std::vector<ReportTable>& tables) {
   return array;
 }
 
+std::string notes_json(const AnalysisNotes& notes) {
+  std::vector<std::string> networks;
+  for (const NetworkNotes& one : notes.networks) {
+    networks.push_back(
+        fmt::format(R"({{"prior":{},"intervals":{},"measured":{},"stimulated":{},"inhibited":{}}})",
+                    prior_json(one.prior), json_line(one.intervals), json_line(one.measured),
+                    json_line(one.stimulated), json_line(one.inhibited)));
+  }
+  return fmt::format(R"({{"options":{},"networks":[{}]}})", json_line(notes.options),
+                     fmt::join(networks, ","));
+}
+
 /// Generous, so that the text is seldom moved; memory that is never written costs nothing.
 std::size_t expected_bytes(const RunResults& results) {
   std::size_t states = 0;
@@ -63,14 +75,17 @@ std::size_t expected_bytes(const RunResults& results) {
 }
 
 void append_report_json(std::string& json, const Report& report) {
-  json += fmt::format(R"({{"title":{},"description":{},"summary":{},"figures":{},"tables":{},"results":)",
-                      json_line(report.title),
-                      report.description != nullptr ? description_json(*report.description) : "null",
-                      report.summary_json.empty() ? "null" : report.summary_json,
-                      json_line(figure_array(report.figures)), json_line(table_array(report.tables)));
+  json += fmt::format(
+      R"({{"title":{},"description":{},"summary":{},"figures":{},"tables":{},"notes":{},"results":)",
+      json_line(report.title), report.description != nullptr ? description_json(*report.description) : "null",
+      report.summary_json.empty() ? "null" : report.summary_json, json_line(figure_array(report.figures)),
+      json_line(table_array(report.tables)), notes_json(report.notes));
   if (report.results != nullptr) {
     const std::size_t groups = std::max<std::size_t>(report.results->groups.size(), 1);
     append_results_json(json, *report.results, {report_edges, report_states / groups});
+    const RunSetup& setup = report.results->setup;
+    json += fmt::format(R"(,"setup":{},"prior":{},"wells":{})", setup_json(setup), prior_json(setup.prior),
+                        wells_json(setup.readings));
   } else {
     json += "null";
   }

@@ -1,6 +1,8 @@
 #pragma once
 // report.html: the monitor's views in one file that works offline.
+#include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +44,24 @@ struct ReportTable {
   std::vector<std::vector<std::string>> rows;
 };
 
+/// What an analysis knows of one group's network beyond its edges. Indices count as in edges.
+struct NetworkNotes {
+  /// Empty, or one for each edge's weight.
+  std::vector<std::array<double, 2>> intervals;
+  std::vector<PriorEdge> prior;
+  /// Empty if all species are.
+  std::vector<Index> measured;
+  std::vector<Index> stimulated;
+  std::vector<Index> inhibited;
+};
+
+struct AnalysisNotes {
+  /// The groups' figures that are options rather than findings, and whether the user set each.
+  std::map<std::string, bool> options;
+  /// Empty, or one for each group.
+  std::vector<NetworkNotes> networks;
+};
+
 /// All text is shown as text, never as markup. Views with nothing to show are left out.
 struct Report {
   std::string title;
@@ -53,6 +73,7 @@ struct Report {
   std::string summary_json;
   std::vector<Figure> figures;
   std::vector<ReportTable> tables;
+  AnalysisNotes notes;
 };
 
 std::string report_html(const Report& report);

@@ -14,7 +14,8 @@ constexpr std::uint64_t first_perturbation_order = std::uint64_t{1} << 63U;
 Preparation::Preparation(const Ledger& ledger, const ChannelSurvey& survey)
     : blueprint(std::make_shared<const Blueprint>(draw_blueprint(ledger, survey))),
       screen(blueprint->plan),
-      preparer(blueprint->plan) {
+      preparer(blueprint->plan),
+      setup_(ledger, *blueprint) {
   for (const Exclusion& exclusion : ledger.exclusions()) screen.exclude(exclusion);
   std::uint64_t number = 0;
   for (const InputChange& change : ledger.description().planned_inputs) add_change(change, number++);
@@ -37,12 +38,22 @@ void Preparation::add_change(InputChange change, std::uint64_t order) {
     ++impossible_inputs_;
     return;
   }
-  change.input = blueprint->plan.input_positions[change.input];
-  if (blueprint->inputs[change.input].has_known_targets() && (change.value < 0 || change.value > 1)) {
+  const Index position = blueprint->plan.input_positions[change.input];
+  if (blueprint->inputs[position].has_known_targets() && (change.value < 0 || change.value > 1)) {
     change.value = std::clamp(change.value, 0.0, 1.0);
     ++clamped_inhibitors_;
   }
+  setup_.note(change, order);
+  change.input = position;
   preparer.change_input(change, order);
+}
+
+RunSetup Preparation::setup(bool is_brief) const {
+  RunSetup setup = setup_.setup();
+  if (is_brief) return setup;
+  setup.prior = blueprint->prior;
+  setup.readings = screen.well_readings();
+  return setup;
 }
 
 Counters Preparation::counters() const {

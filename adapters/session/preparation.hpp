@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "adapters/session/blueprint.hpp"
+#include "adapters/session/setup_notes.hpp"
 #include "lib/prepare/preparer.hpp"
 
 namespace kinetrace {
@@ -24,6 +25,7 @@ class Preparation {
   Counters counters() const;
   /// The blueprint's, and what the counters call for.
   std::vector<std::string> notes() const;
+  RunSetup setup(bool is_brief) const;
 
   const std::shared_ptr<const Blueprint> blueprint;
   Screen screen;
@@ -32,6 +34,7 @@ class Preparation {
  private:
   void add_change(InputChange change, std::uint64_t order);
 
+  SetupNotes setup_;
   std::uint64_t impossible_inputs_ = 0;
   std::uint64_t set_back_readings_ = 0;
   std::uint64_t clamped_inhibitors_ = 0;

@@ -137,8 +137,8 @@ PreparedRun prepare_run(const EventReplay& replay) {
   }
   std::erase_if(groups, [](const PreparedGroup& group) { return group.observations.empty(); });
   if (groups.empty()) refuse_empty_run(preparation.counters());
-  return {ledger.description(), std::move(groups), preparation.screen.flagged_samples(), preparation.notes(),
-          preparation.counters()};
+  return {ledger.description(), std::move(groups),      preparation.screen.flagged_samples(),
+          preparation.notes(),  preparation.counters(), preparation.setup(false)};
 }
 
 }  // namespace kinetrace

@@ -70,6 +70,7 @@ struct PreparedRun {
   std::vector<FlaggedSample> flagged_samples;
   std::vector<std::string> notes;
   Counters counters;
+  RunSetup setup;
 };
 
 /// The run's observations after all corrections, for analyses other than the engine's. Throws InputError.

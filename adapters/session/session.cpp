@@ -116,6 +116,7 @@ RunResults Session::State::outline(bool whole_history) const {
   results.final = ledger.ended() && !is_stale;
   results.groups = engines.outline(whole_history);
   results.flagged_samples = preparation.screen.flagged_samples();
+  results.setup = preparation.setup(!whole_history);
   results.notes = preparation.notes();
   results.counters = preparation.counters();
   results.counters["late_frames"] = late_frames;

@@ -66,6 +66,8 @@ Action unpacked(const fbs::Action& a) {
 FlaggedSample unpacked(const fbs::FlaggedSample& f) {
   return {f.sample(), f.missing(), f.saturated(), f.excluded()};
 }
+PriorEdge unpacked(const fbs::PriorEdge& e) { return {e.source(), e.target(), e.confidence(), e.sign()}; }
+KnownTarget unpacked(const fbs::KnownTarget& t) { return {t.input(), t.species()}; }
 Index unpacked(Index index) { return index; }
 
 void check_indices(const GroupResults& group) {
@@ -236,6 +238,25 @@ class Decoder {
     return group;
   }
 
+  Exclusion exclusion(const fbs::Exclusion& x) {
+    return {structs(x.samples()), structs(x.channels()), x.from_time(), x.to_time(), text(x.reason())};
+  }
+
+  RunSetup setup(const fbs::Setup* s) {
+    if (s == nullptr) return {};
+    const auto derived = [&](const fbs::DerivedSpecies& d) {
+      return DerivedSpecies{text(d.species()), d.channel(), d.divisor()};
+    };
+    return {structs(s->series()),
+            structs(s->additions()),
+            tables(s->exclusions(), [&](const auto& x) { return exclusion(x); }),
+            tables(s->derived(), derived),
+            structs(s->targets()),
+            text(s->scale()),
+            structs(s->prior()),
+            readings(s->readings())};
+  }
+
   RunResults results(const fbs::Results& r) {
     const auto tempo = known_code<Tempo>(r.tempo(), "Results.tempo");
     return {.tempo = tempo,
@@ -245,7 +266,8 @@ class Decoder {
             .groups = tables(r.groups(), [&](const auto& g) { return group_results(g, tempo); }),
             .flagged_samples = structs(r.flagged_samples()),
             .notes = texts(r.notes()),
-            .counters = named(r.counters())};
+            .counters = named(r.counters()),
+            .setup = setup(r.setup())};
   }
 
   std::map<std::string, std::string> checksums(const Tables<fbs::Checksum>* vector) {
@@ -295,10 +317,7 @@ class Decoder {
     if (const auto* p = e.body_as_Perturbation())
       return Event(Perturbation{text(p->input()), p->value(), p->time(), structs(p->samples())});
     if (const auto* c = e.body_as_Correction()) return Event(Correction{readings(c->readings())});
-    if (const auto* x = e.body_as_Exclusion()) {
-      return Event(Exclusion{structs(x->samples()), structs(x->channels()), x->from_time(), x->to_time(),
-                             text(x->reason())});
-    }
+    if (const auto* x = e.body_as_Exclusion()) return Event(exclusion(*x));
     if (e.body_as_EndOfRun() != nullptr) return Event(EndOfRun{});
     if (const auto* p = e.body_as_Provenance()) return provenance(*p);
     if (const auto* h = e.body_as_Heartbeat()) return Heartbeat{h->token(), h->joins(), h->defers_end()};

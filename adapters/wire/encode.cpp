@@ -33,6 +33,8 @@ fbs::Action packed(const Action& a) {
   return {a.option, same_code<fbs::ActionKind>(a.kind), a.subject, a.amount, a.cost};
 }
 fbs::FlaggedSample packed(const FlaggedSample& f) { return {f.sample, f.missing, f.saturated, f.excluded}; }
+fbs::PriorEdge packed(const PriorEdge& e) { return {e.source, e.target, e.confidence, e.sign}; }
+fbs::KnownTarget packed(const KnownTarget& t) { return {t.input, t.species}; }
 
 class Encoder {
  public:
@@ -188,6 +190,21 @@ class Encoder {
         supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")));
   }
 
+  Offset<fbs::Exclusion> exclusion(const Exclusion& e) {
+    return fbs::CreateExclusion(out_, out_.CreateVector(e.samples), out_.CreateVector(e.channels),
+                                e.from_time, e.to_time, text(e.reason));
+  }
+
+  Offset<fbs::Setup> setup(const RunSetup& s) {
+    if (!wants("results")) return {};
+    const auto exclusions = tables(s.exclusions, [&](const Exclusion& e) { return exclusion(e); });
+    const auto derived = tables(s.derived, [&](const DerivedSpecies& d) {
+      return fbs::CreateDerivedSpecies(out_, text(d.species), d.channel, d.divisor);
+    });
+    return fbs::CreateSetup(out_, out_.CreateVector(s.series), structs(s.additions), exclusions, derived,
+                            structs(s.targets), text(s.scale), structs(s.prior), columns(s.readings));
+  }
+
   template <class... Kinds>
   Member body(const std::variant<Kinds...>& value) {
     return std::visit([this](const auto& kind) { return this->body(kind); }, value);
@@ -203,10 +220,7 @@ class Encoder {
     return fbs::CreatePerturbation(out_, text(p.input), p.value, p.time, out_.CreateVector(p.samples));
   }
   Member body(const Correction& c) { return fbs::CreateCorrection(out_, columns(c.readings)); }
-  Member body(const Exclusion& e) {
-    return fbs::CreateExclusion(out_, out_.CreateVector(e.samples), out_.CreateVector(e.channels),
-                                e.from_time, e.to_time, text(e.reason));
-  }
+  Member body(const Exclusion& e) { return exclusion(e); }
   Member body(const EndOfRun&) { return fbs::CreateEndOfRun(out_); }
   Member body(const Provenance& p) {
     const auto sums = checksums(p.checksums);
@@ -234,7 +248,7 @@ class Encoder {
   Member body(const RunResults& r) {
     const auto groups = tables(r.groups, [&](const GroupResults& group) { return group_results(group); });
     return fbs::CreateResults(out_, same_code<fbs::Tempo>(r.tempo), r.frames, r.provisional, r.final, groups,
-                              structs(r.flagged_samples), texts(r.notes), counts(r.counters));
+                              structs(r.flagged_samples), texts(r.notes), counts(r.counters), setup(r.setup));
   }
   Member body(const Status& s) {
     const auto sources = tables(s.sources, [&](const SourceStatus& source) {

@@ -39,6 +39,8 @@ class Subscriber::State {
     return message;
   }
 
+  void ask_for_runs() { sockets::send(requests_, wire::encode({}, wire::RunListRequest{})); }
+
   Counters counters;
 
  private:
@@ -57,6 +59,10 @@ class Subscriber::State {
     if (!bytes) return false;
     try {
       wire::Message message = wire::decode(bytes->to_string_view());
+      if (message.as<wire::RunList>() != nullptr) {
+        ready_.push_back(std::move(message));
+        return true;
+      }
       if (message.header.instance != instance_) {
         // A snapshot may be of a run that has since left the front.
         if (&socket == &requests_) return true;
@@ -151,6 +157,8 @@ Subscriber::Subscriber(const Connection& connection, const std::string& topic, c
 Subscriber::~Subscriber() = default;
 
 std::optional<wire::Message> Subscriber::next(double timeout_s) { return state_->next(timeout_s); }
+
+void Subscriber::ask_for_runs() { state_->ask_for_runs(); }
 
 const Counters& Subscriber::counters() const { return state_->counters; }
 

@@ -24,6 +24,9 @@ class Subscriber {
   /// - `as<wire::Status>()`: at least once a second while the engine is there.
   std::optional<wire::Message> next(double timeout_s);
 
+  /// Unless the engine is away, next() will give a wire::RunList.
+  void ask_for_runs();
+
   /// "gaps", "snapshots" and "malformed_messages".
   const Counters& counters() const;
 

@@ -11,6 +11,7 @@ Screen::Screen(const Plan& plan)
   for (Index sample = 0; sample < flagged_.size(); ++sample) flagged_[sample].sample = sample;
   if (plan.instrument != RunDescription::Instrument::plate_reader) return;
   last_reads_.resize(plan.samples.size() * plan.channels);
+  wells_ = WellLog(plan.samples.size(), plan.channels);
   is_destructive_ = std::ranges::any_of(
       plan.samples, [](const SamplePlan& sample) { return sample.series != no_index && sample.time; });
 }
@@ -52,7 +53,9 @@ bool Screen::admit(Reading& reading) {
     ++retimed_;
   }
   if (sample.time) reading.time = *sample.time;
-  if (is_excluded(reading)) return drop(flagged.excluded);
+  if (is_excluded(reading)) reading.flag = Flag::excluded;
+  if (is_plausible(reading.time)) wells_.add(reading);
+  if (reading.flag == Flag::excluded) return drop(flagged.excluded);
   if ((sample.series == no_index && !sample.is_blank) || plan_.ignored_channels[reading.channel])
     return drop(unused_);
   if (!is_plausible(reading.time)) return drop(impossible_times_);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/prepare/plan.hpp"
+#include "lib/prepare/well_log.hpp"
 #include "lib/run/run_results.hpp"
 
 namespace kinetrace {
@@ -39,6 +40,8 @@ class Screen {
 
   void count_into(Counters& counters) const;
   std::vector<FlaggedSample> flagged_samples() const;
+  /// Empty unless the run is a plate's.
+  std::vector<Reading> well_readings() const { return wells_.readings(); }
 
  private:
   bool is_excluded(const Reading& reading) const;
@@ -67,6 +70,7 @@ class Screen {
   std::vector<LastRead> last_reads_;
   std::uint64_t cycle_ = 0;
 
+  WellLog wells_;
   std::vector<FlaggedSample> flagged_;
   std::uint64_t seen_ = 0;
   std::uint64_t unused_ = 0;

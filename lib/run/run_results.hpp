@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/engine/results.hpp"
+#include "lib/run/run_setup.hpp"
 
 namespace kinetrace {
 
@@ -58,6 +59,7 @@ struct RunResults {
   /// What was assumed in preparing the readings, as whole sentences.
   std::vector<std::string> notes;
   Counters counters;
+  RunSetup setup;
 };
 
 }  // namespace kinetrace

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "adapters/common/error.hpp"
 #include "adapters/open/open_run.hpp"
 #include "tools/cli/settings_arguments.hpp"
@@ -62,6 +64,9 @@ class Latent : public Command {
         throw std::runtime_error("the filter broke down at every start.");
       studies[g].analysis = std::move(*analysis);
       record_findings(studies[g], options, groups[g]);
+      NetworkNotes& network = output.notes.networks.emplace_back();
+      for (const latent::Effect& effect : ranked_effects(studies[g], true))
+        network.intervals.push_back({effect.low, effect.high});
       add_latent_figures(studies[g], groups[g], output);
       const auto& figures = groups[g].results.figures;
       text += fmt::format(
@@ -70,6 +75,13 @@ class Latent : public Command {
           figures.at("edges"), figures.at("connected_species"), groups[g].names.species.size(),
           largest_hubs(groups[g]));
     }
+    output.notes.options = {
+        {"bootstraps", bootstraps_ != latent::AnalysisOptions{}.bootstraps},
+        {"confidence", std::abs(options.confidence - latent::AnalysisOptions{}.confidence) > 1e-9},
+        {"logarithm", logarithm_},
+        {"quantile_normalised", quantile_normalise_},
+        {"prior_on_b", maximum_likelihood_}};
+    if (hidden_) output.notes.options["hidden_states"] = true;
     add_latent_files(studies, all_edges_, output);
     fmt::print("{}{}", text,
                write_analysis(out_, prepared.description, source.provenance, std::move(output)));

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "adapters/common/error.hpp"
 #include "adapters/report/report.hpp"
@@ -11,6 +12,7 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/connection_arguments.hpp"
 #include "tools/cli/terminal.hpp"
+#include "tools/monitor/followers.hpp"
 #include "tools/monitor/http.hpp"
 #include "tools/monitor/view.hpp"
 
@@ -29,15 +31,29 @@ std::uint64_t query_number(std::string_view target, std::string_view key) {
   return number;
 }
 
-std::optional<Reply> answer(View& view, std::string_view target) {
+std::optional<Reply> answer(View& front, Followers& followers, std::string_view target) {
   const std::string_view path = target.substr(0, target.find('?'));
   if (path == "/") return Reply{"text/html", std::string(monitor_html())};
+  if (path == "/runs") return Reply{"application/json", followers.menu_json()};
+  const std::shared_ptr<View> chosen = followers.view_of(query_number(target, "run="));
+  View& view = chosen ? *chosen : front;
+  if (path == "/wells") return Reply{"application/json", view.wells()};
   if (path == "/state") return Reply{"application/json", view.state(query_number(target, "seen="))};
   if (path == "/curves") {
     return Reply{"application/json",
                  view.curves(query_number(target, "group="), query_number(target, "species="))};
   }
   return std::nullopt;
+}
+
+/// Changes whenever the list of runs may have.
+std::string standing_of(const wire::Header& header, const wire::Status& status) {
+  std::string text = fmt::format("{} {} {}", header.instance, header.run, name_of(status.phase));
+  for (const wire::RunEntry& other : status.other_runs)
+    text += fmt::format(" {} {}", other.run, name_of(other.phase));
+  if (const auto runs = status.counters.find("runs"); runs != status.counters.end())
+    text += fmt::format(" {}", runs->second);
+  return text;
 }
 
 class Monitor : public cli::Command {
@@ -60,7 +76,8 @@ class Monitor : public cli::Command {
     const std::atomic<bool>& stop = cli::interrupted();
     Subscriber subscriber(connection_, "results", run_);
     View view(connection_.address);
-    const auto server = listen([&view](std::string_view target) { return answer(view, target); });
+    Followers followers(connection_);
+    const auto server = listen([&](std::string_view target) { return answer(view, followers, target); });
     const std::string url = fmt::format("http://127.0.0.1:{}/", server->port());
     fmt::print("{}\n", url);
     std::fflush(stdout);
@@ -68,12 +85,22 @@ class Monitor : public cli::Command {
       fmt::print(stderr, "kinetrace: open {} in a browser\n", url);
     }
     while (!stop) {
-      if (auto message = subscriber.next(0.2)) view.take(std::move(*message));
+      if (auto message = subscriber.next(0.2)) take(std::move(*message), subscriber, view, followers);
+      followers.release_idle();
     }
     return 0;
   }
 
  private:
+  void take(wire::Message message, Subscriber& subscriber, View& view, Followers& followers) {
+    if (const auto* list = message.as<wire::RunList>()) return followers.list(list->runs);
+    if (const auto* status = message.as<wire::Status>(); status != nullptr && run_.empty()) {
+      const std::string standing = standing_of(message.header, *status);
+      if (std::exchange(listed_for_, standing) != standing) subscriber.ask_for_runs();
+    }
+    view.take(std::move(message));
+  }
+
   std::unique_ptr<HttpServer> listen(const HttpServer::Handler& handler) const {
     if (port_ > UINT16_MAX) throw InputError("--port {} is not between 0 and 65535.", *port_);
     try {
@@ -88,6 +115,7 @@ class Monitor : public cli::Command {
   std::optional<std::uint64_t> port_;
   std::string run_;
   bool open_ = false;
+  std::string listed_for_;
 };
 
 const cli::Registered<Monitor> monitor_command;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "adapters/json/json.hpp"
 #include "adapters/json/results_json.hpp"
@@ -49,7 +50,21 @@ void View::take(wire::Message message) {
   if (auto* results = std::get_if<RunResults>(&message.body)) take_results(std::move(*results));
 }
 
+void View::take_setup(RunSetup setup) {
+  if (setup.prior.empty()) setup.prior = std::move(run_.setup.prior);
+  if (setup.readings.empty()) setup.readings = std::move(run_.setup.readings);
+  run_.setup = std::move(setup);
+}
+
 void View::take_results(RunResults results) {
+  if (results.tempo == Tempo::refine && !results.provisional) {
+    // What an exclusion or a correction has taken away is not in the refine, so nothing would replace it.
+    const auto corrected = results.counters.find("corrected_readings");
+    const std::uint64_t changes =
+        results.setup.exclusions.size() + (corrected == results.counters.end() ? 0 : corrected->second);
+    if (std::exchange(run_.changes_of_past, changes) != changes) run_.histories.clear();
+  }
+  take_setup(std::move(results.setup));
   run_.histories.resize(results.groups.size());
   for (std::size_t i = 0; i < results.groups.size(); ++i) {
     GroupResults& group = results.groups[i];
@@ -97,9 +112,10 @@ std::string View::update(std::uint64_t seen) {
     if (moment.version > seen) added.emplace_back(moment.json);
     kept.push_back(moment.version);
   }
-  return fmt::format(R"({{"run":{},"description":{},"results":{},"new_moments":[{}],"kept_moments":[{}]}})",
-                     json_line(run_.name), run_.description, run_.shown_json, fmt::join(added, ","),
-                     fmt::join(kept, ","));
+  return fmt::format(R"({{"run":{},"description":{},"results":{},"setup":{},"prior":{},)"
+                     R"("new_moments":[{}],"kept_moments":[{}]}})",
+                     json_line(run_.name), run_.description, run_.shown_json, setup_json(run_.setup),
+                     prior_json(run_.setup.prior), fmt::join(added, ","), fmt::join(kept, ","));
 }
 
 std::string View::state(std::uint64_t seen) {
@@ -108,6 +124,11 @@ std::string View::state(std::uint64_t seen) {
   return fmt::format(R"({{"version":{},"address":{},"status":{},"engine_silent_s":{:.3f},"update":{}}})",
                      version_, json_line(address_), status_ ? status_json(*status_) : "null",
                      status_ ? silence.count() : 0.0, seen == version_ ? "null" : update(seen));
+}
+
+std::string View::wells() {
+  const std::scoped_lock lock(mutex_);
+  return wells_json(run_.setup.readings);
 }
 
 std::string View::curves(std::uint64_t group, std::uint64_t species) {

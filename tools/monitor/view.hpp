@@ -21,6 +21,7 @@ class View {
   /// The engine's status, and whatever is newer than the version that the page has `seen`.
   std::string state(std::uint64_t seen);
   std::string curves(std::uint64_t group, std::uint64_t species);
+  std::string wells();
 
  private:
   /// The network as it was shown at one frame, for the slider.
@@ -37,11 +38,16 @@ class View {
     std::optional<RunResults> shown;
     /// Of `shown`; empty until a page asks.
     std::string shown_json;
+    /// The newest, except that steps bring no prior and no readings.
+    RunSetup setup;
+    /// How often the past had been changed by the last refine.
+    std::uint64_t changes_of_past = 0;
     std::vector<GroupHistory> histories;
     std::vector<Moment> moments;
     std::uint64_t frames_between_moments = 1;
   };
 
+  void take_setup(RunSetup setup);
   void take_results(RunResults results);
   void keep_moment();
   std::string update(std::uint64_t seen);

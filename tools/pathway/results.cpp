@@ -59,7 +59,33 @@ void add_collapsed_edges(ResultTable& csv, const Study& study, const GroupResult
   }
 }
 
-/// One of each fit's networks, with only the nodes that it links. An edge that was fitted has its figures.
+/// A link that was fitted has its figures.
+Edge edge_of(const Study& study, const pathway::Link& link) {
+  const auto found = std::ranges::find_if(study.fit.edges, [&](const Edge& edge) {
+    return edge.source == link.source && edge.target == link.target;
+  });
+  const Edge edge = found == study.fit.edges.end() ? Edge{.probability = 1, .weight = 1} : *found;
+  return {link.source, link.target, edge.probability, std::copysign(edge.weight, link.sign),
+          std::fmax(edge.sd, 0)};
+}
+
+/// The report draws the one network of network.sif, beside the prior.
+void show_network(const Study& study, GroupResults& group, NetworkNotes& notes) {
+  std::vector<Edge>& edges = group.results.edges;
+  edges.clear();
+  for (const pathway::Link& link : study.fit.network) edges.push_back(edge_of(study, link));
+  std::ranges::stable_sort(edges, std::greater(), &Edge::probability);
+  for (const pathway::Link& link : study.problem.prior)
+    notes.prior.push_back(
+        {.source = link.source, .target = link.target, .sign = static_cast<std::int8_t>(link.sign)});
+  notes.measured = study.measured;
+  for (const auto [kind, node] : study.problem.treatments) {
+    if (node != no_index)
+      (kind == Input::Kind::stimulus ? notes.stimulated : notes.inhibited).push_back(node);
+  }
+}
+
+/// One of each fit's networks, with only the nodes that it links.
 std::vector<GroupResults> networks(std::span<const Study> studies,
                                    std::vector<pathway::Link> pathway::Fit::*links) {
   std::vector<GroupResults> groups;
@@ -67,13 +93,9 @@ std::vector<GroupResults> networks(std::span<const Study> studies,
     GroupResults& group = groups.emplace_back(GroupResults{study.group});
     NameNumbers nodes;
     for (const pathway::Link& link : study.fit.*links) {
-      const auto found = std::ranges::find_if(study.fit.edges, [&](const Edge& edge) {
-        return edge.source == link.source && edge.target == link.target;
-      });
-      const Edge edge = found == study.fit.edges.end() ? Edge{.probability = 1, .weight = 1} : *found;
-      group.results.edges.push_back({nodes.add(study.names.species[link.source]),
-                                     nodes.add(study.names.species[link.target]), edge.probability,
-                                     std::copysign(edge.weight, link.sign), std::fmax(edge.sd, 0)});
+      Edge& edge = group.results.edges.emplace_back(edge_of(study, link));
+      edge.source = nodes.add(study.names.species[link.source]);
+      edge.target = nodes.add(study.names.species[link.target]);
     }
     group.names.species = nodes.names();
   }
@@ -124,6 +146,8 @@ AnalysisOutput pathway_output(std::span<const Study> studies, const PreparedRun&
   if (std::ranges::any_of(studies, [](const Study& study) { return !study.questions.empty(); }))
     add_table("predictions.csv", {"condition", "species", "time", "mean", "sd"}, add_predictions);
   if (published) add_table("search.csv", {"tried", "change", "source", "target", "bic"}, add_search_moves);
+  for (std::size_t index = 0; index < studies.size(); ++index)
+    show_network(studies[index], groups[index], output.notes.networks.emplace_back());
   return output;
 }
 

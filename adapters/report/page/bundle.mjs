@@ -11,21 +11,25 @@ const { buildSync } = createRequire(resolve("package.json"))("esbuild");
 
 function bundle(entry) {
   const options = { bundle: true, minify: true, write: false, target: "es2022", legalComments: "none" };
-  const { outputFiles } = buildSync({
+  const { outputFiles, metafile } = buildSync({
+    metafile: true,
     ...options,
     entryPoints: [source(entry)],
     nodePaths: [resolve("node_modules")],
   });
-  return outputFiles[0].text;
+  const folders = Object.keys(metafile.inputs).map(
+    (path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0],
+  );
+  return { text: outputFiles[0].text, packages: [...new Set(folders)].filter((folder) => folder) };
 }
 
-const script = bundle("main.ts");
+const { text: script, packages } = bundle("main.tsx");
 const parts = {
   SCRIPT: script,
   SCRIPT_HASH: createHash("sha256").update(script).digest("base64"),
-  STYLE: bundle("style.css"),
-  LICENCES: ["cytoscape", "uplot", "d3-force", "d3-quadtree", "d3-dispatch", "d3-timer"]
-    .map((name) => `${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`)
+  STYLE: bundle("style/page.css").text,
+  LICENCES: packages
+    .map((folder) => `${folder.split("node_modules/").at(-1)}\n${readFileSync(`${folder}/LICENSE`, "utf8")}`)
     .join("\n"),
 };
 const html = readFileSync(source("page.html"), "utf8").replace(/@([A-Z_]+)@/g, (_, name) => parts[name]);

@@ -1,25 +1,4 @@
-import type { Edge } from "./model";
-
-export const colours = { activates: "#1673b8", inhibits: "#d1541c", ink: "#1c2b36", faint: "#d3dae0" };
-
-/** Okabe and Ito's colours, which people with any common colour blindness tell apart, and two more. */
-const palette = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6a51a3", "#7f7f2a"];
-
-export function paletteColour(index: number): string {
-  return palette[index % palette.length] ?? colours.ink;
-}
-
-export function inhibits(edge: Edge): boolean {
-  return (edge.weight ?? 0) < 0;
-}
-
-export function edgeColour(edge: Edge): string {
-  return inhibits(edge) ? colours.inhibits : colours.activates;
-}
-
-export function edgeText(edge: Edge): string {
-  return `${edge.source} ${inhibits(edge) ? "⊣" : "→"} ${edge.target}`;
-}
+// Numbers, times and names in words.
 
 const grouped = new Intl.NumberFormat("en");
 
@@ -30,9 +9,14 @@ export function count(value: number, one: string, many = `${one}s`): string {
 export function number(value: number | null | undefined, digits = 3): string {
   if (value === null || value === undefined) return "–";
   const size = Math.abs(value);
-  if (Number.isInteger(value) && size < 1e15) return grouped.format(value);
+  if (Number.isInteger(value) && size < 1e7) return grouped.format(value + 0);
   const rounded = Number(value.toPrecision(digits));
-  return size < 1e-3 || size >= 1e6 ? rounded.toExponential() : String(rounded);
+  if (size < 1e-3 || size >= 1e7) return rounded.toExponential();
+  return size >= 1000 ? grouped.format(rounded) : String(rounded);
+}
+
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`;
 }
 
 export function age(seconds: number): string {
@@ -49,10 +33,30 @@ export function shortened(text: string, most: number): string {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
+/** "A, B and C", or "A, B and 7 others". */
+export function listed(names: string[], most = 6): string {
+  const parts =
+    names.length > most + 1 ? [...names.slice(0, most), count(names.length - most, "other")] : names;
+  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : (parts[0] ?? "");
+}
+
+export function isInhibitor(input: string): boolean {
+  return input.startsWith("inhibit:");
+}
+
+/** "EGF" for "stim:EGF", and "MEK inhibitor" for "inhibit:MEK". Other names stay as they are. */
+export function plainName(name: string): string {
+  return isInhibitor(name) ? `${name.slice("inhibit:".length)} inhibitor` : name.replace(/^stim:/, "");
+}
+
+export function matches(name: string, search: string): boolean {
+  return name.toLowerCase().includes(search.trim().toLowerCase());
+}
+
 /** A run in seconds is shown in minutes or hours once it is long enough. */
 export class Clock {
   readonly unit: string;
-  readonly divisor: number;
+  private readonly divisor: number;
 
   constructor(unit: string, latest: number) {
     const longer = latest >= 4 * 3600 ? "h" : "min";
@@ -64,7 +68,18 @@ export class Clock {
     return this.unit ? `time (${this.unit})` : "time";
   }
 
-  text(time: number): string {
-    return `${number(time / this.divisor, time < 100 * this.divisor ? 3 : 4)} ${this.unit}`.trim();
+  /** In the unit that is shown. */
+  readonly at = (time: number): number => time / this.divisor;
+
+  text(time: number | null): string {
+    if (time === null) return "–";
+    const value = number(this.at(time), this.at(time) < 100 ? 3 : 4);
+    return this.unit ? `${value}\u00a0${this.unit}` : `time\u00a0${value}`;
+  }
+
+  span(from: number | null, to: number | null): string {
+    if (from === null) return to === null ? "throughout" : `until ${this.text(to)}`;
+    if (from === to) return `at ${this.text(from)}`;
+    return `from ${this.text(from)} ${to === null ? "on" : `to ${this.text(to)}`}`;
   }
 }

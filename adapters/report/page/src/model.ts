@@ -1,4 +1,6 @@
-// What the program writes: adapters/json/results_json.cpp, adapters/report/report.cpp and tools/monitor/view.cpp.
+// What the program writes: adapters/json, adapters/report/report.cpp and tools/monitor.
+import type { NextPlate, Suggestion, Validation, WhatIf } from "./predictions/model";
+import type { KinaseCurve, Responses } from "./responses/model";
 
 export type Counters = Record<string, number | null>;
 
@@ -21,14 +23,6 @@ export interface Coupling {
   b: string;
   coupling: number;
   correlation: number;
-}
-
-export interface Suggestion {
-  rank: number;
-  action: string;
-  target: string;
-  gain: number | null;
-  reason: string;
 }
 
 export interface Curve {
@@ -58,6 +52,11 @@ export interface Group {
   outliers: { series: string; species: string; time: number; reading: number | null; mean: number | null }[];
   indistinguishable: string[][];
   caveats: string[];
+  responses?: Responses | null;
+  differences?: Responses | null;
+  kinases?: KinaseCurve[];
+  validation?: Validation | null;
+  what_if?: WhatIf | null;
   figures: Counters;
   counters: Counters;
 }
@@ -94,8 +93,53 @@ export interface Description {
   name: string;
   instrument: "table" | "plate_reader" | "mass_spectrometer";
   time_unit: string;
+  channels: string[];
+  inputs: string[];
   samples: Sample[];
   settings: string;
+}
+
+/** An empty list means all, and null no bound. */
+export interface Exclusion {
+  samples: number[];
+  channels: number[];
+  from_time: number | null;
+  to_time: number | null;
+  reason: string;
+}
+
+/** Samples, channels and inputs count as in the description, series and species as in their group. */
+export interface Setup {
+  scale: string;
+  /** Of each sample. */
+  series: (number | null)[];
+  additions: [sample: number, input: number, time: number | null, level: number][];
+  exclusions: Exclusion[];
+  derived: { species: string; channel: number; divisor: number | null }[];
+  targets: [input: number, species: number][];
+}
+
+/** A source counts the species and then the inputs. */
+export type PriorEdge = [source: number, target: number, sign: number];
+
+/** What one well read in one channel, before any correction. */
+export interface WellReadings {
+  sample: number;
+  channel: number;
+  time: number[];
+  value: (number | null)[];
+  /** A letter for each: ok, missing, saturated, or x for excluded. */
+  flags: string;
+}
+
+export interface NetworkNotes {
+  prior: PriorEdge[];
+  /** Empty, or one for each edge. */
+  intervals: [number, number][];
+  /** Empty if all are. */
+  measured: number[];
+  stimulated: number[];
+  inhibited: number[];
 }
 
 export interface Trace {
@@ -105,17 +149,14 @@ export interface Trace {
   y: (number | null)[];
   low?: (number | null)[];
   high?: (number | null)[];
-  /** Drawn in grey, behind the others, and left out of the legend. */
-  faint?: boolean;
 }
 
 export interface Figure {
   title: string;
-  caption?: string;
+  caption: string;
   x_label: string;
   y_label: string;
   traces: Trace[];
-  y_range?: [number, number];
 }
 
 export interface Table {
@@ -125,13 +166,20 @@ export interface Table {
   rows: string[][];
 }
 
+/** The monitor has only the first members. */
 export interface Report {
   title: string;
   description: Description | null;
   results: Results | null;
-  summary: Record<string, unknown> | null;
-  figures: (Figure & { section: string })[];
-  tables: (Table & { section: string })[];
+  setup?: Setup;
+  prior?: PriorEdge[];
+  wells?: WellReadings[];
+  summary?: Record<string, unknown> | null;
+  figures?: (Figure & { section: string })[];
+  tables?: (Table & { section: string })[];
+  /** `options` tells of figures that are options whether the user set them. */
+  notes?: { options: Record<string, boolean>; networks: NetworkNotes[] };
+  next_plate?: NextPlate | null;
 }
 
 /** The network as it was shown at one time. */
@@ -151,6 +199,13 @@ export interface Status {
   counters: Counters;
 }
 
+export interface RunEntry {
+  key: string;
+  run: string;
+  name: string;
+  phase: Status["phase"];
+}
+
 export interface LiveState {
   version: number;
   address: string;
@@ -162,6 +217,8 @@ export interface LiveState {
     run: string;
     description: Description | null;
     results: Results | null;
+    setup: Setup;
+    prior: PriorEdge[];
     new_moments: Moment[];
     kept_moments: number[];
   } | null;
