@@ -16,7 +16,8 @@ declare -A packages=(
           python3-statsmodels python3-zmq python3-flatbuffers pybind11-dev python3-dev python3-setuptools
           python3-wheel python3-pip python3-venv time"
   [lint]="clang-format clang-tidy shellcheck flake8 mypy"
-  [browser]="chromium-driver python3-selenium fonts-liberation"
+  [browser]="chromium-driver python3-selenium fonts-liberation poppler-utils"
+  [firefox]="firefox-esr"
   [arm]="gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm"
   [fuzz]="clang libclang-rt-dev llvm"
   [packaging]="dpkg-dev file git"

@@ -16,6 +16,8 @@ namespace {
 
 constexpr int level_digits = 7;
 constexpr int sd_digits = 4;
+/// A curve of few times has none to spare.
+constexpr std::size_t fewest_thinned = 16;
 
 /// The rows of each species in the first `series` series, in their order.
 template <class Row>
@@ -160,7 +162,9 @@ void append_curves(std::string& json, const GroupResults& group, const JsonExten
   const RowsByCurve all_forecasts(group.results.forecasts, group.names.species.size(), series_names.size());
   const std::size_t stride = (std::max<std::size_t>(all_states.size(), 1) - 1) / extent.most_states + 1;
 
-  for (Index species = 0; species < group.names.species.size(); ++species) {
+  std::size_t written = 0;
+  for (Index species = 0; species < group.names.species.size() && written / 2 < extent.most_states;
+       ++species) {
     std::string species_name;
     for (Index series = 0; series < series_names.size(); ++series) {
       const auto states = all_states.of(species, series);
@@ -168,7 +172,9 @@ void append_curves(std::string& json, const GroupResults& group, const JsonExten
       if (states.empty() && forecasts.empty()) continue;
       if (species_name.empty()) species_name = json_line(group.names.species[species]);
       json.append(R"({"series":)").append(series_names[series]).append(R"(,"species":)").append(species_name);
-      put_states(json, states, stride);
+      const std::size_t own_stride = std::clamp<std::size_t>(states.size() / (fewest_thinned / 2), 1, stride);
+      put_states(json, states, own_stride);
+      written += states.size() / own_stride;
       put_forecasts(json, forecasts);
       json += "},";
     }

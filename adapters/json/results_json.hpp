@@ -19,8 +19,9 @@ struct Status;
 struct JsonExtent {
   static constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
   std::size_t most_edges = all;
-  /// A group with more states has each curve thinned evenly, and one of very many series has the curves of
-  /// its first series only. 0 leaves out curves and forecasts.
+  /// A group with more states has its long curves thinned evenly. One of very many series has the curves of
+  /// its first series only, and at twice this number the remaining species have none. 0 leaves out curves and
+  /// forecasts.
   std::size_t most_states = all;
 };
 

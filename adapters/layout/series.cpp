@@ -31,6 +31,15 @@ std::string inputs_in_words(const PlannedSample& planned) {
   return joined_words(words);
 }
 
+/// A bare number would say nothing, so it follows its column's name: "dilution=0.25".
+std::string label_in_words(const Layout& layout, std::size_t row, std::size_t column) {
+  const std::string& value = layout.rows[row].values[column];
+  if (value.empty() || value.find_first_not_of("0123456789.-") != std::string::npos) return value;
+  std::string name = layout.columns[column];
+  std::ranges::replace(name, ' ', '_');
+  return fmt::format("{}={}", name, value);
+}
+
 class SeriesPlanner {
  public:
   explicit SeriesPlanner(LayoutPlan& plan) : plan_(plan), keys_(plan.samples.size()) {
@@ -118,7 +127,10 @@ class SeriesPlanner {
   }
 
   void name_wells() {
-    split_by_columns(Meaning::label, 0);
+    for (std::size_t column = 0; column < plan_.meanings.size(); ++column) {
+      if (plan_.meanings[column].meaning == Meaning::label)
+        split(0, [&](std::size_t row) { return label_in_words(plan_.layout, row, column); });
+    }
     split(0, [&](std::size_t row) { return inputs_in_words(plan_.samples[row]); });
     for (const std::size_t row : members_) {
       Sample& sample = plan_.samples[row].sample;

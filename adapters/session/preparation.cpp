@@ -50,6 +50,12 @@ void Preparation::add_change(InputChange change, std::uint64_t order) {
 
 RunSetup Preparation::setup(bool is_brief) const {
   RunSetup setup = setup_.setup();
+  if (blueprint->plan.instrument == RunDescription::Instrument::table) {
+    // A table's first row says what a series has, not that it was added just then.
+    for (InputChange& change : setup.additions) {
+      if (change.time > 0 && change.time == preparer.first_time(change.sample)) change.time = 0;
+    }
+  }
   if (is_brief) return setup;
   setup.prior = blueprint->prior;
   setup.readings = screen.well_readings();

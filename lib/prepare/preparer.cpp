@@ -209,6 +209,7 @@ void Preparer::observe(const Point& point) {
     clock.longest_step = std::max(clock.longest_step, point.time - clock.last_time);
     ++clock.steps;
   }
+  clock.first_time = std::fmin(clock.first_time, point.time);
   clock.last_time = point.time;
 }
 

@@ -22,6 +22,8 @@ class Preparer {
 
   /// Whether the sample's series has been observed at this time or later.
   bool has_passed(Index sample, double time) const;
+  /// When the sample's series was first observed; no_value if it has not been.
+  double first_time(Index sample) const { return clocks_[plan_.samples[sample].series].first_time; }
   /// The input is one of the engine's. Of two changes at one time, that with the higher `order` stands.
   void change_input(const InputChange& change, std::uint64_t order);
 
@@ -49,6 +51,7 @@ class Preparer {
     std::span<Measured> species;
   };
   struct Clock {
+    double first_time = no_value;
     double last_time = -std::numeric_limits<double>::infinity();
     double longest_step = 0;
     std::uint64_t steps = 0;

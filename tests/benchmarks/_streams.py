@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +14,11 @@ import zmq
 
 from tests.benchmarks._trial import RECORDING, SETTINGS, TABLE, Timing, Trial
 from tests.benchmarks.live import stream
-from tests.browser.page import GRAPH, Page, start_monitor
+from tests.browser.chromium import Chromium
+from tests.browser.page import start_monitor
 from tests.cli.live import Engine, eventually
 from tests.measure import KINETRACE, ROOT, main_thread_cpu_s, peak_mib, run
 
-#: From scratch, as Arrange starts.
-COSE = "{name: 'cose', animate: false, randomize: true}"
 PYTHON_SEND = f"""
 import json, sys, time, zlib
 sys.path.insert(0, {str(ROOT / "adapters/python/client")!r})
@@ -115,38 +114,22 @@ def follow_export(trial: Trial, engine: Engine) -> list[Timing]:
                    percentile_99(list(np.diff(spent_s))))]
 
 
-def page_cpu_s(page: Page, action: Callable[[], object]) -> float:
-    """Of the page's process, with the drawing of the next two frames."""
-    def spent_s() -> float:
-        metrics = page.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-        return float(next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime"))
-
-    before_s = spent_s()
-    action()
-    page.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-    return spent_s() - before_s
-
-
-def show_run(address: str, monitor_pid: int) -> list[Timing]:
+def show_run(address: str, monitor_pid: int) -> Timing:
     def reload() -> None:
         page.driver.refresh()
-        eventually(lambda: page.count(".canvas canvas"))
+        eventually(lambda: page.count("#threshold"))
 
-    page = Page(Path.cwd())
+    page = Chromium(Path.cwd())
     try:
         page.driver.set_script_timeout(600)
-        page.open(address)
-        page.driver.execute_cdp_cmd("Performance.enable", {})
-        opening_s = page_cpu_s(page, reload)
-        redraws_s = [page_cpu_s(page, lambda: page.enter("#threshold", threshold))
+        page.open(address, "tab=Network")
+        opening_s = page.cpu_s(reload)
+        redraws_s = [page.cpu_s(lambda: page.enter("#threshold", threshold))
                      for threshold in (0.4, 0.3, 0.2, 0.1, 0.05)]
         shown_s = main_thread_cpu_s(monitor_pid) + opening_s + sum(redraws_s)
-        own_s = page_cpu_s(page, lambda: page.press("Arrange"))
-        cose_s = page_cpu_s(page, lambda: page.run(f"{GRAPH}.layout({COSE}).run()"))
     finally:
-        page.driver.quit()
-    peak = peak_mib(monitor_pid)
-    return [Timing(shown_s, peak, None, percentile_99(redraws_s)), Timing(own_s, peak, cose_s)]
+        page.quit()
+    return Timing(shown_s, peak_mib(monitor_pid), None, percentile_99(redraws_s))
 
 
 def watch(trial: Trial) -> Iterator[Timing]:
@@ -158,4 +141,4 @@ def watch(trial: Trial) -> Iterator[Timing]:
         time.sleep(0.3)
         engine.kill()
         yield from watched
-        yield from show_run(address, monitor_pid)
+        yield show_run(address, monitor_pid)

@@ -18,7 +18,7 @@ JOBS: dict[str, tuple[list[str], Callable[[Trial], Iterable[Outcome]]]] = {
     "library": (["library"], lambda trial: [_files.library(trial)]),
     "infer": (["`infer`"], lambda trial: [_files.infer(trial)]),
     "serve": (["`serve`", "`replay`"], _streams.serve),
-    "watch": (["`watch`, start", "`watch`, more frames", "`monitor`", "`monitor`, Arrange"], _streams.watch),
+    "watch": (["`watch`, start", "`watch`, more frames", "`monitor`"], _streams.watch),
     "convert": (["`convert`"], lambda trial: [_files.convert(trial)]),
     "latent": (["`latent`"], lambda trial: [_files.latent(trial)]),
     "pathway": (["`pathway`"], lambda trial: [_files.pathway(trial)]),

@@ -1,18 +1,27 @@
-"""The page in headless Chromium, for tests and benchmarks."""
-import os
-import shutil
+"""The page in a headless browser, for tests and benchmarks."""
+import abc
+import base64
+import subprocess
 from pathlib import Path
 from typing import Any
-
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 
 from tests.cli.live import Engine, eventually
 
 LAPTOP = (1366, 768)
-QUIET_FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-               "--disable-background-networking", "--disable-component-update", "--hide-scrollbars")
-GRAPH = "document.querySelector('.canvas')._cyreg.cy"
+#: The points of a chart's marks, read back through its axes' ticks. For linear axes.
+READ_MARKS = r"""
+const [chart, style, name] = [document.querySelector(arguments[0]), arguments[1], arguments[2]];
+const scale = (axis, side) => {
+  const ticks = [...chart.querySelectorAll(`g.${axis}`)].map((tick) =>
+    [tick.transform.baseVal[0].matrix[side], Number(tick.textContent.replaceAll(",", ""))]);
+  const [[p, u], [q, v]] = [ticks[0], ticks.at(-1)];
+  return (pixel) => u + (pixel - p) * (v - u) / (q - p);
+};
+const [x, y] = [scale("x", "e"), scale("y", "f")];
+return [...chart.querySelectorAll(`path.${style}`)].filter((path) => !name || path.dataset.name === name)
+  .flatMap((path) => [...path.getAttribute("d").matchAll(/[ML](\S+) ([-\d.]+)/g)])
+  .map(([, left, top]) => [x(left), y(top)]);
+"""
 
 
 def start_monitor(engine: Engine, port: object = 0) -> str:
@@ -22,30 +31,39 @@ def start_monitor(engine: Engine, port: object = 0) -> str:
     return monitor.stdout.readline().strip()
 
 
-class Page:
+class Page(abc.ABC):
+    """What any browser can do. Downloads go into `downloads`."""
+
     def __init__(self, downloads: Path) -> None:
-        options: Any = webdriver.ChromeOptions()
-        for flag in QUIET_FLAGS + (("--no-sandbox",) if os.geteuid() == 0 else ()):
-            options.add_argument(flag)
-        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
         self.downloads = downloads
-        service = Service(str(shutil.which("chromedriver")))
-        self.driver: Any = webdriver.Chrome(service=service, options=options)
-        self.resize(*LAPTOP)
 
-    def resize(self, width: int, height: int, scale: float = 1) -> None:
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": width, "height": height, "deviceScaleFactor": scale, "mobile": False})
+    @abc.abstractmethod
+    def go(self, url: str) -> None: ...
 
-    def open(self, where: "str | Path") -> None:
-        self.driver.get(where.resolve().as_uri() if isinstance(where, Path) else where)
+    @abc.abstractmethod
+    def run(self, script: str, *arguments: object) -> Any: ...
 
-    def run(self, script: str, *arguments: object) -> Any:
-        return self.driver.execute_script(script, *arguments)
+    @abc.abstractmethod
+    def click(self, selector: str) -> None:
+        """With the mouse."""
+
+    @abc.abstractmethod
+    def pdf(self) -> str:
+        """In base 64."""
+
+    @abc.abstractmethod
+    def quit(self) -> None: ...
+
+    def open(self, where: "str | Path", choices: str = "") -> None:
+        self.go("about:blank")
+        self.go(f"{where.resolve().as_uri() if isinstance(where, Path) else where}#{choices}")
 
     def text(self, selector: str = "body") -> str:
-        return str(self.run("return document.querySelector(arguments[0])?.innerText ?? ''", selector))
+        return "\n".join(self.texts(selector)).replace("\xa0", " ")
+
+    def texts(self, selector: str) -> list[str]:
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText ?? e.textContent)"
+        return list(self.run(script, selector))
 
     def count(self, selector: str) -> int:
         return int(self.run("return document.querySelectorAll(arguments[0]).length", selector))
@@ -56,51 +74,59 @@ class Page:
         except AssertionError:
             raise AssertionError(f"{text!r} is not in {self.text(selector)!r}") from None
 
-    def find(self, selector: str) -> Any:
-        return self.driver.find_element("css selector", selector)
-
     def press(self, label: str, within: str = "body") -> None:
-        self.run("""[...document.querySelectorAll(arguments[1] + ' button')]
-                    .find((button) => button.textContent === arguments[0]).click()""", label, within)
+        """The first button whose text begins like this, once there is one."""
+        eventually(lambda: self.run("""
+            const button = [...document.querySelectorAll(arguments[1] + ' button')]
+                .find((one) => one.textContent.startsWith(arguments[0]));
+            button?.click();
+            return !!button""", label, within))
 
     def enter(self, selector: str, value: object) -> None:
         self.run("""const input = document.querySelector(arguments[0]);
                     input.value = arguments[1];
                     input.dispatchEvent(new Event('input'))""", selector, value)
 
-    def edges(self) -> set[tuple[str, str]]:
+    def choose(self, menu: str, option: str) -> None:
+        """The first option that begins like this, once there is one."""
+        eventually(lambda: self.run("""
+            const menu = document.querySelector(`select[name="${arguments[0]}"]`);
+            const option = [...menu?.options ?? []].find(({text}) => text.startsWith(arguments[1]));
+            if (option) option.selected = true, menu.dispatchEvent(new Event('change'));
+            return !!option""", menu, option))
+
+    def edges(self, selector: str = ".edge") -> set[tuple[str, str]]:
         """The edges that are drawn."""
-        ends = self.run(f"return {GRAPH}.edges().map(e => [e.source(), e.target()].map(n => n.data('name')))")
-        return {(source, target) for source, target in ends}
+        script = "return [...document.querySelectorAll(arguments[0])].map(({dataset}) => ({...dataset}))"
+        return {(ends["source"], ends["target"]) for ends in self.run(script, selector)}
 
     def positions(self) -> dict[str, list[float]]:
-        places = self.run(f"return {GRAPH}.nodes().map((n) => [n.data('name'), Object.values(n.position())])")
-        return dict(places)
+        """Of the network's nodes."""
+        return dict(self.run("""return [...document.querySelectorAll('.node')].map((node) =>
+            [node.dataset.name, ['e', 'f'].map((side) => node.transform.baseVal[0].matrix[side])])"""))
 
-    def click_edge(self, source: str, target: str) -> None:
-        """With the mouse, on the canvas."""
-        x, y = self.run(f"""
-            const box = document.querySelector('.canvas').getBoundingClientRect();
-            const at = {GRAPH}.edges().filter((e) => e.data('title') === arguments[0]).renderedMidpoint();
-            return [box.left + at.x, box.top + at.y]""", f"{source} to {target}")
-        self.click_at(x, y)
+    def marks(self, title: str, style: str, name: str = "") -> list[list[float]]:
+        """The x and y of what a chart draws in one style, such as "line" or "points"."""
+        chart = f".plot > svg[aria-label='{title}']"
+        eventually(lambda: self.count(f"{chart} path.{style}"))
+        return list(self.run(READ_MARKS, chart, style, name))
 
-    def click_at(self, x: float, y: float) -> None:
-        for kind in ("mouseMoved", "mousePressed", "mouseReleased"):
-            self.driver.execute_cdp_cmd("Input.dispatchMouseEvent",
-                                        {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1})
-
-    def save(self, label: str, within: str) -> bytes:
-        """Clicks "SVG" or "PNG" and returns the file. Chromium blocks repeated downloads without a click."""
-        box = self.find(f"{within} [title='Save as {label}']").rect
-        self.click_at(box["x"] + 4, box["y"] + 4)
-        pattern = f"*.{label.lower()}"
-        eventually(lambda: any(file.stat().st_size for file in self.downloads.glob(pattern)))
-        (file,) = self.downloads.glob(pattern)
+    def download(self, selector: str, ending: str) -> bytes:
+        """Clicks, and returns the file. Chromium blocks repeated downloads without a real click."""
+        self.click(selector)
+        # Firefox holds the name with an empty file until the download is whole.
+        eventually(lambda: any(file.stat().st_size for file in self.downloads.glob(f"*{ending}")))
+        (file,) = self.downloads.glob(f"*{ending}")
         data = file.read_bytes()
         file.unlink()
         return data
 
-    def errors(self) -> list[str]:
-        """What the console has reported since the last call."""
-        return [entry["message"] for entry in self.driver.get_log("browser")]
+    def save(self, kind: str, within: str) -> bytes:
+        """`kind` is "SVG" or "PNG"."""
+        return self.download(f"{within} [title='Save as {kind}']", f".{kind.lower()}")
+
+    def printed(self) -> list[str]:
+        """The text of each printed page."""
+        pdf = base64.b64decode(self.pdf())
+        text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True).stdout
+        return text.decode().split("\f")[:-1]

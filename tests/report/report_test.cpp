@@ -60,9 +60,44 @@ TEST_CASE("rounded numbers are those of printf, also at ties and powers of ten")
 }
 
 TEST_CASE("a thinned curve keeps its last point") {
-  const json group = json::parse(results_json(results_at(Tempo::step, 1, 10), {1, 4}))["groups"][0];
+  const json group = json::parse(results_json(results_at(Tempo::step, 1, 25), {1, 10}))["groups"][0];
   CHECK(group["edges"].size() == 1);
-  CHECK(group["curves"][0]["time"] == json({1, 4, 7, 10}));
+  CHECK(group["curves"][0]["time"] == json({1, 4, 7, 10, 13, 16, 19, 22, 25}));
+}
+
+TEST_CASE("short curves are whole, and too many species lose theirs instead") {
+  GroupResults group{.names = {std::vector<std::string>(100, "site"), {}, {"series"}}};
+  for (int time = 0; time < 10; ++time) {
+    for (Index species = 0; species < 100; ++species)
+      group.results.states.push_back({0, species, 1.0 * time, 1, 0.1});
+  }
+  const json curves = json::parse(curves_json(group, {.most_states = 100}));
+  CHECK(curves.size() == 20);
+  CHECK(curves.back()["time"].size() == 10);
+}
+
+TEST_CASE("the monitor forgets the states that an exclusion has taken away") {
+  for (const auto& [first, last] : {std::pair(1, 3), std::pair(4, 6)}) {
+    monitor::View view("");
+    view.take({.body = results_at(Tempo::refine, 1, 6)});
+    RunResults after = results_at(Tempo::refine, first, last);
+    after.frames = 6;
+    after.setup.exclusions.emplace_back();
+    view.take({.body = after});
+    CHECK(json::parse(view.curves(0, 0))[0]["time"] == json({first, first + 1, last}));
+  }
+}
+
+TEST_CASE("the monitor keeps the prior and the wells' readings, which steps do not bring") {
+  monitor::View view("");
+  RunResults refined = results_at(Tempo::refine, 1, 2);
+  refined.setup = {.prior = {{0, 1, 0.5, -1}},
+                   .readings = {{3, 1, 0, 7}, {3, 1, 1, no_value, Flag::saturated}}};
+  view.take({.body = refined});
+  view.take({.body = results_at(Tempo::step, 9, 9)});
+  CHECK(json::parse(view.state(0))["update"]["prior"] == json::parse("[[0,1,-1]]"));
+  CHECK(json::parse(view.wells()) ==
+        json::parse(R"([{"sample":3,"channel":1,"time":[0,1],"value":[7,null],"flags":"os"}])"));
 }
 
 TEST_CASE("of very many series only the first have curves, and those are whole") {

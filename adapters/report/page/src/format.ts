@@ -80,6 +80,6 @@ export class Clock {
   span(from: number | null, to: number | null): string {
     if (from === null) return to === null ? "throughout" : `until ${this.text(to)}`;
     if (from === to) return `at ${this.text(from)}`;
-    return `from ${this.text(from)} ${to === null ? "on" : `to ${this.text(to)}`}`;
+    return `from ${this.text(from)} ${to === null ? "on" : `to ${this.text(to).replace(/^time./, "")}`}`;
   }
 }

@@ -38,5 +38,7 @@ export function CurveChart({ species, shown, wells, heading, height, ...options 
   const legend = [...treatmentLegend(shown), ...markLegend([plot])];
   const caption =
     options.until === undefined ? curveCaption : `Readings until ${run.clock.text(options.until)}.`;
+  if (!run.live && curves.length === 0)
+    return <p class="note">{species} has no curves in this report. See states.csv.</p>;
   return <Chart title={run.titleOf(species)} {...{ heading, plot, legend, caption, height }} bare />;
 }

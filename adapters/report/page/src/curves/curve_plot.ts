@@ -31,7 +31,7 @@ export const curveCaption =
   "Points: readings. Line: estimated level, the mean of the replicates. Band: its 90% interval. " +
   "Dashed: forecast. Points and bands are left out where they would hide the lines.";
 
-function samplesOf(run: Run, treatments: Iterable<Treatment>): number[] {
+export function samplesOf(run: Run, treatments: Iterable<Treatment>): number[] {
   return [...treatments].flatMap(({ series }) => series.flatMap((name) => run.samplesOf.get(name) ?? []));
 }
 
@@ -148,7 +148,13 @@ export function treatmentLegend(shown: Coloured): LegendEntry[] {
 
 export function markLegend(plots: Plot[]): LegendEntry[] {
   const excluded = unique(plots.flatMap(({ spans = [] }) => spans.map(({ label }) => label)));
-  const isSaturated = plots.some(({ flags }) => flags?.length);
+  return marksKey(
+    excluded,
+    plots.some(({ flags }) => flags?.length),
+  );
+}
+
+export function marksKey(excluded: string[], isSaturated: boolean): LegendEntry[] {
   return [
     ...excluded.map((label) => ({ label, key: boxKey(colours.flag, 0.2) })),
     ...(isSaturated

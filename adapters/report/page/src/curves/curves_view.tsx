@@ -11,14 +11,16 @@ import { type Run, useRun } from "../state/run";
 import { Button, NotFound, Panel, useSearch, useToggle } from "../ui/controls";
 import { useMore } from "../ui/more";
 import { CurveChart, useSaturatedWells } from "./curve_chart";
-import { type Coloured, curveCaption, exclusionSpans, markLegend } from "./curve_plot";
+import { type Coloured, curveCaption, exclusionText, marksKey, samplesOf } from "./curve_plot";
 import { SpeciesCurves } from "./species_curves";
 import { firstTreatments, treatmentColours } from "./treatment_colours";
 
 /** The legend, in which each treatment can be switched on and off. */
 function TreatmentChooser({ shown }: { shown: Coloured }) {
   const { treatments } = useRun();
-  const [listed, more] = useMore(treatments.length, Math.max(24, Math.min(shown.size, 48)), 0);
+  const hidden = treatments.filter((one) => !shown.has(one));
+  const [listed, more] = useMore(hidden.length, 12, 0);
+  const offered = new Set(hidden.slice(0, listed));
   const show = (wanted: (index: number) => boolean) =>
     adjust({ show: [...treatments.keys()].filter(wanted).join("-") });
   return (
@@ -27,7 +29,7 @@ function TreatmentChooser({ shown }: { shown: Coloured }) {
         const colour = shown.get(treatment);
         const toggle = () => show((other) => shown.has(treatments[other] ?? treatment) !== (other === index));
         return (
-          (index < listed || colour) && (
+          (colour || offered.has(treatment)) && (
             <button type="button" key={treatment.label} aria-pressed={!!colour} onClick={toggle}>
               <Key>{lineKey(colour ?? colours.grid, undefined, 3)}</Key>
               {treatment.label}
@@ -63,9 +65,16 @@ export function CurvesView() {
   const [search, searchBox] = useSearch(() => found[0] !== undefined && choose({ species: found[0] }));
   const found = species.filter((name) => matches(name, search));
   const [count, more] = useMore(found.length, 12, mostPrintedCharts);
-  const times = rising(useCurves(species[0] ?? "").flatMap(({ time }) => time));
+  const firstCurves = useCurves(species[0] ?? "");
+  const times = rising(firstCurves.flatMap(({ time }) => time));
   const [logX, logXBox] = useToggle("logtime", "Log time", isUneven(times));
-  const [logY, logYBox] = useToggle("loglevel", "Log level", false);
+  const isIntensity =
+    run.description?.instrument === "mass_spectrometer" && !run.setup.scale && !run.group.kinases?.length;
+  const [logY, logYBox] = useToggle(
+    "loglevel",
+    "Log level",
+    isIntensity && firstCurves.every(({ mean }) => mean.every((level) => (level ?? 1) > 0)),
+  );
   const wells = useSaturatedWells();
 
   const opened = choices.get("species");
@@ -82,18 +91,13 @@ export function CurvesView() {
     ? treatments.filter((_, index) => picked.includes(`${index}`))
     : firstTreatments(treatments);
   const shown = treatmentColours(chosen, treatments);
-  const saturated = wells.some(({ flags }) => flags.includes("s")) ? [{ x: 0, colour: "" }] : [];
-  const marks = {
-    lines: [],
-    xLabel: "",
-    yLabel: "",
-    spans: exclusionSpans(run, run.setup.exclusions),
-    flags: saturated,
-  };
+  const samples = samplesOf(run, chosen);
+  const saturated = wells.some(({ sample, flags }) => flags.includes("s") && samples.includes(sample));
+  const excluded = run.exclusionsOf(samples).map((one) => exclusionText(run, one));
   return (
     <Panel name="curves" tools={[searchBox, logXBox, logYBox]}>
       <TreatmentChooser shown={shown} />
-      <Legend entries={markLegend([marks])} />
+      <Legend entries={marksKey(excluded, saturated)} />
       {found.length === 0 && <NotFound search={search} />}
       <div class={found.length <= 4 ? "charts few" : "charts"}>
         {found.slice(0, count).map((name) => (

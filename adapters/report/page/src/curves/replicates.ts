@@ -1,12 +1,10 @@
 // The curves of a treatment's replicates, joined into one.
 import type { Point } from "../figure/plot";
-import { mean, rising } from "../lists";
+import { extent, mean, rising } from "../lists";
 import type { Curve } from "../model";
 
 /** Half the width of a 90% interval, in standard deviations. */
 export const z90 = 1.645;
-/** With more distinct times, the replicates are taken to be read one after another in the same cycles. */
-const mostSharedTimes = 40;
 
 type Estimate = { level: number; sd: number };
 
@@ -37,10 +35,12 @@ export function joined(curves: Curve[], isPositive: boolean): Point[] {
     (best, { time }) => (time.length > best.length ? time : best),
     [] as number[],
   );
-  const all = rising(curves.flatMap(({ time }) => time));
-  const isShared = all.length <= Math.min(mostSharedTimes, 2 * longest.length);
-  const times = isShared ? all : longest;
-  const slack = isShared ? 0 : (longest[1] ?? 0) - (longest[0] ?? 0);
+  const [step] = extent(longest.slice(1).map((time, index) => time - (longest[index] ?? 0)));
+  // Wells are read one after another, so times that are closer than a replicate's own count as one.
+  const slack = Number.isFinite(step) ? 0.95 * step : 0;
+  const times: number[] = [];
+  for (const time of rising(curves.flatMap((curve) => curve.time)))
+    if (time >= (times.at(-1) ?? -Infinity) + slack) times.push(time);
   const estimates = curves.map((curve) => estimatesAt(curve, times, slack));
   return times.flatMap((x, index) => {
     const here = estimates.flatMap((own) => own[index] ?? []);

@@ -44,7 +44,7 @@ function marksOf({ name, colour, style, points }: Line, x: Axis, y: Axis): [Comp
       d={each("h0.01")}
       {...stroke}
       stroke-linecap="round"
-      stroke-width={points.length > 60 ? 2.4 : 4.6}
+      stroke-width={points.length > 150 ? 2.4 : points.length > 50 ? 3.4 : 4.6}
       opacity={0.75}
     />
   );
@@ -56,7 +56,7 @@ function marksOf({ name, colour, style, points }: Line, x: Axis, y: Axis): [Comp
       {...stroke}
       stroke-width={style === "thin" ? 0.7 : style === "forecast" ? 1.2 : 1.8}
       stroke-dasharray={style === "dashed" || style === "forecast" ? "5 4" : undefined}
-      opacity={style === "thin" ? 0.45 : 1}
+      opacity={style !== "thin" ? 1 : points.length > 100 ? 0.22 : 0.5}
     />
   );
   return style === "thin" ? [line, null] : [interval, [line, style === "line_and_points" && dots()]];

@@ -46,7 +46,7 @@ export function Legend({ entries }: { entries: LegendEntry[] }) {
             {label}
           </span>
         ) : (
-          <b>{label}</b>
+          [<i />, <b>{label}</b>]
         ),
       )}
     </div>

@@ -55,7 +55,7 @@ export function pointsOf(xs: Numbers, ys: Numbers, lows: Numbers = [], highs: Nu
 export function isUneven(times: number[]): boolean {
   const [first = 0, last = 0] = [times[0], times.at(-1)];
   const middle = times[Math.floor((times.length - 1) / 2)] ?? 0;
-  return times.length >= 4 && times.length <= 40 && middle - first < 0.15 * (last - first);
+  return times.length >= 4 && times.length <= 40 && middle - first <= 0.25 * (last - first);
 }
 
 /** Traces with one name share a colour and an entry in the legend. */

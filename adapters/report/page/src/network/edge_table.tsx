@@ -4,7 +4,16 @@ import { choose } from "../state/choices";
 import { useRun } from "../state/run";
 import { Bar, Button } from "../ui/controls";
 import { type Column, Table } from "../ui/table";
-import { edgeColour, edgeKey, edgeText, isEngine, measureOf, priorOf, supportWords } from "./edges";
+import {
+  edgeColour,
+  edgeKey,
+  edgeText,
+  isEngine,
+  measureOf,
+  priorOf,
+  standingOf,
+  supportWords,
+} from "./edges";
 
 export function select(source: string | null, target: string | null): void {
   choose({ tab: "Network", source, target });
@@ -38,8 +47,10 @@ export function EdgeTable({ edges, step, full, open = select }: Props) {
     { title: measureOf(run), cell: (edge) => <ProbabilityBar edge={edge} /> },
   ];
   if (full && isEngine(run))
-    columns.push({ title: "evidence", cell: ({ support }) => supportWords[support] });
-  if (full && prior.size > 0)
-    columns.push({ title: "prior", cell: (edge) => (prior.has(edgeKey(edge)) ? "kept" : "new") });
+    columns.push({
+      title: "evidence",
+      cell: ({ support }) => <span class="whole">{supportWords[support]}</span>,
+    });
+  if (full && prior.size > 0) columns.push({ title: "prior", cell: (edge) => standingOf(run, prior, edge) });
   return <Table rows={edges} id={edgeKey} {...{ columns, step }} />;
 }

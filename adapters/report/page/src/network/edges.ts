@@ -38,9 +38,9 @@ export function measureOf(run: Run): string {
 }
 
 export const supportWords = {
-  perturbed: "a treatment of the source",
+  perturbed: "source perturbed",
   timing: "timing only",
-  prior: "mostly the prior",
+  prior: "mostly prior",
 };
 
 /** The networks of this group that the monitor saw, oldest first. */
@@ -73,6 +73,12 @@ export function priorOf(run: Run): Map<string, Ends> {
     return { source: names[source] ?? "", target: names[target] ?? "" };
   });
   return new Map(prior.map((ends) => [edgeKey(ends), ends]));
+}
+
+/** Empty without a prior, and for an edge from an input that the prior does not have: few priors list those. */
+export function standingOf(run: Run, prior: Map<string, Ends>, edge: Ends): "kept" | "new" | "" {
+  if (prior.has(edgeKey(edge))) return "kept";
+  return prior.size > 0 && !run.group.inputs.includes(edge.source) ? "new" : "";
 }
 
 /** The inputs that are known to block this species. */

@@ -5,8 +5,8 @@ import type { Edge } from "../model";
 import { nodeHeight } from "./layout";
 
 export const nodeLooks = {
-  ligand: { words: "stimulus", fill: "#cfeee2", stroke: "#00835f", rx: 12 },
-  inhibitor: { words: "inhibitor", fill: "#fde3d5", stroke: "#b5460f", rx: 12 },
+  ligand: { words: "stimulus", fill: "#cfeee2", stroke: "#00835f", rx: 14 },
+  inhibitor: { words: "inhibitor", fill: "#fde3d5", stroke: "#b5460f", rx: 14 },
   measured: { words: "measured", fill: "#e9f0f6", stroke: "#4a6072", rx: 3 },
   unmeasured: { words: "not measured", fill: "#ffffff", stroke: "#8896a1", rx: 3 },
 };
@@ -54,21 +54,21 @@ export function Blocked({ x, y }: Point) {
 
 const at = ({ x, y }: Point) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
-/** A smooth line near the points, which stops `gap` short of the last. */
-export function routePath(points: Point[], gap = 0): string {
-  const [first, before, last] = [points[0], points.at(-2), points.at(-1)];
-  if (!first || !before || !last) return "";
-  const short = Math.min(0.9, gap / (Math.hypot(last.x - before.x, last.y - before.y) || 1));
-  const between = (a: Point, b: Point, share: number) => ({
-    x: a.x + share * (b.x - a.x),
-    y: a.y + share * (b.y - a.y),
+/** Straight through each layer and curved between them. It stops `gap` short of the last point. */
+export function routePath(points: Point[], sideways: boolean, gap = 0): string {
+  const steps = points.map((point, index) => {
+    const last = points[index - 1];
+    if (!last) return `M${at(point)}`;
+    if (index === points.length - 1) {
+      const short = (axis: "x" | "y") => point[axis] - gap * Math.sign(point[axis] - last[axis]);
+      return `L${at({ x: short("x"), y: short("y") })}`;
+    }
+    const middle = sideways ? { x: (last.x + point.x) / 2 } : { y: (last.y + point.y) / 2 };
+    return index % 2
+      ? `L${at(point)}`
+      : `C${at({ ...last, ...middle })} ${at({ ...point, ...middle })} ${at(point)}`;
   });
-  const end = between(last, before, short);
-  const bends = points.slice(1, -1).map((point, index, inner) => {
-    const next = inner[index + 1];
-    return `Q${at(point)} ${at(next ? between(point, next, 0.5) : end)}`;
-  });
-  return `M${at(first)}${bends.join("") || `L${at(end)}`}`;
+  return steps.join("");
 }
 
 interface ArrowProps {
@@ -83,7 +83,8 @@ interface ArrowProps {
 export function Arrow({ points, colour, width, blunt, dash }: ArrowProps) {
   const [before, last] = [points.at(-2), points.at(-1)];
   if (!before || !last) return null;
-  const head = 5 + 1.4 * width;
+  const sideways = before.y === last.y;
+  const head = 5 + 1.3 * width;
   const angle = (Math.atan2(last.y - before.y, last.x - before.x) * 180) / Math.PI;
   const tip = blunt
     ? `M-3 ${-0.6 * head}v${1.2 * head}h-2.4v${-1.2 * head}Z`
@@ -91,7 +92,7 @@ export function Arrow({ points, colour, width, blunt, dash }: ArrowProps) {
   return (
     <>
       <path
-        d={routePath(points, blunt ? 4 : head)}
+        d={routePath(points, sideways, blunt ? 4 : head)}
         fill="none"
         stroke={colour}
         stroke-width={width}

@@ -1,11 +1,11 @@
 import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
 import { count, listed, matches, plainName } from "../format";
-import { unique } from "../lists";
+import { groupBy, unique } from "../lists";
 import type { Edge } from "../model";
-import { adjust, useChoices } from "../state/choices";
+import { adjust, chosenIndex, useChoices } from "../state/choices";
 import { type Run, useRun } from "../state/run";
-import { Button, NotFound, Panel, useSearch, useToggle } from "../ui/controls";
+import { Button, Menu, NotFound, Panel, useSearch, useToggle } from "../ui/controls";
 import { Sentences } from "../ui/table";
 import { EdgeTable, select } from "./edge_table";
 import { believedAt, edgeKey, history, isEngine, measureOf, priorOf, usualThreshold } from "./edges";
@@ -13,7 +13,9 @@ import { EdgePanel, SpeciesPanel } from "./evidence";
 import { Pathway } from "./pathway";
 
 /** More than this cannot be read. Search and selection reach the rest. */
-const mostDrawn = 80;
+const mostDrawn = 60;
+/** Where there are too many edges, so many of each input are drawn. */
+const mostOfInput = 3;
 const mostAtFocus = 30;
 const timeSteps = 200;
 
@@ -67,6 +69,18 @@ function usePast(run: Run): [number | undefined, ComponentChild] {
   return [time, slider];
 }
 
+function surest(likely: Edge[], inputs: string[], isMarked: (edge: Edge) => boolean): Edge[] {
+  if (likely.length <= mostDrawn) return likely;
+  const bySource = groupBy(likely, ({ source }) => source);
+  const crowding = new Set(inputs.flatMap((input) => bySource.get(input)?.slice(mostOfInput) ?? []));
+  const hasOthers = likely.length - crowding.size >= mostDrawn / 3;
+  const first = likely.filter((edge) => !hasOthers || !crowding.has(edge)).slice(0, mostDrawn);
+  return [
+    ...first,
+    ...likely.filter((edge) => isMarked(edge) && !first.includes(edge)).slice(0, mostAtFocus),
+  ];
+}
+
 function captionOf(run: Run, likely: Edge[], drawn: Edge[], threshold: number): string {
   const all = count(likely.length, "edge");
   const which = isEngine(run)
@@ -74,7 +88,7 @@ function captionOf(run: Run, likely: Edge[], drawn: Edge[], threshold: number): 
     : `The ${all} of network.sif`;
   const part =
     drawn.length < likely.length
-      ? `, of which ${drawn.length} are drawn: the surest, and those of what is found or selected`
+      ? `, of which ${drawn.length} are drawn: the surest${run.group.inputs.length > 0 ? " (with few of each input)" : ""}, and those of what is found or selected`
       : "";
   return `${which}${part}. A thicker edge has a higher ${measureOf(run)}.`;
 }
@@ -104,10 +118,7 @@ export function NetworkView() {
   const marked = new Set([...found, ...(selected === null ? [] : [selected])]);
   const isMarked = (edge: Edge) =>
     marked.has(edge.source) || marked.has(edge.target) || marked.has(edgeKey(edge));
-  const drawn = [
-    ...likely.slice(0, mostDrawn),
-    ...likely.slice(mostDrawn).filter(isMarked).slice(0, mostAtFocus),
-  ];
+  const drawn = surest(likely, group.inputs, isMarked);
   const linked = new Set(likely.flatMap((edge) => [edge.source, edge.target]));
 
   const prior = useMemo(() => priorOf(run), [run]);
@@ -120,7 +131,16 @@ export function NetworkView() {
     "Dropped prior edges",
     drawable.length <= mostAtFocus,
   );
-  const [sideways, sidewaysBox] = useToggle("sideways", "Sideways", false);
+  const direction = chosenIndex(choices.get("direction"), 3);
+  const sideways = [undefined, false, true][direction];
+  const directionMenu = (
+    <Menu
+      label="Direction"
+      options={["to fit", "down", "across"]}
+      chosen={direction}
+      choose={(index) => adjust({ direction: `${index}` })}
+    />
+  );
   const [enlarged, enlargedBox] = useToggle("enlarged", "Full size", false);
 
   const unlinked = (search ? found : group.species).filter((name) => !linked.has(name));
@@ -133,12 +153,13 @@ export function NetworkView() {
     thresholdSlider,
     isEngine(run) && group.inputs.length > 0 && inputsBox,
     drawable.length > 0 && droppedBox,
-    sidewaysBox,
+    directionMenu,
     enlargedBox,
   ];
   return (
     <div class="beside">
       <Panel name="network" tools={tools}>
+        {timeSlider}
         {search && found.length === 0 && <NotFound search={search} />}
         {until !== undefined && (
           <p class="warning">
@@ -170,7 +191,6 @@ export function NetworkView() {
         {drawn.length > 0 && unlinked.length > 0 && (
           <p class="note">Without such an edge: {listed(unlinked.map(plainName), 12)}.</p>
         )}
-        {timeSlider}
       </Panel>
       <aside>
         {source !== null && target !== null && <EdgePanel {...{ source, target, edges, until }} />}

@@ -18,6 +18,7 @@ import {
   isEngine,
   notesOf,
   priorOf,
+  standingOf,
   supportWords,
 } from "./edges";
 import { layOut, nodeHeight } from "./layout";
@@ -34,11 +35,17 @@ import {
 
 interface Node {
   name: string;
-  label: string;
+  lines: string[];
   width: number;
   kind: NodeKind;
   isLigand: boolean;
   isBlocked: boolean;
+}
+
+/** A long name takes two lines: a protein above its site, or a drug's target above "inhibitor". */
+function linesOf(name: string): string[] {
+  const parts = name.length > 7 && (/^(.+) (inhibitor)$/.exec(name) ?? /^(.+?)[_ :](.+)$/.exec(name));
+  return (parts ? parts.slice(1) : [name]).map((line) => shortened(line, 22));
 }
 
 function nodesOf(run: Run, names: string[]): Node[] {
@@ -55,12 +62,12 @@ function nodesOf(run: Run, names: string[]): Node[] {
     return measured.size === 0 || measured.has(name) ? "measured" : "unmeasured";
   };
   return names.map((name) => {
-    const [label, kind] = [shortened(plainName(name), 24), kindOf(name)];
+    const [lines, kind] = [linesOf(plainName(name)), kindOf(name)];
     return {
       name,
-      label,
+      lines,
       kind,
-      width: Math.max(40, textWidth(label) + 18),
+      width: Math.max(40, ...lines.map((line) => textWidth(line, lines.length > 1 ? 11 : 12) + 18)),
       isLigand: kind === "ligand",
       isBlocked: blocked.has(name),
     };
@@ -82,11 +89,11 @@ function legendOf(
     ...unique(marks.support ? edges.map(({ support }) => support) : [])
       .sort()
       .map((support) => ({
-        label: `evidence: ${supportWords[support]}`,
+        label: supportWords[support],
         key: lineKey(colours.ink, supportDashes[support], 1.8),
       })),
     marks.prior && {
-      label: "new; the others are kept from the prior",
+      label: "new: not in the prior",
       key: lineKey(newColour, undefined, 8),
     },
     marks.dropped && { label: "dropped from the prior", key: lineKey(colours.faint, undefined, 1.2) },
@@ -114,7 +121,8 @@ interface Props {
   dropped: Ends[];
   /** The names of nodes and the keys of edges to highlight. */
   marked: Set<string>;
-  sideways: boolean;
+  /** Undefined leaves it to the width. */
+  sideways: boolean | undefined;
   /** Unshrunk, however wide. */
   enlarged: boolean;
   title: string;
@@ -126,10 +134,9 @@ export function Pathway({ edges, dropped, marked, sideways, enlarged, title, cap
   const run = useRun();
   const prior = useMemo(() => priorOf(run), [run]);
   // The layout depends only on which edges there are, so it stays put while their probabilities change.
-  const links = [
-    ...edges.map(({ source, target }) => ({ source, target, weight: 3 })),
-    ...dropped.map((ends) => ({ ...ends, weight: 1 })),
-  ].sort((a, b) => byName(a.source, b.source) || byName(a.target, b.target));
+  const links = [...edges, ...dropped]
+    .map(({ source, target }) => ({ source, target }))
+    .sort((a, b) => byName(a.source, b.source) || byName(a.target, b.target));
   const nodes = nodesOf(run, unique(links.flatMap(({ source, target }) => [source, target])));
   const layout = useMemo(() => layOut(nodes, links, sideways), [JSON.stringify(links), sideways]);
 
@@ -137,7 +144,7 @@ export function Pathway({ edges, dropped, marked, sideways, enlarged, title, cap
   const near = new Set(edges.filter(touches).flatMap(({ source, target }) => [source, target]));
   const dimming = (isNear: boolean) => (near.size === 0 || isNear ? 1 : 0.3);
   const route = (ends: Ends) => layout.routes.get(edgeKey(ends)) ?? [];
-  const isNew = (edge: Edge) => prior.size > 0 && !prior.has(edgeKey(edge));
+  const isNew = (edge: Edge) => standingOf(run, prior, edge) === "new";
   const content = [
     dropped.map((ends) => (
       <g key={edgeKey(ends)} class="dropped">
@@ -160,7 +167,7 @@ export function Pathway({ edges, dropped, marked, sideways, enlarged, title, cap
         >
           <title>{`${edgeText(edge)}: ${edge.probability.toFixed(2)}`}</title>
           <path
-            d={routePath(route(edge))}
+            d={routePath(route(edge), layout.sideways)}
             fill="none"
             stroke={halo}
             stroke-width={9}
@@ -177,7 +184,7 @@ export function Pathway({ edges, dropped, marked, sideways, enlarged, title, cap
         </g>
       );
     }),
-    nodes.map(({ name, label, kind, width, isBlocked }) => {
+    nodes.map(({ name, lines, kind, width, isBlocked }) => {
       const { x = 0, y = 0 } = layout.centres.get(name) ?? {};
       return (
         <g
@@ -190,12 +197,25 @@ export function Pathway({ edges, dropped, marked, sideways, enlarged, title, cap
         >
           <title>{name}</title>
           {marked.has(name) && (
-            <rect x={-width / 2 - 4} y={-16} width={width + 8} height={32} rx={8} fill={colours.marked} />
+            <rect
+              x={-width / 2 - 4}
+              y={-nodeHeight / 2 - 4}
+              width={width + 8}
+              height={nodeHeight + 8}
+              rx={8}
+              fill={colours.marked}
+            />
           )}
           <NodeShape kind={kind} width={width} />
-          <text y={4} text-anchor="middle">
-            {label}
-          </text>
+          {lines.map((line, index) => (
+            <text
+              y={lines.length > 1 ? 11.5 * index - 2 : 4}
+              font-size={lines.length > 1 ? 11 : 12}
+              text-anchor="middle"
+            >
+              {line}
+            </text>
+          ))}
           {isBlocked && <Blocked x={width / 2 - 1} y={1 - nodeHeight / 2} />}
         </g>
       );
@@ -203,13 +223,13 @@ export function Pathway({ edges, dropped, marked, sideways, enlarged, title, cap
   ];
   const legend = legendOf(nodes, edges, {
     support: isEngine(run),
-    prior: prior.size > 0,
+    prior: edges.some(isNew),
     dropped: dropped.length > 0,
   });
   return (
     <Figure
       drawing={{ ...layout, content }}
-      leastScale={enlarged ? 1 : 0.55}
+      leastScale={enlarged ? 1 : 0.6}
       {...{ title, caption, legend }}
     />
   );

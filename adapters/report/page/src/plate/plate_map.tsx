@@ -91,7 +91,7 @@ export function drawPlate(wells: Well[]): Drawing {
     <g
       transform={`translate(${left} ${top})`}
       text-anchor="middle"
-      font-size={Math.min(13, 0.55 * pitch)}
+      font-size={Math.min(15, 0.55 * pitch)}
       onKeyDown={(event) => walk(event, wells)}
     >
       {Array.from({ length: rows }, (_, row) => (

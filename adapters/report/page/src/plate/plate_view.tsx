@@ -66,6 +66,7 @@ function SampleTable({
   samples: number[];
 }) {
   const run = useRun();
+  const treatmentOf = (sample: number) => treatments.get(sample)?.label ?? run.samples[sample]?.role;
   const columns: Column<number>[] = [
     {
       title: "sample",
@@ -75,7 +76,9 @@ function SampleTable({
         </Button>
       ),
     },
-    { title: "treatment", cell: (sample) => treatments.get(sample)?.label ?? run.samples[sample]?.role },
+    ...(samples.some((sample) => treatmentOf(sample) !== run.sampleName(sample))
+      ? [{ title: "treatment", cell: treatmentOf }]
+      : []),
     ...(run.results.groups.length > 1
       ? [{ title: "group", cell: (sample: number) => run.samples[sample]?.group }]
       : []),
@@ -100,7 +103,11 @@ export function PlateView() {
   const looks = useMemo(() => wellColours(unique(treatments.values())), [treatments]);
   const flags = new Map(run.results.flagged_samples.map((one) => [one.sample, one]));
   const channels = unique(readings.map(({ channel }) => channel));
-  const trace = chosenIndex(choices.get("trace"), channels.length + 1);
+  const trace = chosenIndex(
+    choices.get("trace"),
+    channels.length + 1,
+    looks.legend.length === 0 && channels.length > 0 ? 1 : 0,
+  );
   const lines = useMemo(
     () => sparklines(readings.filter(({ channel }) => channel === channels[trace - 1])),
     [readings, trace],
@@ -183,9 +190,14 @@ export function PlateView() {
       {isPlate ? (
         <Panel name="plate" tools={menu}>
           {[...groupBy(wells, ({ plate }) => plate)].map(([plate, own]) => (
-            <Figure key={plate} title={`Plate ${plate}`.trim()} drawing={drawPlate(own)} legend={legend} />
+            <Figure
+              key={plate}
+              title={/plate/i.test(plate) ? plate : `Plate ${plate}`.trim()}
+              drawing={drawPlate(own)}
+              leastScale={own.length > 96 ? 0.8 : 0}
+              legend={legend}
+            />
           ))}
-          <p class="note hint">Click a well for its readings, or reach it with Tab and the arrow keys.</p>
         </Panel>
       ) : (
         <Panel name="plate" title="Samples">
@@ -193,6 +205,14 @@ export function PlateView() {
         </Panel>
       )}
       <aside>
+        {chosen < 0 && (
+          <Panel name="hint">
+            <p class="note">
+              Click a {isPlate ? "well, or reach it with Tab and the arrow keys," : "sample"} to see its
+              readings.
+            </p>
+          </Panel>
+        )}
         {chosen >= 0 && <SamplePanel key={chosen} sample={chosen} wells={readings} />}
         {isPlate && flags.size > 0 && (
           <Panel title="Flagged readings">

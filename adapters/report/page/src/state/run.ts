@@ -72,9 +72,11 @@ export class Run {
   unitOf(species: string): string {
     if (this.group.kinases?.length) return "activity (log2 change)";
     const measures = { table: "level", plate_reader: "signal", mass_spectrometer: "intensity" };
-    const divided = typeof this.derived.get(species)?.divisor === "number";
-    const measure = divided ? "ratio" : measures[this.description?.instrument ?? "table"];
-    return `${measure} (${this.setup.scale || "as read"})`.replace("ratio (as read)", "ratio");
+    const { instrument = "table", channels = [] } = this.description ?? {};
+    const divisor = channels[this.derived.get(species)?.divisor ?? -1];
+    const measure = measures[instrument] + (divisor === undefined ? "" : ` per ${divisor}`);
+    const scale = this.setup.scale || (instrument !== "table" && "a.u.");
+    return scale ? `${measure} (${scale})` : measure;
   }
 
   exclusionsOf(samples: number[], channels?: number[]): Exclusion[] {
