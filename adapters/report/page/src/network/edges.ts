@@ -1,6 +1,6 @@
 // A group's edges: now, in the past, and against the prior.
 import { colours } from "../figure/colours";
-import { plainName } from "../format";
+import { count, plainName } from "../format";
 import type { Edge, NetworkNotes } from "../model";
 import type { Run } from "../state/run";
 
@@ -30,6 +30,12 @@ export function edgeText(edge: Edge): string {
 /** The engine gives every edge a probability and a support. Other analyses give one network. */
 export function isEngine(run: Run): boolean {
   return run.analysis === "infer";
+}
+
+/** The page is given only the likeliest edges, in round thousands. */
+export function edgeCount({ group }: Run, some: Edge[]): string {
+  const isCut = some.length === group.edges.length && some.length >= 1000 && some.length % 1000 === 0;
+  return `${isCut ? "At least " : ""}${count(some.length, "edge")}`;
 }
 
 /** What an edge's number between 0 and 1 is. */

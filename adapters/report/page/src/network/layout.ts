@@ -60,7 +60,7 @@ function layered(boxes: Box[], links: Ends[], sideways: boolean): Layout {
   const gaps = {
     nodesep: sideways ? 10 : 18,
     edgesep: 8,
-    ranksep: (sideways ? 50 : 28) + Math.min(30, links.length / 4),
+    ranksep: (sideways ? 70 : 28) + Math.min(30, links.length / 4),
   };
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true }).setGraph(gaps);
   // Dagre keeps nodes in plain objects, so a user's name must not be a key.

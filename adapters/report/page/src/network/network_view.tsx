@@ -8,14 +8,23 @@ import { type Run, useRun } from "../state/run";
 import { Button, Menu, NotFound, Panel, useSearch, useToggle } from "../ui/controls";
 import { Sentences } from "../ui/table";
 import { EdgeTable, select } from "./edge_table";
-import { believedAt, edgeKey, history, isEngine, measureOf, priorOf, usualThreshold } from "./edges";
+import {
+  believedAt,
+  edgeCount,
+  edgeKey,
+  history,
+  isEngine,
+  measureOf,
+  priorOf,
+  usualThreshold,
+} from "./edges";
 import { EdgePanel, SpeciesPanel } from "./evidence";
 import { Pathway } from "./pathway";
 
 /** More than this cannot be read. Search and selection reach the rest. */
 const mostDrawn = 60;
-/** Where there are too many edges, so many of each input are drawn. */
-const mostOfInput = 3;
+/** Where there are too many edges, so many of each input are drawn: beside others, and if there are few others. */
+const mostOfInput = [3, 16] as const;
 const mostAtFocus = 30;
 const timeSteps = 200;
 
@@ -72,9 +81,11 @@ function usePast(run: Run): [number | undefined, ComponentChild] {
 function surest(likely: Edge[], inputs: string[], isMarked: (edge: Edge) => boolean): Edge[] {
   if (likely.length <= mostDrawn) return likely;
   const bySource = groupBy(likely, ({ source }) => source);
-  const crowding = new Set(inputs.flatMap((input) => bySource.get(input)?.slice(mostOfInput) ?? []));
-  const hasOthers = likely.length - crowding.size >= mostDrawn / 3;
-  const first = likely.filter((edge) => !hasOthers || !crowding.has(edge)).slice(0, mostDrawn);
+  const hasOthers = likely.filter(({ source }) => !inputs.includes(source)).length >= mostDrawn / 4;
+  const crowding = new Set(
+    inputs.flatMap((input) => bySource.get(input)?.slice(mostOfInput[hasOthers ? 0 : 1]) ?? []),
+  );
+  const first = likely.filter((edge) => !crowding.has(edge)).slice(0, mostDrawn);
   return [
     ...first,
     ...likely.filter((edge) => isMarked(edge) && !first.includes(edge)).slice(0, mostAtFocus),
@@ -82,7 +93,7 @@ function surest(likely: Edge[], inputs: string[], isMarked: (edge: Edge) => bool
 }
 
 function captionOf(run: Run, likely: Edge[], drawn: Edge[], threshold: number): string {
-  const all = count(likely.length, "edge");
+  const all = edgeCount(run, likely);
   const which = isEngine(run)
     ? `${all} of probability ${threshold.toFixed(2)} or more`
     : `The ${all} of network.sif`;

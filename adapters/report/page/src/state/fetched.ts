@@ -2,12 +2,27 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { groupBy } from "../lists";
 import type { Curve, Group, WellReadings } from "../model";
+import { isDrawingForPrint } from "../ui/printing";
 import { get } from "./live";
 import { type Run, useRun } from "./run";
 
+function getAtOnce<T>(path: string): { path: string; value: T } | undefined {
+  const request = new XMLHttpRequest();
+  request.open("GET", path, false);
+  try {
+    request.send();
+    return { path, value: JSON.parse(request.responseText) };
+  } catch {
+    // The monitor is away, as the page's header says.
+    return undefined;
+  }
+}
+
 /** Fetches again for new results, one request at a time. What it has stays until then, or if that fails. */
 function useFetched<T>(run: Run, path: string | null): T | undefined {
-  const [got, setGot] = useState<{ path: string; value: T }>();
+  const [got, setGot] = useState(() =>
+    path !== null && isDrawingForPrint() ? getAtOnce<T>(path) : undefined,
+  );
   const asking = useRef({ busy: false, next: null as string | null }).current;
   useEffect(() => {
     async function ask(): Promise<void> {

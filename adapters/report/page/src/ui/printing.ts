@@ -1,11 +1,20 @@
 import { options } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
+let drawingForPrint = false;
+
+/** What is drawn now goes to the printer before anything asynchronous can come. */
+export function isDrawingForPrint(): boolean {
+  return drawingForPrint;
+}
+
 /** Firefox copies the page as soon as it has announced printing, so the change cannot wait its turn. */
 function atOnce(change: () => void): void {
   const usual = options.debounceRendering;
   options.debounceRendering = (draw) => draw();
+  drawingForPrint = true;
   change();
+  drawingForPrint = false;
   options.debounceRendering = usual;
 }
 

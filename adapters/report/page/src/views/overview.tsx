@@ -4,7 +4,7 @@ import { exclusionText } from "../curves/curve_plot";
 import { count, isInhibitor, listed, percent, plainName } from "../format";
 import { unique } from "../lists";
 import { EdgeTable } from "../network/edge_table";
-import { isEngine, usualThreshold } from "../network/edges";
+import { edgeCount, isEngine, usualThreshold } from "../network/edges";
 import { influenceSentences } from "../network/influences";
 import { Suggestions } from "../predictions/suggestions";
 import { errorMeaning } from "../predictions/validation";
@@ -50,13 +50,13 @@ function measuredText(run: Run): string {
   ];
   const inputs = unique(treatments.flatMap(({ doses }) => [...doses.keys()]));
   const kinds = [inputs.filter((input) => !isInhibitor(input)), inputs.filter(isInhibitor)];
-  const given = kinds.flatMap((own) => (own.length > 0 ? listed(own.map(plainName), 8) : [])).join("; ");
+  const given = kinds.flatMap((own) => (own.length > 0 ? listed(own.map(plainName), 8) : [])).join(", with ");
   return [
     results.groups.length > 1 && `This is ${group.group}, one of ${results.groups.length} groups.`,
     `${what} ${names.length === 1 ? "was" : "were"} followed${by} in ${count(group.series.length, "time course")}, up to ${clock.text(group.time)}.`,
-    given
-      ? `There ${treatments.length === 1 ? "was" : "were"} ${count(treatments.length, "treatment")}, made of: ${given}.`
-      : "No stimulus or inhibitor is recorded.",
+    !given && "No stimulus or inhibitor is recorded.",
+    given && treatments.length <= 4 && `Treatments: ${treatments.map(({ label }) => label).join("; ")}.`,
+    given && treatments.length > 4 && `The ${treatments.length} treatments were made of ${given}.`,
   ]
     .filter((sentence) => sentence)
     .join(" ");
@@ -110,7 +110,7 @@ function BestEdges() {
     <>
       <p>
         {isEngine(run)
-          ? `${count(likely.length, "edge is", "edges are")} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the source itself was given or inhibited.`
+          ? `${edgeCount(run, likely)} ${likely.length === 1 ? "is" : "are"} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the source itself was given or inhibited.`
           : `The network has ${count(likely.length, "edge")}.`}
       </p>
       <EdgeTable
