@@ -10,6 +10,7 @@
 
 #include "adapters/common/files.hpp"
 #include "adapters/common/thread_workers.hpp"
+#include "adapters/export/response_tables.hpp"
 #include "adapters/export/summary.hpp"
 #include "adapters/export/tables.hpp"
 #include "adapters/layout/layout.hpp"
@@ -24,10 +25,15 @@ constexpr std::string_view manifest_name = ".kinetrace-files";
 struct TableFile {
   std::string_view name;
   std::string (*text)(std::span<const GroupResults>);
+  /// If given, the file is written only if this holds of some group.
+  bool (*is_called_for)(const GroupResults&) = nullptr;
 };
 
 constexpr TableFile table_files[] = {
     {"states.csv", states_csv},
+    {"responses.csv", responses_csv},
+    {"differences.csv", differences_csv, [](const GroupResults& group) { return !group.results.differences.versus.empty(); }},
+    {"kinases.csv", kinases_csv, [](const GroupResults& group) { return !group.results.kinases.empty(); }},
     {"couplings.csv", couplings_csv},
     {"suggestions.csv", suggestions_csv},
     {"forecasts.csv", forecasts_csv},
@@ -101,8 +107,10 @@ void write_results(const std::filesystem::path& folder, const RunDescription& de
          return report_html({description.name, &results, &description, summary, {}, {}});
        }},
       {"edges.csv", [&] { return edges_csv(results.groups, all_edges); }}};
-  for (const TableFile& file : table_files)
-    files.emplace_back(file.name, [&] { return file.text(results.groups); });
+  for (const TableFile& file : table_files) {
+    if (file.is_called_for == nullptr || std::ranges::any_of(results.groups, file.is_called_for))
+      files.emplace_back(file.name, [&] { return file.text(results.groups); });
+  }
   std::set<std::string> names = {"summary.json"};
   for (const auto& file : files) names.insert(file.first);
   make_way_for(folder, names);

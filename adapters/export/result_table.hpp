@@ -11,6 +11,8 @@ namespace kinetrace {
 class ResultTable : public CsvWriter {
  public:
   ResultTable(std::span<const GroupResults> groups, std::initializer_list<std::string_view> header)
+      : ResultTable(groups, std::span(header)) {}
+  ResultTable(std::span<const GroupResults> groups, std::span<const std::string_view> header)
       : has_groups_(
             std::ranges::any_of(groups, [](const GroupResults& group) { return !group.group.empty(); })) {
     for (const std::string_view name : header) text(name);

@@ -7,11 +7,31 @@
 #include "adapters/common/version.hpp"
 #include "adapters/settings/settings.hpp"
 #include "lib/kernels/variant.hpp"
+#include "lib/run/response_columns.hpp"
 
 namespace kinetrace {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+Json response_summary(const Responses& responses, const Names& names) {
+  if (responses.rows.empty()) return nullptr;
+  Json summary{{"unit", responses.in_log2 ? "log2" : "difference"},
+               {"tested", responses.tested},
+               {"called", responses.responders().size()},
+               {"treatments", Json::array()},
+               {"clusters", Json::array()}};
+  Index number = 0;
+  for (const TreatmentText& text : describe_treatments(responses, names)) {
+    summary["treatments"].push_back({{"input", text.input},
+                                     {"given", text.given},
+                                     {"control", text.control},
+                                     {"called", std::ranges::count(responses.responders(), number++, &ResponseRow::treatment)}});
+  }
+  for (const ResponseCluster& cluster : responses.clusters)
+    summary["clusters"].push_back({{"size", cluster.size}, {"label", cluster.label}});
+  return summary;
+}
 
 Json group_summary(const GroupResults& group) {
   Json indistinguishable = Json::array();
@@ -25,6 +45,8 @@ Json group_summary(const GroupResults& group) {
   summary["inputs"] = group.names.inputs;
   summary["series"] = group.names.series.size();
   summary["observations"] = group.results.observations;
+  summary["responses"] = response_summary(group.results.responses, group.names);
+  summary["differences"] = response_summary(group.results.differences, group.names);
   summary["caveats"] = group.results.caveats;
   summary["indistinguishable"] = std::move(indistinguishable);
   summary["figures"] = group.results.figures;

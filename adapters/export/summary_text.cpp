@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "adapters/export/one_line.hpp"
+#include "adapters/export/response_tables.hpp"
 #include "adapters/export/summary.hpp"
 
 namespace kinetrace {
@@ -66,6 +67,10 @@ std::string summary_text(const RunDescription& description, const Provenance& pr
               group.group.empty() ? "" : group.group + ": ", group.names.species.size(),
               group.names.inputs.size(), group.names.inputs.size() == 1 ? "" : "s", group.names.series.size(),
               group.results.observations, group.results.observations == 1 ? "" : "s");
+    for (const Responses* found : {&group.results.responses, &group.results.differences}) {
+      for (const std::string& line : response_lines(*found, group.names, description.time_unit, results.groups.size() == 1 ? 8 : 3))
+        page.line("{}", line);
+    }
     if (group.names.species.size() > 1) show_edges(page, group, false, results.groups.size() == 1 ? 10 : 5);
     if (!group.names.inputs.empty()) show_edges(page, group, true, 5);
     page.list("Caveats:", group.results.caveats);

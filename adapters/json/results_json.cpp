@@ -7,6 +7,7 @@
 
 #include "adapters/json/json.hpp"
 #include "adapters/json/long_arrays.hpp"
+#include "adapters/json/responses_json.hpp"
 #include "adapters/wire/messages.hpp"
 
 namespace kinetrace {
@@ -107,7 +108,8 @@ void append_results_json(std::string& json, const RunResults& results, const Jso
   json += R"("groups":[)";
   for (const GroupResults& group : results.groups) {
     if (&group != results.groups.data()) json += ',';
-    append_edges(json.append(left_open(group_object(group))).append(R"("edges":)"), group, extent);
+    json.append(left_open(group_object(group))).append(response_members(group));
+    append_edges(json.append(R"("edges":)"), group, extent);
     append_curves(json.append(R"(,"curves":)"), group, extent);
     json += '}';
   }

@@ -16,9 +16,16 @@ constexpr double burst_s = 4;
 
 RunResults with_newest_states(RunResults results) {
   constexpr std::size_t most_states = 100'000;
+  constexpr std::size_t most_responses = 20'000;
   for (GroupResults& group : results.groups) {
     auto& states = group.results.states;
     states.erase(states.begin(), states.end() - std::min(states.size(), most_states / results.groups.size()));
+    auto& kinases = group.results.kinases;
+    kinases.erase(kinases.begin(), kinases.end() - std::min(kinases.size(), most_states / results.groups.size()));
+    for (Responses* found : {&group.results.responses, &group.results.differences}) {
+      found->rows.resize(std::min(found->rows.size(), most_responses / results.groups.size()));
+      found->plots.resize(std::min({found->plots.size(), found->rows.size(), 2 * Responses::most_plots / results.groups.size()}));
+    }
   }
   return results;
 }

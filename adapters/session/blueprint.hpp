@@ -44,6 +44,8 @@ struct Blueprint {
   std::vector<SpeciesFacts> facts;
   std::vector<ForbiddenEdge> forbidden;
   std::vector<MeasurementWeight> measurement_matrix;
+  /// If there are any, the values are sites and the species their kinases.
+  std::vector<MeasurementWeight> substrates;
   MenuKind menu_kind = MenuKind::inputs;
   std::vector<Action> menu;
   Index most_combined = 1;
@@ -68,6 +70,8 @@ ChannelGuess settle_channels(const Ledger& ledger, const ChannelSurvey& survey);
 void plan_samples(const Ledger& ledger, Blueprint& blueprint);
 void plan_channels(const Ledger& ledger, Blueprint& blueprint);
 void plan_experiment(const Ledger& ledger, Blueprint& blueprint);
+/// Part of plan_experiment: makes the kinases whose sites are read the species.
+void plan_kinases(const Ledger& ledger, Blueprint& blueprint);
 
 /// With so many notes, no more are made about single names.
 inline constexpr std::size_t most_name_notes = 50;

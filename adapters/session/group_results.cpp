@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "adapters/tables/text.hpp"
 #include "lib/design/describe.hpp"
+#include "lib/effects/find_responses.hpp"
 
 namespace kinetrace {
 
@@ -20,7 +22,26 @@ void fill_in(GroupResults& group, Results results, const Blueprint& blueprint) {
   }
   for (const Suggestion& suggestion : results.suggestions)
     group.suggestion_texts.push_back(describe(suggestion, group.names));
+  results.kinases = std::move(group.results.kinases);
   group.results = std::move(results);
+}
+
+bool compare_groups(std::span<GroupResults> groups, Workers& workers) {
+  const auto is_control = [](const GroupResults& group) {
+    constexpr std::array words{"wt", "wildtype", "control", "ctrl", "parental", "mock", "reference", "sictrl", "scramble"};
+    return std::ranges::count(words, folded(group.group)) > 0;
+  };
+  const auto named = std::ranges::find_if(groups, is_control);
+  for (GroupResults& group : groups) {
+    const GroupResults& reference = named == groups.end() ? groups.front() : *named;
+    if (&group == &reference) continue;
+    std::optional<Responses> found = find_differences(group.results.responses, reference.results.responses, workers);
+    if (!found) return false;
+    group.results.differences = std::move(*found);
+    group.results.differences.versus = reference.group.empty() ? "no group" : reference.group;
+  }
+  for (GroupResults& group : groups) group.results.responses.study.reset();
+  return true;
 }
 
 }  // namespace kinetrace

@@ -1,5 +1,7 @@
 // Species, inputs, menu and options: the settings' names as the engine's indices.
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "adapters/session/plan_knowledge.hpp"
 #include "adapters/settings/suggest.hpp"
@@ -165,6 +167,13 @@ void plan_menu(const Ledger& ledger, const NameIndex& species, Blueprint& bluepr
   }
 }
 
+/// As in Options. A mass spectrometer's logarithms were turned back when they were read.
+double log2_per_unit(const Ledger& ledger) {
+  const std::string& scale = ledger.settings().load.scale;
+  if (ledger.instrument() != RunDescription::Instrument::table || scale == "linear") return 0;
+  return scale.empty() ? no_value : scale == "ln" ? std::numbers::log2e : scale == "log2" ? 1 : std::log2(10.0);
+}
+
 }  // namespace
 
 void plan_experiment(const Ledger& ledger, Blueprint& blueprint) {
@@ -179,6 +188,7 @@ void plan_experiment(const Ledger& ledger, Blueprint& blueprint) {
   plan_prior(ledger, proteins, inhibited, blueprint);
   plan_menu(ledger, species, blueprint);
   blueprint.options = ledger.settings().options;
+  blueprint.options.log2_per_unit = log2_per_unit(ledger);
   blueprint.options.half_life =
       ledger.settings().half_life.in_unit(ledger.description().time_unit, "half_life");
 }

@@ -25,7 +25,7 @@ const std::shared_ptr<const Blueprint>& within_memory(const Preparation& prepara
 }
 
 template <class Refine>
-std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, const Refine& refine_group) {
+std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, Workers& workers, const Refine& refine_group) {
   RunResults results = snapshot.outline;
   results.tempo = Tempo::refine;
   for (std::size_t group = 0; group < results.groups.size(); ++group) {
@@ -33,6 +33,7 @@ std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, const Refin
     if (!refined) return std::nullopt;
     fill_in(results.groups[group], std::move(*refined), *snapshot.blueprint);
   }
+  if (!compare_groups(results.groups, workers)) return std::nullopt;
   return results;
 }
 
@@ -226,13 +227,13 @@ std::optional<RunResults> Session::refine_now(Workers& workers, Extent extent) {
   workers.run_beside([&] { engines.step_deferred(); }, fit_groups);
   engines.stop_deferring();
   if (workers.cancelled()) return std::nullopt;
-  return refine_groups(*snapshot(), [&](std::size_t group, const Snapshot& taken) {
+  return refine_groups(*snapshot(), workers, [&](std::size_t group, const Snapshot& taken) {
     return complete_refinement(taken, std::move(*fits[group]), workers, extent);
   });
 }
 
 std::optional<RunResults> refine(const RunSnapshot& snapshot, Workers& workers, const Extent& extent) {
-  return refine_groups(snapshot,
+  return refine_groups(snapshot, workers,
                        [&](std::size_t, const Snapshot& taken) { return refine(taken, workers, extent); });
 }
 

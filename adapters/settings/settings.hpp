@@ -51,6 +51,8 @@ struct PrepareSettings {
   std::optional<RunDescription::Instrument> instrument;
   std::vector<std::string> ignore;
   bool subtract_blanks = true;
+  /// By channel: what a well reads with no cells in it.
+  std::vector<std::pair<std::string, double>> backgrounds;
   /// The channel of optical density: empty for none, and nothing to have it recognised.
   std::optional<std::string> density;
   double density_floor = 0.02;
@@ -99,6 +101,8 @@ struct Settings {
   std::vector<NamedEdge> prior;
   std::vector<SpeciesEntry> measurement_matrix;
   std::vector<SpeciesEntry> initial_state;
+  /// From each kinase to its sites. A target lists the names of one site, with "|" between them.
+  std::vector<NamedEdge> substrates;
 
   MenuKind menu_kind = MenuKind::inputs;
   std::vector<MenuOption> menu;
@@ -124,6 +128,7 @@ struct SettingsFlags {
   std::string time_unit;
   std::string interval;
   std::optional<std::uint64_t> seed;
+  std::string substrates;
 };
 
 /// Reads experiment.toml and the files that it and the flags name.

@@ -19,8 +19,8 @@ std::string encode_results(const Header& header, const RunResults& results,
                            std::string_view topic = "results");
 
 /// "results" has everything; each of the others has the names and that one part.
-inline constexpr std::array<std::string_view, 7> result_topics = {
-    "results", "network", "edge_event", "state", "forecast", "couplings", "suggestions"};
+inline constexpr std::array<std::string_view, 8> result_topics = {
+    "results", "network", "edge_event", "state", "forecast", "couplings", "suggestions", "responses"};
 
 /// What the topics of one run begin with. Those of the run in front, which has no name here, are bare.
 inline std::string topic_prefix(const std::string& run) { return run.empty() ? "" : '/' + run + '/'; }

@@ -67,6 +67,16 @@ FlaggedSample unpacked(const fbs::FlaggedSample& f) {
   return {f.sample(), f.missing(), f.saturated(), f.excluded()};
 }
 Index unpacked(Index index) { return index; }
+double unpacked(double number) { return number; }
+Bounded unpacked(const fbs::Bounded& b) { return {b.value(), b.low(), b.high()}; }
+DosePoint unpacked(const fbs::DosePoint& p) { return {p.dose(), unpacked(p.effect())}; }
+ResponseRow unpacked(const fbs::Response& r) {
+  return {r.species(), r.treatment(), r.q(), r.dose(), unpacked(r.effect()), r.onset(), unpacked(r.peak_time()), r.lasting(),
+          known_code<Persistence>(r.course(), "Response.course"), r.cluster(), unpacked(r.ec50()), r.hill_slope(), unpacked(r.removed())};
+}
+KinaseActivity unpacked(const fbs::KinaseActivity& k) {
+  return {k.series(), k.species(), k.time(), k.activity(), k.sd(), k.substrates()};
+}
 
 void check_indices(const GroupResults& group) {
   const std::size_t species = group.names.species.size();
@@ -87,6 +97,18 @@ void check_indices(const GroupResults& group) {
   check(r.forecasts, "forecasts", curve);
   check(r.hidden_influences, "hidden_influences", curve);
   check(r.outliers, "outliers", curve);
+  check(r.kinases, "kinases", curve);
+  for (const Responses* found : {&r.responses, &r.differences}) {
+    check(found->rows, "responses", [&](const ResponseRow& row) {
+      return row.species < species && row.treatment < found->treatments.size() &&
+             (row.cluster == no_index || row.cluster < found->clusters.size());
+    });
+    check(found->treatments, "responses", [&](const TestedTreatment& t) {
+      const std::size_t inputs = group.names.inputs.size();
+      return t.given.size() <= inputs && std::ranges::all_of(t.inputs, [&](Index input) { return input < inputs; });
+    });
+    if (found->plots.size() > found->rows.size()) throw InputError("Results.responses has more plots than rows.");
+  }
   for (const auto& set : r.indistinguishable)
     check(set, "indistinguishable", [&](Index i) { return i < sources; });
 }
@@ -205,6 +227,22 @@ class Decoder {
     return value;
   }
 
+  Responses responses(const fbs::Responses* r) {
+    if (r == nullptr) return {};
+    const auto treatment = [&](const fbs::Treatment& t) {
+      return TestedTreatment{structs(t.inputs()), structs(t.given_doses()),
+                       known_code<Control>(t.control_kind(), "Treatment.control_kind"), t.start()};
+    };
+    const auto plot = [&](const fbs::ResponsePlot& p) {
+      return ResponsePlot{structs(p.curve()), structs(p.doses()), structs(p.hill_curve())};
+    };
+    const auto cluster = [&](const fbs::ResponseCluster& c) {
+      return ResponseCluster{c.size(), text(c.label()), structs(c.shape())};
+    };
+    return {r->in_log2(), structs(r->times()), tables(r->treatments(), treatment), r->tested(), structs(r->rows()),
+            tables(r->plots(), plot), tables(r->clusters(), cluster), text(r->versus())};
+  }
+
   GroupResults group_results(const fbs::GroupResults& g, Tempo tempo) {
     GroupResults group{
         .group = text(g.group()),
@@ -223,7 +261,10 @@ class Decoder {
                                                 [&](const auto& set) { return structs(set.species()); }),
                     .caveats = texts(g.caveats()),
                     .figures = named(g.figures()),
-                    .counters = named(g.counters())},
+                    .counters = named(g.counters()),
+                    .responses = responses(g.responses()),
+                    .differences = responses(g.differences()),
+                    .kinases = structs(g.kinases())},
         .suggestion_texts =
             tables(g.suggestions(),
                    [&](const auto& s) {

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "adapters/wire/codec.hpp"
+#include "lib/run/response_columns.hpp"
 
 namespace kinetrace::wire {
 namespace {
@@ -33,6 +34,15 @@ fbs::Action packed(const Action& a) {
   return {a.option, same_code<fbs::ActionKind>(a.kind), a.subject, a.amount, a.cost};
 }
 fbs::FlaggedSample packed(const FlaggedSample& f) { return {f.sample, f.missing, f.saturated, f.excluded}; }
+fbs::Bounded packed(const Bounded& b) { return {b.value, b.low, b.high}; }
+fbs::DosePoint packed(const DosePoint& p) { return {p.dose, packed(p.effect)}; }
+fbs::Response packed(const ResponseRow& r) {
+  return {r.species, r.treatment, r.cluster, same_code<fbs::Course>(r.course), r.q, packed(r.effect), r.onset,
+          packed(r.peak_time), packed(r.ec50), r.hill_slope, r.lasting, packed(r.removed), r.dose};
+}
+fbs::KinaseActivity packed(const KinaseActivity& k) {
+  return {k.species, k.series, k.time, k.activity, k.sd, k.substrates};
+}
 
 class Encoder {
  public:
@@ -171,6 +181,24 @@ class Encoder {
     return list;
   }
 
+  Offset<fbs::Responses> responses(const Responses& r, const Names& names) {
+    if (r.rows.empty() || !wants("responses")) return {};
+    const std::vector<TreatmentText> words = describe_treatments(r, names);
+    const auto treatments = tables(r.treatments, [&](const TestedTreatment& t) {
+      const TreatmentText& own = words[&t - r.treatments.data()];
+      return fbs::CreateTreatment(out_, text(own.input), text(own.given), text(own.control), out_.CreateVector(t.inputs),
+                                  out_.CreateVector(t.given), same_code<fbs::Control>(t.control), t.start);
+    });
+    const auto plots = tables(r.plots, [&](const ResponsePlot& p) {
+      return fbs::CreateResponsePlot(out_, structs(p.curve), structs(p.doses), structs(p.hill_curve));
+    });
+    const auto clusters = tables(r.clusters, [&](const ResponseCluster& c) {
+      return fbs::CreateResponseCluster(out_, c.size, text(c.label), out_.CreateVector(c.shape));
+    });
+    return fbs::CreateResponses(out_, r.in_log2, out_.CreateVector(r.times), treatments, r.tested, structs(r.rows), plots,
+                                clusters, text(r.versus));
+  }
+
   Offset<fbs::GroupResults> group_results(const GroupResults& group) {
     const Results& r = group.results;
     const auto sets = tables(r.indistinguishable, [&](const std::vector<Index>& species) {
@@ -185,7 +213,8 @@ class Encoder {
         suggestions(group), structs(r.states, wants("state")), structs(r.forecasts, wants("forecast")),
         structs(r.hidden_influences, wants("network")), structs(r.outliers, wants("state")), sets,
         texts(r.caveats), figures, counts(r.counters), supports(r.edges, std::identity(), wants("network")),
-        supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")));
+        supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")), responses(r.responses, group.names),
+        responses(r.differences, group.names), structs(r.kinases, wants("responses")));
   }
 
   template <class... Kinds>

@@ -128,6 +128,9 @@ struct Options {
   Index covariance_block = 0;
   /// Couplings by the published pseudo-inverse instead of the regularised default.
   bool pseudo_inverse_couplings = false;
+  /// For the responses: what turns readings into log2 if they are logarithms, 0 if they are amounts, and
+  /// no_value to have that judged.
+  double log2_per_unit = no_value;
 };
 
 }  // namespace kinetrace

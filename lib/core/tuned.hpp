@@ -10,6 +10,24 @@ namespace kinetrace::tuned {
 /// leaks into the regulators' curves.
 inline constexpr double pattern_strictness = 2;
 
+// ---- Responses. Chosen on tests/accuracy/responses.py. ----
+
+/// A change smaller than this, in log2, is no response. Without it, precise data call every species.
+inline constexpr double least_response = 0.1;
+/// For testing, a species' readings are drawn in beyond this many robust standard deviations from their
+/// median. On measured phosphosites that finds a tenth more responders, with a third fewer false ones.
+inline constexpr double softening_reach = 2;
+/// Before the data, so many species' worth of belief goes to no response, to some response, and to all shapes
+/// and sizes being equally common.
+inline constexpr double unresponsive_prior = 2;
+inline constexpr double responsive_prior = 0.5;
+inline constexpr double even_shapes_prior = 2;
+/// In log odds, against a treatment doing anything at all. Without it, species that share their noise are
+/// now and then called by the dozen under shuffled labels.
+inline constexpr double treatment_price = 2;
+/// The most degrees of freedom that other conditions lend to a species' noise, which may differ between them.
+inline constexpr double most_lent_freedom = 20;
+
 // ---- The kinetic fit ----
 
 /// What a cycle leaves unexplained is shaped like the target's response, plus this much of its mean size in

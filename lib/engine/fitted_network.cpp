@@ -2,6 +2,7 @@
 
 #include "lib/belief/belief.hpp"
 #include "lib/core/tuned.hpp"
+#include "lib/effects/find_responses.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
 #include "lib/refine/loading_fit.hpp"
@@ -15,6 +16,9 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
   if (history.size() == 0) return FittedNetwork{};
   CleanHistory clean(history, experiment, workers);
   if (workers.cancelled()) return std::nullopt;
+  std::vector<std::string> response_caveats;
+  std::optional<Responses> responses = find_responses(clean, experiment, options, workers, response_caveats);
+  if (!responses) return std::nullopt;
   std::optional<KineticFit> kinetics = fit_kinetics(clean, experiment, options, effort, workers);
   if (!kinetics) return std::nullopt;
   // Where replicates differ, their own movement has hidden a part of the loading.
@@ -33,6 +37,8 @@ std::optional<FittedNetwork> fit_network(const History& history, History::Id fir
   if (!fit.run() || !add_trajectories(fit, first_state, workers, results)) return std::nullopt;
   Belief belief(*kinetics, fit, experiment);
   results.caveats = std::move(belief.caveats);
+  results.caveats.insert(results.caveats.end(), response_caveats.begin(), response_caveats.end());
+  results.responses = std::move(*responses);
   add_scaling_figures(courses.scaling(), results);
   results.figures.insert(
       {{"regulator_lead", fit.searcher().regulators().lead()},

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/core/findings.hpp"
+#include "lib/effects/responses.hpp"
 
 namespace kinetrace {
 
@@ -40,6 +41,11 @@ struct Results {
   /// What was chosen from the data or measured on it, such as "transform_power".
   std::map<std::string, double> figures;
   Counters counters;
+
+  /// Refine alone gives these: the responses, and how they differ from those of the run's reference group.
+  Responses responses, differences;
+  /// By observation, then kinase, if the species are kinases whose sites were read.
+  std::vector<KinaseActivity> kinases;
 };
 
 }  // namespace kinetrace

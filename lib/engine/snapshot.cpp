@@ -90,6 +90,7 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
   results.states = std::move(fitted.results.states);
   results.forecasts = std::move(fitted.results.forecasts);
   results.hidden_influences = std::move(fitted.results.hidden_influences);
+  results.responses = std::move(fitted.results.responses);
   results.outliers = std::move(fitted.results.outliers);
   results.counters["outlying_readings"] = results.outliers.size();
   if (const std::size_t count = results.outliers.size(); count > 0) {

@@ -68,6 +68,8 @@ struct Plan {
   std::vector<SeriesPlan> series;
   /// Lists of samples.
   std::vector<std::vector<Index>> blank_pools;
+  /// For each channel, what is subtracted from samples that have no blanks; or empty.
+  std::vector<double> backgrounds;
   /// Lists of series.
   std::vector<std::vector<Index>> vehicle_pools;
   std::vector<Duplicate> duplicates;

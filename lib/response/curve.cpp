@@ -1,10 +1,10 @@
 #include "lib/response/curve.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <numbers>
 #include <set>
 
 #include "lib/core/tuned.hpp"
+#include "lib/response/matern.hpp"
 
 namespace kinetrace {
 
@@ -41,7 +41,6 @@ Eigen::MatrixXd treatment_patterns(const Conditions& conditions) {
   return columns;
 }
 
-// A Matern kernel of order 3/2 over the phases.
 TimeModes::TimeModes(const Conditions& conditions, const Eigen::VectorXd& knot_counts, double start,
                      double reach)
     : counts(knot_counts) {
@@ -50,8 +49,7 @@ TimeModes::TimeModes(const Conditions& conditions, const Eigen::VectorXd& knot_c
   scale[0] *= start;
   const Eigen::MatrixXd kernel =
       Eigen::MatrixXd::NullaryExpr(counts.size(), counts.size(), [&](Eigen::Index a, Eigen::Index b) {
-        const double apart = std::numbers::sqrt3 * std::abs(phases[a] - phases[b]) / reach;
-        return scale[a] * scale[b] * ((1 + apart) * std::exp(-apart) + (a == b ? 0.002 : 0));
+        return scale[a] * scale[b] * (matern((phases[a] - phases[b]) / reach) + (a == b ? 0.002 : 0));
       });
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(kernel);
   to_modes = counts.cwiseSqrt().asDiagonal() * solver.eigenvectors();
