@@ -32,7 +32,8 @@ struct TableFile {
 constexpr TableFile table_files[] = {
     {"states.csv", states_csv},
     {"responses.csv", responses_csv},
-    {"differences.csv", differences_csv, [](const GroupResults& group) { return !group.results.differences.versus.empty(); }},
+    {"differences.csv", differences_csv,
+     [](const GroupResults& group) { return !group.results.differences.versus.empty(); }},
     {"kinases.csv", kinases_csv, [](const GroupResults& group) { return !group.results.kinases.empty(); }},
     {"couplings.csv", couplings_csv},
     {"suggestions.csv", suggestions_csv},

@@ -42,18 +42,19 @@ std::string change_in_words(const ResponseRow& row, bool in_log2) {
     const double times = std::exp2(side * change);
     return fmt::format("{:.{}f}", times, times < 2 ? 2 : times < 20 ? 1 : 0);
   };
-  return fmt::format("{} {}-fold ({} to {})", value > 0 ? "up" : "down", fold(value), fold(value > 0 ? low : high),
-                     fold(value > 0 ? high : low));
+  return fmt::format("{} {}-fold ({} to {})", value > 0 ? "up" : "down", fold(value),
+                     fold(value > 0 ? low : high), fold(value > 0 ? high : low));
 }
 
 std::string response_in_words(const ResponseRow& row, bool in_log2, const TreatmentText& treatment,
                               std::string_view time_unit) {
-  std::string text = fmt::format("{}{}{}: {} at {:.4g}{}{}", treatment.input, treatment.given.empty() ? "" : " with ",
-                                 treatment.given, change_in_words(row, in_log2),
-                                 row.peak_time.value, time_unit.empty() ? "" : " ", time_unit);
+  std::string text = fmt::format(
+      "{}{}{}: {} at {:.4g}{}{}", treatment.input, treatment.given.empty() ? "" : " with ", treatment.given,
+      change_in_words(row, in_log2), row.peak_time.value, time_unit.empty() ? "" : " ", time_unit);
   if (row.course != Persistence::unclear) text += fmt::format(", {}", course_word(row.course));
   if (!std::isnan(row.ec50.value))
-    text += fmt::format(", {} {:.3g}", treatment.input.starts_with("inhibit:") ? "IC50" : "EC50", row.ec50.value);
+    text +=
+        fmt::format(", {} {:.3g}", treatment.input.starts_with("inhibit:") ? "IC50" : "EC50", row.ec50.value);
   if (!std::isnan(row.removed.value) && row.removed.value > 0)
     text += fmt::format(", removes {:.0f}%", 100 * std::min(row.removed.value, 1.0));
   return text;
@@ -81,24 +82,28 @@ std::string kinases_csv(std::span<const GroupResults> groups) {
   return table.take();
 }
 
-std::vector<std::string> response_lines(const Responses& responses, const Names& names, std::string_view time_unit,
-                                        std::size_t most) {
+std::vector<std::string> response_lines(const Responses& responses, const Names& names,
+                                        std::string_view time_unit, std::size_t most) {
   if (responses.rows.empty()) return {};
-  const std::string title = responses.versus.empty() ? "Responses" : "Responses that differ from " + responses.versus;
+  const std::string title =
+      responses.versus.empty() ? "Responses" : "Responses that differ from " + responses.versus;
   const std::span<const ResponseRow> responders = responses.responders();
-  std::vector<std::string> lines{fmt::format("{}: {} of {} tested, at a false discovery rate of {:.0f}%.", title,
-                                             responders.size(), responses.tested, 100 * responder_rate)};
+  std::vector<std::string> lines{fmt::format("{}: {} of {} tested, at a false discovery rate of {:.0f}%.",
+                                             title, responders.size(), responses.tested,
+                                             100 * responder_rate)};
   const std::span<const ResponseRow> shown = responders.first(std::min(most, responders.size()));
   const std::vector<TreatmentText> treatments = describe_treatments(responses, names);
   std::size_t width = 0;
   for (const ResponseRow& row : shown) width = std::max(width, names.species[row.species].size());
   for (const ResponseRow& row : shown) {
-    lines.push_back(fmt::format("  {:<{}}  {}", names.species[row.species], width,
-                                response_in_words(row, responses.in_log2, treatments[row.treatment], time_unit)));
+    lines.push_back(
+        fmt::format("  {:<{}}  {}", names.species[row.species], width,
+                    response_in_words(row, responses.in_log2, treatments[row.treatment], time_unit)));
   }
   if (responders.size() <= shown.size()) return lines;
   std::vector<std::string> shapes;
-  for (const ResponseCluster& cluster : responses.clusters) shapes.push_back(fmt::format("{} {}", cluster.size, cluster.label));
+  for (const ResponseCluster& cluster : responses.clusters)
+    shapes.push_back(fmt::format("{} {}", cluster.size, cluster.label));
   lines.push_back(fmt::format("  By shape: {}.", fmt::join(shapes, "; ")));
   return lines;
 }

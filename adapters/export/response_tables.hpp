@@ -13,7 +13,7 @@ std::string differences_csv(std::span<const GroupResults> groups);
 std::string kinases_csv(std::span<const GroupResults> groups);
 
 /// A few lines for a terminal, with at most so many responders.
-std::vector<std::string> response_lines(const Responses& responses, const Names& names, std::string_view time_unit,
-                                        std::size_t most);
+std::vector<std::string> response_lines(const Responses& responses, const Names& names,
+                                        std::string_view time_unit, std::size_t most);
 
 }  // namespace kinetrace

@@ -23,10 +23,11 @@ Json response_summary(const Responses& responses, const Names& names) {
                {"clusters", Json::array()}};
   Index number = 0;
   for (const TreatmentText& text : describe_treatments(responses, names)) {
-    summary["treatments"].push_back({{"input", text.input},
-                                     {"given", text.given},
-                                     {"control", text.control},
-                                     {"called", std::ranges::count(responses.responders(), number++, &ResponseRow::treatment)}});
+    summary["treatments"].push_back(
+        {{"input", text.input},
+         {"given", text.given},
+         {"control", text.control},
+         {"called", std::ranges::count(responses.responders(), number++, &ResponseRow::treatment)}});
   }
   for (const ResponseCluster& cluster : responses.clusters)
     summary["clusters"].push_back({{"size", cluster.size}, {"label", cluster.label}});

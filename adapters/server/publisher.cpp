@@ -21,10 +21,12 @@ RunResults with_newest_states(RunResults results) {
     auto& states = group.results.states;
     states.erase(states.begin(), states.end() - std::min(states.size(), most_states / results.groups.size()));
     auto& kinases = group.results.kinases;
-    kinases.erase(kinases.begin(), kinases.end() - std::min(kinases.size(), most_states / results.groups.size()));
+    kinases.erase(kinases.begin(),
+                  kinases.end() - std::min(kinases.size(), most_states / results.groups.size()));
     for (Responses* found : {&group.results.responses, &group.results.differences}) {
       found->rows.resize(std::min(found->rows.size(), most_responses / results.groups.size()));
-      found->plots.resize(std::min({found->plots.size(), found->rows.size(), 2 * Responses::most_plots / results.groups.size()}));
+      found->plots.resize(std::min(
+          {found->plots.size(), found->rows.size(), 2 * Responses::most_plots / results.groups.size()}));
     }
   }
   return results;

@@ -28,14 +28,16 @@ void fill_in(GroupResults& group, Results results, const Blueprint& blueprint) {
 
 bool compare_groups(std::span<GroupResults> groups, Workers& workers) {
   const auto is_control = [](const GroupResults& group) {
-    constexpr std::array words{"wt", "wildtype", "control", "ctrl", "parental", "mock", "reference", "sictrl", "scramble"};
+    constexpr std::array words{"wt",   "wildtype",  "control", "ctrl",    "parental",
+                               "mock", "reference", "sictrl",  "scramble"};
     return std::ranges::count(words, folded(group.group)) > 0;
   };
   const auto named = std::ranges::find_if(groups, is_control);
   for (GroupResults& group : groups) {
     const GroupResults& reference = named == groups.end() ? groups.front() : *named;
     if (&group == &reference) continue;
-    std::optional<Responses> found = find_differences(group.results.responses, reference.results.responses, workers);
+    std::optional<Responses> found =
+        find_differences(group.results.responses, reference.results.responses, workers);
     if (!found) return false;
     group.results.differences = std::move(*found);
     group.results.differences.versus = reference.group.empty() ? "no group" : reference.group;

@@ -171,7 +171,10 @@ void plan_menu(const Ledger& ledger, const NameIndex& species, Blueprint& bluepr
 double log2_per_unit(const Ledger& ledger) {
   const std::string& scale = ledger.settings().load.scale;
   if (ledger.instrument() != RunDescription::Instrument::table || scale == "linear") return 0;
-  return scale.empty() ? no_value : scale == "ln" ? std::numbers::log2e : scale == "log2" ? 1 : std::log2(10.0);
+  return scale.empty()     ? no_value
+         : scale == "ln"   ? std::numbers::log2e
+         : scale == "log2" ? 1
+                           : std::log2(10.0);
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ const std::shared_ptr<const Blueprint>& within_memory(const Preparation& prepara
 }
 
 template <class Refine>
-std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, Workers& workers, const Refine& refine_group) {
+std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, Workers& workers,
+                                        const Refine& refine_group) {
   RunResults results = snapshot.outline;
   results.tempo = Tempo::refine;
   for (std::size_t group = 0; group < results.groups.size(); ++group) {

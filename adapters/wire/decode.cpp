@@ -71,8 +71,19 @@ double unpacked(double number) { return number; }
 Bounded unpacked(const fbs::Bounded& b) { return {b.value(), b.low(), b.high()}; }
 DosePoint unpacked(const fbs::DosePoint& p) { return {p.dose(), unpacked(p.effect())}; }
 ResponseRow unpacked(const fbs::Response& r) {
-  return {r.species(), r.treatment(), r.q(), r.dose(), unpacked(r.effect()), r.onset(), unpacked(r.peak_time()), r.lasting(),
-          known_code<Persistence>(r.course(), "Response.course"), r.cluster(), unpacked(r.ec50()), r.hill_slope(), unpacked(r.removed())};
+  return {r.species(),
+          r.treatment(),
+          r.q(),
+          r.dose(),
+          unpacked(r.effect()),
+          r.onset(),
+          unpacked(r.peak_time()),
+          r.lasting(),
+          known_code<Persistence>(r.course(), "Response.course"),
+          r.cluster(),
+          unpacked(r.ec50()),
+          r.hill_slope(),
+          unpacked(r.removed())};
 }
 KinaseActivity unpacked(const fbs::KinaseActivity& k) {
   return {k.series(), k.species(), k.time(), k.activity(), k.sd(), k.substrates()};
@@ -105,9 +116,11 @@ void check_indices(const GroupResults& group) {
     });
     check(found->treatments, "responses", [&](const TestedTreatment& t) {
       const std::size_t inputs = group.names.inputs.size();
-      return t.given.size() <= inputs && std::ranges::all_of(t.inputs, [&](Index input) { return input < inputs; });
+      return t.given.size() <= inputs &&
+             std::ranges::all_of(t.inputs, [&](Index input) { return input < inputs; });
     });
-    if (found->plots.size() > found->rows.size()) throw InputError("Results.responses has more plots than rows.");
+    if (found->plots.size() > found->rows.size())
+      throw InputError("Results.responses has more plots than rows.");
   }
   for (const auto& set : r.indistinguishable)
     check(set, "indistinguishable", [&](Index i) { return i < sources; });
@@ -231,7 +244,7 @@ class Decoder {
     if (r == nullptr) return {};
     const auto treatment = [&](const fbs::Treatment& t) {
       return TestedTreatment{structs(t.inputs()), structs(t.given_doses()),
-                       known_code<Control>(t.control_kind(), "Treatment.control_kind"), t.start()};
+                             known_code<Control>(t.control_kind(), "Treatment.control_kind"), t.start()};
     };
     const auto plot = [&](const fbs::ResponsePlot& p) {
       return ResponsePlot{structs(p.curve()), structs(p.doses()), structs(p.hill_curve())};
@@ -239,8 +252,9 @@ class Decoder {
     const auto cluster = [&](const fbs::ResponseCluster& c) {
       return ResponseCluster{c.size(), text(c.label()), structs(c.shape())};
     };
-    return {r->in_log2(), structs(r->times()), tables(r->treatments(), treatment), r->tested(), structs(r->rows()),
-            tables(r->plots(), plot), tables(r->clusters(), cluster), text(r->versus())};
+    return {
+        r->in_log2(),       structs(r->times()),      tables(r->treatments(), treatment), r->tested(),
+        structs(r->rows()), tables(r->plots(), plot), tables(r->clusters(), cluster),     text(r->versus())};
   }
 
   GroupResults group_results(const fbs::GroupResults& g, Tempo tempo) {

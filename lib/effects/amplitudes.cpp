@@ -59,8 +59,9 @@ double control_share(const Comparisons& plan, const ArmComparison& comparison) {
 
 }  // namespace
 
-void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence> evidence, const ResponseFeatures& found,
-                       Index described, ResponseRow& response, ResponsePlot& plot) {
+void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence> evidence,
+                       const ResponseFeatures& found, Index described, ResponseRow& response,
+                       ResponsePlot& plot) {
   const Comparisons& plan = study.plan();
   const RiseScale scale{study.kind().in_log2};
   const Eigen::VectorXd profile = profile_of(found, scale);
@@ -68,7 +69,8 @@ void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence
   std::vector<DoseLevel> levels{{0, 0, HUGE_VAL}};
   for (Index place = 0; place < doses.size(); ++place) {
     const ArmComparison& comparison = plan.all[doses[place]];
-    const auto [change, variance] = amplitude_of(evidence[doses[place]], profile, found.noise_variance, scale);
+    const auto [change, variance] =
+        amplitude_of(evidence[doses[place]], profile, found.noise_variance, scale);
     if (std::isinf(variance) || !(comparison.dose > 0)) continue;
     const double reach = interval_reach * std::sqrt(variance);
     plot.doses.push_back({comparison.dose, {change, change - reach, change + reach}});
@@ -77,7 +79,8 @@ void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence
     const double shared = control_share(plan, comparison);
     levels.push_back({comparison.dose, scale.rise(change),
                       (1 - shared) * variance * std::pow(scale.rise_per_change(change), 2)});
-    levels[0].variance = std::min(levels[0].variance, shared * variance * std::pow(scale.rise_per_change(0), 2));
+    levels[0].variance =
+        std::min(levels[0].variance, shared * variance * std::pow(scale.rise_per_change(0), 2));
   }
   constexpr std::size_t least_doses = 3;
   if (plot.doses.size() < least_doses) plot.doses.clear();
@@ -92,11 +95,13 @@ void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence
   }
 }
 
-std::vector<Inhibition> inhibitions_of(const Comparisons& plan, std::span<const Input> inputs, Index comparison) {
+std::vector<Inhibition> inhibitions_of(const Comparisons& plan, std::span<const Input> inputs,
+                                       Index comparison) {
   const ArmComparison& tested = plan.all[comparison];
   const TestedTreatment& treatment = plan.treatments[tested.treatment];
   std::vector<Inhibition> found;
-  if (tested.control == no_index || inputs[treatment.inputs.front()].kind != Input::Kind::inhibitor) return found;
+  if (tested.control == no_index || inputs[treatment.inputs.front()].kind != Input::Kind::inhibitor)
+    return found;
   for (Index input = 0; input < inputs.size(); ++input) {
     if (treatment.given[input] == 0 || inputs[input].kind != Input::Kind::stimulus) continue;
     Inhibition one{plan.find(tested.control, input), plan.find(tested.arm, input)};
@@ -108,8 +113,8 @@ std::vector<Inhibition> inhibitions_of(const Comparisons& plan, std::span<const 
 }
 
 // left = basal level * inhibited rise / free rise, with errors to first order.
-Bounded share_removed(const ResponseStudy& study, std::span<const CurveEvidence> evidence, const Inhibition& inhibition,
-                      const ResponseFeatures& free) {
+Bounded share_removed(const ResponseStudy& study, std::span<const CurveEvidence> evidence,
+                      const Inhibition& inhibition, const ResponseFeatures& free) {
   const RiseScale scale{study.kind().in_log2};
   const Eigen::VectorXd profile = profile_of(free, scale);
   const Amplitude whole = amplitude_of(evidence[inhibition.free], profile, free.noise_variance, scale);

@@ -8,8 +8,9 @@ namespace kinetrace {
 
 /// Adds the effects of all doses of a treatment, and a Hill curve, to the response `found` at its dose number
 /// `described`. `evidence` is of one species, for each comparison.
-void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence> evidence, const ResponseFeatures& found,
-                       Index described, ResponseRow& response, ResponsePlot& plot);
+void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence> evidence,
+                       const ResponseFeatures& found, Index described, ResponseRow& response,
+                       ResponsePlot& plot);
 
 /// The comparisons that show what an inhibitor does to the response to one stimulus.
 struct Inhibition {
@@ -21,10 +22,11 @@ struct Inhibition {
 };
 
 /// One for each stimulus that a comparison's inhibitor was given with; none if it tests no inhibitor.
-std::vector<Inhibition> inhibitions_of(const Comparisons& plan, std::span<const Input> inputs, Index comparison);
+std::vector<Inhibition> inhibitions_of(const Comparisons& plan, std::span<const Input> inputs,
+                                       Index comparison);
 
 /// The share of the `free` response that is gone, in amounts.
-Bounded share_removed(const ResponseStudy& study, std::span<const CurveEvidence> evidence, const Inhibition& inhibition,
-                      const ResponseFeatures& free);
+Bounded share_removed(const ResponseStudy& study, std::span<const CurveEvidence> evidence,
+                      const Inhibition& inhibition, const ResponseFeatures& free);
 
 }  // namespace kinetrace

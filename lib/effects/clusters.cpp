@@ -22,7 +22,8 @@ struct ShapePartition {
       const std::vector<Eigen::Index> before = members;
       Eigen::MatrixXd sums = 1e-9 * centres;
       for (Eigen::Index shape = 0; shape < shapes.cols(); ++shape) {
-        distances[shape] = 2 - 2 * centres.transpose().lazyProduct(shapes.col(shape)).maxCoeff(&members[shape]);
+        distances[shape] =
+            2 - 2 * centres.transpose().lazyProduct(shapes.col(shape)).maxCoeff(&members[shape]);
         sums.col(members[shape]) += shapes.col(shape);
       }
       centres = sums.colwise().normalized();
@@ -37,7 +38,8 @@ ShapePartition partition_shapes(const Eigen::MatrixXd& shapes) {
   while (best.centres.cols() < std::min(most_clusters, shapes.cols())) {
     std::vector<Eigen::Index> order(shapes.cols());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](Eigen::Index shape) { return best.distances[shape]; });
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](Eigen::Index shape) { return best.distances[shape]; });
     Eigen::MatrixXd centres(shapes.rows(), best.centres.cols() + 1);
     ShapePartition next = best;
     for (const std::size_t rank : {order.size() / 50, order.size() / 12, order.size() / 4}) {
@@ -61,8 +63,13 @@ std::string label_of(const Eigen::VectorXd& shape, Eigen::Index first) {
   while (onset + 1 < shape.size() && side * shape[onset] < 0.5) ++onset;
   const Eigen::Index third = 3 * (onset - first) / knots;
   const double left = side * shape[shape.size() - 1];
-  return label + (third == 0 ? " early" : third == 1 ? " midway" : " late") +
-         (left > 0.5 ? ", sustained" : left > -0.5 ? ", transient" : ", then reversed");
+  return label +
+         (third == 0   ? " early"
+          : third == 1 ? " midway"
+                       : " late") +
+         (left > 0.5    ? ", sustained"
+          : left > -0.5 ? ", transient"
+                        : ", then reversed");
 }
 
 }  // namespace
@@ -92,10 +99,12 @@ void cluster_responders(Responses& responses) {
       responses.rows[row].cluster = static_cast<Index>(responses.clusters.size());
       start = std::min(start, responses.treatments[responders[row].treatment].start);
     }
-    const Eigen::VectorXd shape = partition.centres.col(cluster) / partition.centres.col(cluster).cwiseAbs().maxCoeff();
-    responses.clusters.push_back({static_cast<Index>(size_of(cluster)),
-                                  label_of(shape, std::ranges::upper_bound(responses.times, start) - responses.times.begin()),
-                                  {shape.begin(), shape.end()}});
+    const Eigen::VectorXd shape =
+        partition.centres.col(cluster) / partition.centres.col(cluster).cwiseAbs().maxCoeff();
+    responses.clusters.push_back(
+        {static_cast<Index>(size_of(cluster)),
+         label_of(shape, std::ranges::upper_bound(responses.times, start) - responses.times.begin()),
+         {shape.begin(), shape.end()}});
   }
 }
 

@@ -109,7 +109,8 @@ class ComparisonPlanner {
     const double start = plan_.arms[arm].starts[input];
     // Without replicates, a difference that is there before a stimulus can act is one between two wells.
     const bool is_replicated = plan_.arms[arm].series.size() + plan_.arms[control].series.size() > 2;
-    const bool may_precede = inputs_[input].beforehand || inputs_[input].kind == Input::Kind::inhibitor || plan_.times.size() == 1;
+    const bool may_precede =
+        inputs_[input].beforehand || inputs_[input].kind == Input::Kind::inhibitor || plan_.times.size() == 1;
     add(exposures, {.inputs = {input}, .control = Control::without, .start = start},
         {.arm = arm,
          .control = control,

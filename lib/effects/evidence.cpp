@@ -46,9 +46,11 @@ double add_error(Eigen::MatrixXd& precision, const Direction& direction, double 
 Eigen::MatrixXd straying_root(const Conditions& conditions) {
   const std::span<const double> times = conditions.times();
   const double memory = (times.back() - times.front()) / 4 + 1e-300;
-  const Eigen::MatrixXd covariance = Eigen::MatrixXd::NullaryExpr(times.size(), times.size(), [&](Eigen::Index a, Eigen::Index b) {
-    return 0.5 * std::exp(-std::abs(times[a] - times[b]) / memory) + conditions.phases()[std::min(a, b)] + (a == b ? 1e-6 : 0);
-  });
+  const Eigen::MatrixXd covariance =
+      Eigen::MatrixXd::NullaryExpr(times.size(), times.size(), [&](Eigen::Index a, Eigen::Index b) {
+        return 0.5 * std::exp(-std::abs(times[a] - times[b]) / memory) + conditions.phases()[std::min(a, b)] +
+               (a == b ? 1e-6 : 0);
+      });
   return covariance.llt().matrixL();
 }
 
@@ -178,14 +180,16 @@ Scatter noise_prior(std::span<const Scatter> species) {
     if (freedom > count / 2) break;
     for (Index turn = 0; turn < 30; ++turn) {
       double precisions = 0;
-      for (const Scatter& one : known) precisions += (one.freedom + freedom) / (one.squares + freedom * variance);
+      for (const Scatter& one : known)
+        precisions += (one.freedom + freedom) / (one.squares + freedom * variance);
       variance = count / precisions;
     }
     double likelihood = 0;
     for (const Scatter& one : known) {
       const double both = (one.freedom + freedom) / 2;
       likelihood += std::lgamma(both) - std::lgamma(freedom / 2) +
-                    freedom / 2 * std::log(freedom * variance) - both * std::log(one.squares + freedom * variance);
+                    freedom / 2 * std::log(freedom * variance) -
+                    both * std::log(one.squares + freedom * variance);
     }
     if (likelihood < best_likelihood) continue;
     best_likelihood = likelihood;

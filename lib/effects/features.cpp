@@ -32,8 +32,8 @@ double summit(std::span<const float> curve, Eigen::Index peak, Eigen::Index firs
 
 }  // namespace
 
-ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& evidence, const Shapes::Draws& draws,
-                                   double least_change)
+ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& evidence,
+                                   const Shapes::Draws& draws, double least_change)
     : curve(shapes.places().size(), {0, 0, 0}), noise_variance(draws.noise_variance) {
   const Eigen::MatrixXf& curves = draws.curves;
   const Eigen::VectorXf mean = curves.rowwise().mean();
@@ -43,7 +43,8 @@ ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& ev
   for (Index knot = 0; knot < curve.size(); ++knot) {
     const Index place = shapes.places()[knot];
     if (place == no_index) continue;
-    const double reach = interval_reach * std::sqrt((curves.row(place).array() - mean[place]).square().mean());
+    const double reach =
+        interval_reach * std::sqrt((curves.row(place).array() - mean[place]).square().mean());
     curve[knot] = {mean[place], mean[place] - reach, mean[place] + reach};
     if (place == 0 || evidence.precision(knot, knot) <= 1e-7) continue;
     first = std::min<Eigen::Index>(first, place);
@@ -67,7 +68,8 @@ ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& ev
     const std::span values(&curves(0, draw), curves.rows());
     const auto read = values.subspan(first, last - first + 1);
     const Eigen::Index peak =
-        first + ((values[likeliest] > 0 ? std::ranges::max_element(read) : std::ranges::min_element(read)) - read.begin());
+        first + ((values[likeliest] > 0 ? std::ranges::max_element(read) : std::ranges::min_element(read)) -
+                 read.begin());
     sizes.push_back(values[peak]);
     heights.add(std::abs(values[peak]));
     peaks.push_back(summit(values, peak, first, last));
@@ -83,10 +85,13 @@ ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& ev
   chance_of_little =
       std::erfc((heights.mean() - least_change) / std::sqrt(2 * heights.variance() + 1e-300)) / 2;
   if (first == last) return;
-  const double lasts = static_cast<double>(std::ranges::count_if(shares_left, [](double left) { return left > 0.5; })) /
-                       static_cast<double>(shares_left.size());
+  const double lasts =
+      static_cast<double>(std::ranges::count_if(shares_left, [](double left) { return left > 0.5; })) /
+      static_cast<double>(shares_left.size());
   response.lasting = select_rank(shares_left, shares_left.size() / 2);
-  response.course = lasts >= 0.8 ? Persistence::sustained : lasts <= 0.2 ? Persistence::transient : Persistence::unclear;
+  response.course = lasts >= 0.8   ? Persistence::sustained
+                    : lasts <= 0.2 ? Persistence::transient
+                                   : Persistence::unclear;
 }
 
 }  // namespace kinetrace

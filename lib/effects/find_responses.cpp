@@ -28,10 +28,13 @@ class ResponseSearch {
   }
 
   std::optional<Responses> run(Workers& workers) {
-    if (!for_each_species(workers, study_.species(), [&](Index species) { test(species); })) return std::nullopt;
+    if (!for_each_species(workers, study_.species(), [&](Index species) { test(species); }))
+      return std::nullopt;
     for (Index treatment = 0; treatment < tests_.size(); ++treatment)
-      mixtures_.emplace_back(tests_[treatment], study_.shapes(treatment).even_weights(), study_.independence());
-    if (!for_each_species(workers, study_.species(), [&](Index species) { measure(species); })) return std::nullopt;
+      mixtures_.emplace_back(tests_[treatment], study_.shapes(treatment).even_weights(),
+                             study_.independence());
+    if (!for_each_species(workers, study_.species(), [&](Index species) { measure(species); }))
+      return std::nullopt;
     return ranked();
   }
 
@@ -74,7 +77,8 @@ class ResponseSearch {
     return tested.is_known() ? mixtures_[treatment].chance_of_none(tested) : 1;
   }
 
-  ResponseFeatures features_of(Index species, std::span<const CurveEvidence> evidence, Index comparison) const {
+  ResponseFeatures features_of(Index species, std::span<const CurveEvidence> evidence,
+                               Index comparison) const {
     const Index treatment = plan_.all[comparison].treatment;
     const Shapes& shapes = study_.shapes(treatment);
     const CurveEvidence& own = evidence[comparison];
@@ -112,7 +116,8 @@ class ResponseSearch {
   }
 
   static bool clearly_exceeds(const Bounded& one, const Bounded& other) {
-    return std::abs(one.value) - std::abs(other.value) > std::hypot(one.high - one.low, other.high - other.low);
+    return std::abs(one.value) - std::abs(other.value) >
+           std::hypot(one.high - one.low, other.high - other.low);
   }
 
   /// Of the largest response that the inhibitor of this comparison had to remove.
@@ -120,7 +125,8 @@ class ResponseSearch {
     Bounded removed;
     double largest = 0;
     for (const Inhibition& inhibition : inhibitions_[comparison]) {
-      if (chance_of_none(species, plan_.all[inhibition.free].treatment) > 0.1 || !evidence[inhibition.free].informs())
+      if (chance_of_none(species, plan_.all[inhibition.free].treatment) > 0.1 ||
+          !evidence[inhibition.free].informs())
         continue;
       const ResponseFeatures free = features_of(species, evidence, inhibition.free);
       if (free.chance_of_little > 0.1 || std::abs(free.mean_peak) < largest) continue;
@@ -139,7 +145,8 @@ class ResponseSearch {
     std::ranges::stable_sort(order, {}, [](const Finding* one) {
       return std::pair(std::max(one->chance_of_none, 1e-12), -std::abs(one->response.effect.value));
     });
-    Responses responses{.in_log2 = study_.kind().in_log2, .times = plan_.times, .treatments = plan_.treatments};
+    Responses responses{
+        .in_log2 = study_.kind().in_log2, .times = plan_.times, .treatments = plan_.treatments};
     responses.tested = order.size();
     double false_ones = 0;
     for (Finding* finding : order) {
@@ -221,7 +228,8 @@ std::optional<Responses> find_responses(const CleanHistory& clean, const Experim
 }
 
 // The reference's response is a baseline that may be anything, so a difference is tested as a response is.
-std::optional<Responses> find_differences(const Responses& group, const Responses& reference, Workers& workers) {
+std::optional<Responses> find_differences(const Responses& group, const Responses& reference,
+                                          Workers& workers) {
   if (!group.study || !reference.study || group.in_log2 != reference.in_log2) return Responses{};
   const Comparisons& plan = group.study->plan();
   std::vector<Index> counterparts;
@@ -236,7 +244,8 @@ std::optional<Responses> find_differences(const Responses& group, const Response
     for (Index comparison = 0; comparison < own.size(); ++comparison) {
       const Index other = counterparts[comparison];
       const bool is_shared = other != no_index && own[comparison].informs() && theirs[other].informs();
-      own[comparison] = is_shared ? difference_evidence(own[comparison], theirs[other], from_theirs) : CurveEvidence();
+      own[comparison] =
+          is_shared ? difference_evidence(own[comparison], theirs[other], from_theirs) : CurveEvidence();
     }
     return own;
   };

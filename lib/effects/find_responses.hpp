@@ -14,6 +14,7 @@ std::optional<Responses> find_responses(const CleanHistory& clean, const Experim
 
 /// The responses of one group minus those of another to the same treatments. Both come from find_responses(),
 /// for the same species and inputs. Nothing if cancelled.
-std::optional<Responses> find_differences(const Responses& group, const Responses& reference, Workers& workers);
+std::optional<Responses> find_differences(const Responses& group, const Responses& reference,
+                                          Workers& workers);
 
 }  // namespace kinetrace

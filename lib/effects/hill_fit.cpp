@@ -68,7 +68,8 @@ HillFit::Line HillFit::line_through(std::span<const DoseLevel> levels, std::span
 // The posterior is summed on a grid of log EC50 and log slope, which closes in on it.
 HillFit::HillFit(std::span<const DoseLevel> levels) {
   std::vector<double> log_doses;
-  for (const DoseLevel& level : levels) log_doses.push_back(level.dose > 0 ? std::log(level.dose) : -HUGE_VAL);
+  for (const DoseLevel& level : levels)
+    log_doses.push_back(level.dose > 0 ? std::log(level.dose) : -HUGE_VAL);
   constexpr std::size_t middle_cells = 32;
   constexpr std::size_t slope_cells = 9;
   GridAxis<middle_cells> middles{log_doses[1] - 3, log_doses.back() + 3};
@@ -79,7 +80,8 @@ HillFit::HillFit(std::span<const DoseLevel> levels) {
     std::array<double, middle_cells * slope_cells> log_chances{};
     for (std::size_t cell = 0; cell < log_chances.size(); ++cell) {
       const std::size_t middle = cell / slope_cells;
-      const Line line = line_through(levels, log_doses, middles.at(middle + 0.5), slopes.at(cell % slope_cells + 0.5));
+      const Line line =
+          line_through(levels, log_doses, middles.at(middle + 0.5), slopes.at(cell % slope_cells + 0.5));
       log_chances[cell] = line.log_chance;
       if (line.log_chance > best_.log_chance) best_ = line;
     }
@@ -91,7 +93,8 @@ HillFit::HillFit(std::span<const DoseLevel> levels) {
   }
   const auto shown = [&](double share, double below, double above) {
     const double log_dose = middles.quantile(share);
-    return log_dose >= log_doses[1] - below && log_dose <= log_doses.back() + above ? std::exp(log_dose) : no_value;
+    return log_dose >= log_doses[1] - below && log_dose <= log_doses.back() + above ? std::exp(log_dose)
+                                                                                    : no_value;
   };
   ec50 = {shown(0.5, 0.7, 0.7), shown(0.05, 2, HUGE_VAL), shown(0.95, HUGE_VAL, 2)};
   slope = std::exp(slopes.quantile(0.5));

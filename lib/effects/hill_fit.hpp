@@ -30,8 +30,8 @@ struct HillFit {
     double rise = 0;
     double log_chance = -HUGE_VAL;
   };
-  static Line line_through(std::span<const DoseLevel> levels, std::span<const double> log_doses, double log_ec50,
-                           double log_slope);
+  static Line line_through(std::span<const DoseLevel> levels, std::span<const double> log_doses,
+                           double log_ec50, double log_slope);
   Line best_;
 };
 

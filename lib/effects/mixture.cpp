@@ -23,7 +23,8 @@ double KindLikelihoods::log_factor(const Shapes::ByKind& weights) const {
 // Expectation-maximisation, with a kind's weight as that of its family times that of its size.
 ResponseMixture::ResponseMixture(std::span<const KindLikelihoods> species, const Shapes::ByKind& even,
                                  double independence)
-    : weights_(even), responding_(tuned::responsive_prior / (tuned::responsive_prior + tuned::unresponsive_prior)) {
+    : weights_(even),
+      responding_(tuned::responsive_prior / (tuned::responsive_prior + tuned::unresponsive_prior)) {
   std::vector<const KindLikelihoods*> known;
   std::vector<double> nones;
   for (const KindLikelihoods& one : species) {

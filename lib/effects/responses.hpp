@@ -31,7 +31,9 @@ enum class Persistence : std::uint8_t { unclear, sustained, transient };
 
 /// As it is written in results.
 constexpr const char* course_word(Persistence course) {
-  return course == Persistence::sustained ? "sustained" : course == Persistence::transient ? "transient" : "unclear";
+  return course == Persistence::sustained   ? "sustained"
+         : course == Persistence::transient ? "transient"
+                                            : "unclear";
 }
 
 /// An estimate with its 90% interval. Any part may be no_value.

@@ -94,8 +94,10 @@ void Shapes::add_fixed_curves(bool acts_before) {
       add(3 * place / halves, step);
       for (const double fall : {2.0, 5.0, 15.0}) {
         if (fall * half > span) break;
-        const auto when = static_cast<Index>(3 * std::log1p(std::sqrt(fall) * half / time_unit_) / clock_.back());
-        add(first_pulse_family + std::min<Index>(when, 2), step / (1 + (elapsed / (fall * half)).pow(1.5 + order)));
+        const auto when =
+            static_cast<Index>(3 * std::log1p(std::sqrt(fall) * half / time_unit_) / clock_.back());
+        add(first_pulse_family + std::min<Index>(when, 2),
+            step / (1 + (elapsed / (fall * half)).pow(1.5 + order)));
       }
     }
   }
@@ -109,7 +111,8 @@ void Shapes::add_fixed_curves(bool acts_before) {
   fixed_pairs_.resize(all.cols(), knots * (knots + 1) / 2);
   for (Eigen::Index a = 0, pair = 0; a < knots; ++a) {
     for (Eigen::Index b = 0; b <= a; ++b)
-      fixed_pairs_.col(pair++) = (a == b ? 1 : 2) * fixed_at_knots_.col(a).cwiseProduct(fixed_at_knots_.col(b));
+      fixed_pairs_.col(pair++) =
+          (a == b ? 1 : 2) * fixed_at_knots_.col(a).cwiseProduct(fixed_at_knots_.col(b));
   }
 }
 
@@ -117,10 +120,13 @@ void Shapes::add_fixed_curves(bool acts_before) {
 void Shapes::add_process(Index family, double reach, bool from_zero) {
   std::vector<Index> order(times_.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto between = std::ranges::stable_partition(
-      order, [&](Index place) { return std::ranges::count(places_, place) > 0 && (place > 0 || !from_zero); });
+  const auto between = std::ranges::stable_partition(order, [&](Index place) {
+    return std::ranges::count(places_, place) > 0 && (place > 0 || !from_zero);
+  });
   const Eigen::Index rank = between.begin() - order.begin();
-  const auto kernel = [&](Index a, Index b) { return matern((clock_[a] - clock_[b]) / (reach * clock_.back())); };
+  const auto kernel = [&](Index a, Index b) {
+    return matern((clock_[a] - clock_[b]) / (reach * clock_.back()));
+  };
   Eigen::MatrixXd covariance =
       Eigen::MatrixXd::NullaryExpr(order.size(), order.size(), [&](Eigen::Index row, Eigen::Index column) {
         const Index a = order[row];
@@ -132,12 +138,14 @@ void Shapes::add_process(Index family, double reach, bool from_zero) {
   Eigen::MatrixXd root(factor.rows(), factor.cols());
   for (Eigen::Index row = 0; row < root.rows(); ++row) root.row(order[row]) = factor.row(row);
   const Eigen::MatrixXd bridges = root.rightCols(root.cols() - rank) * paired_normals(root.cols() - rank, 1);
-  processes_.push_back({at_knots(root.leftCols(rank)), root.leftCols(rank).cast<float>(), bridges.cast<float>()});
+  processes_.push_back(
+      {at_knots(root.leftCols(rank)), root.leftCols(rank).cast<float>(), bridges.cast<float>()});
   family_.push_back(family);
 }
 
-// For a curve F z with z ~ N(0, s2 v I), write M = F' precision F and m = F' pull. The likelihood over that of
-// no response is det(I + v M)^(-1/2) (left / squares)^(-freedom / 2), with left = squares - m' (I / v + M)^-1 m.
+// For a curve F z with z ~ N(0, s2 v I), write M = F' precision F and m = F' pull. The likelihood over that
+// of no response is det(I + v M)^(-1/2) (left / squares)^(-freedom / 2), with left = squares - m' (I / v +
+// M)^-1 m.
 Shapes::Match Shapes::match(const CurveEvidence& evidence) const {
   const Eigen::MatrixXd& precision = evidence.precision;
   const Eigen::Index fixed = fixed_.cols();
@@ -146,7 +154,8 @@ Shapes::Match Shapes::match(const CurveEvidence& evidence) const {
   Eigen::ArrayXXf spreads(family_.size(), sizes.size());
 
   Eigen::VectorXd pairs(fixed_pairs_.cols());
-  for (Eigen::Index a = 0; a < precision.cols(); ++a) pairs.segment(a * (a + 1) / 2, a + 1) = precision.col(a).head(a + 1);
+  for (Eigen::Index a = 0; a < precision.cols(); ++a)
+    pairs.segment(a * (a + 1) / 2, a + 1) = precision.col(a).head(a + 1);
   const Eigen::ArrayXd curvatures = (fixed_pairs_ * pairs).array().max(0);
   const Eigen::ArrayXd explained = (fixed_at_knots_ * evidence.pull).array().square() / evidence.squares;
   for (std::size_t size = 0; size < sizes.size(); ++size) {
@@ -168,7 +177,8 @@ Shapes::Match Shapes::match(const CurveEvidence& evidence) const {
     // With m as the first column, the reduction turns it into a multiple of the first unit vector.
     bordered.setZero(rank + 1, rank + 1);
     bordered.col(0).tail(rank) = root.transpose().lazyProduct(evidence.pull);
-    bordered.bottomRightCorner(rank, rank).triangularView<Eigen::Lower>() = root.transpose().lazyProduct(image);
+    bordered.bottomRightCorner(rank, rank).triangularView<Eigen::Lower>() =
+        root.transpose().lazyProduct(image);
     const Eigen::MatrixXd& packed = reduced.compute(bordered).packedMatrix();
     for (std::size_t size = 0; size < sizes.size(); ++size) {
       const double variance = match.unit * sizes[size] * sizes[size];
@@ -224,7 +234,9 @@ Shapes::Draws Shapes::draw(const CurveEvidence& evidence, const Match& match, co
   for (Eigen::Index component = 0; next < count; ++component) {
     passed += chances(component);
     const Eigen::Index first = next;
-    next = component + 1 == chances.size() ? count : std::min<Eigen::Index>(std::lround(count * passed / total), count);
+    next = component + 1 == chances.size()
+               ? count
+               : std::min<Eigen::Index>(std::lround(count * passed / total), count);
     if (next == first) continue;
     const Eigen::Index shape = component % chances.rows();
     const double variance = match.unit * std::pow(sizes[component / chances.rows()], 2);
@@ -238,7 +250,8 @@ Shapes::Draws Shapes::draw(const CurveEvidence& evidence, const Match& match, co
       const double curvature = 1 / variance + std::max(curve.dot(evidence.precision.lazyProduct(curve)), 0.0);
       const double mean = curve.dot(evidence.pull) / curvature;
       for (Eigen::Index draw = first; draw < next; ++draw) {
-        draws.curves.col(draw) = fixed_.col(shape) *
+        draws.curves.col(draw) =
+            fixed_.col(shape) *
             static_cast<float>(mean + noise_of(draw) * normals_(1, draw) / std::sqrt(curvature));
       }
       continue;
@@ -248,12 +261,14 @@ Shapes::Draws Shapes::draw(const CurveEvidence& evidence, const Match& match, co
     Eigen::MatrixXd curvature = root.transpose().lazyProduct(evidence.precision.lazyProduct(root).eval());
     curvature.diagonal().array() += 1 / variance;
     const Eigen::LLT<Eigen::MatrixXd> factor(curvature);
-    const Eigen::VectorXd whitened = factor.matrixL().solve(root.transpose().lazyProduct(evidence.pull).eval());
+    const Eigen::VectorXd whitened =
+        factor.matrixL().solve(root.transpose().lazyProduct(evidence.pull).eval());
     Eigen::MatrixXd amounts(root.cols(), next - first);
     for (Eigen::Index draw = first; draw < next; ++draw) {
       const double noise = noise_of(draw);
       amounts.col(draw - first) = whitened + noise * normals_.col(draw).segment(1, root.cols());
-      draws.curves.col(draw) = static_cast<float>(noise * std::sqrt(variance)) * process.bridge_draws.col(draw);
+      draws.curves.col(draw) =
+          static_cast<float>(noise * std::sqrt(variance)) * process.bridge_draws.col(draw);
     }
     factor.matrixU().solveInPlace(amounts);
     const Eigen::MatrixXf single = amounts.cast<float>();

@@ -33,8 +33,8 @@ class Shapes {
 
   /// How well each component accounts for some evidence.
   struct Match {
-    /// A row for each shape and a column for each size: the share of the squares that is left, and the likelihood over
-    /// that of no response, divided by exp(log_scale).
+    /// A row for each shape and a column for each size: the share of the squares that is left, and the
+    /// likelihood over that of no response, divided by exp(log_scale).
     Eigen::ArrayXXf left, likelihoods;
     double log_scale = 0;
     /// The variance of one knot, over that of the noise.

@@ -34,8 +34,8 @@ bool for_each_species(Workers& workers, Index count, const std::function<void(In
   });
 }
 
-ResponseStudy::ResponseStudy(const CleanHistory& clean, const Conditions& conditions, const Experiment& experiment,
-             const Options& options)
+ResponseStudy::ResponseStudy(const CleanHistory& clean, const Conditions& conditions,
+                             const Experiment& experiment, const Options& options)
     : kind_(conditions, clean.raw(), options.log2_per_unit),
       plan_(conditions, experiment.inputs, kind_.are_ratios),
       readings_(log_readings(clean, conditions, kind_, plan_.arms)),
@@ -45,14 +45,16 @@ ResponseStudy::ResponseStudy(const CleanHistory& clean, const Conditions& condit
   for (const ArmComparison& comparison : plan_.all) baselines_.push_back(baselines_of(plan_, comparison));
   std::map<std::pair<double, bool>, Index> numbers;
   for (Index treatment = 0; treatment < plan_.treatments.size(); ++treatment) {
-    const std::pair key(plan_.treatments[treatment].start, plan_.all[plan_.by_dose[treatment].back()].acts_before);
+    const std::pair key(plan_.treatments[treatment].start,
+                        plan_.all[plan_.by_dose[treatment].back()].acts_before);
     const auto [place, is_new] = numbers.try_emplace(key, shapes_.size());
     if (is_new) shapes_.emplace_back(plan_.times, key.first, key.second);
     shapes_of_.push_back(place->second);
   }
 }
 
-ResponseStudy::ResponseStudy(const CleanHistory& clean, const Experiment& experiment, const Options& options, Workers& workers)
+ResponseStudy::ResponseStudy(const CleanHistory& clean, const Experiment& experiment, const Options& options,
+                             Workers& workers)
     : ResponseStudy(clean, Conditions(clean.history()), experiment, options) {
   choose_noise(workers);
   fit_priors(workers);
@@ -67,7 +69,8 @@ std::vector<Index> ResponseStudy::some_species(Index most) const {
   return chosen;
 }
 
-ResponseStudy::ArmsEvidence ResponseStudy::arms_evidence(const LogReadings& readings, SeriesNoise noise) const {
+ResponseStudy::ArmsEvidence ResponseStudy::arms_evidence(const LogReadings& readings,
+                                                         SeriesNoise noise) const {
   ArmsEvidence found;
   for (const Arm& arm : plan_.arms) {
     const CurveEvidence left =
@@ -81,7 +84,10 @@ ResponseStudy::ArmsEvidence ResponseStudy::arms_evidence(const LogReadings& read
 
 CurveEvidence ResponseStudy::compare(const ArmsEvidence& arms, Index comparison) const {
   const ArmComparison& one = plan_.all[comparison];
-  return difference_evidence(arms.arms[one.arm], one.control == no_index ? CurveEvidence() : at_read_knots(arms.arms[one.control], plan_.arms[one.control]),
+  return difference_evidence(arms.arms[one.arm],
+                             one.control == no_index
+                                 ? CurveEvidence()
+                                 : at_read_knots(arms.arms[one.control], plan_.arms[one.control]),
                              baselines_[comparison]);
 }
 
@@ -103,7 +109,8 @@ std::vector<Scatter> ResponseStudy::misfits(const ArmsEvidence& arms, Scatter pr
 // Of a few of its comparisons, each as likely to hold a response as not.
 double ResponseStudy::log_likelihood(Index species, SeriesNoise noise) const {
   const ArmsEvidence arms = arms_evidence(readings_[species], noise);
-  const std::size_t stride = std::max<std::size_t>(plan_.all.size() * std::min<Index>(this->species(), 128) / 256, 1);
+  const std::size_t stride =
+      std::max<std::size_t>(plan_.all.size() * std::min<Index>(this->species(), 128) / 256, 1);
   double sum = 0;
   for (std::size_t comparison = species % stride; comparison < plan_.all.size(); comparison += stride) {
     CurveEvidence evidence = compare(arms, comparison);
@@ -125,7 +132,8 @@ void ResponseStudy::choose_noise(Workers& workers) {
     const auto [place, is_new] = known.try_emplace({noise.offset, noise.straying});
     if (!is_new) return place->second;
     Eigen::VectorXd each = Eigen::VectorXd::Zero(std::ssize(sample));
-    for_each_species(workers, sample.size(), [&](Index one) { each[one] = log_likelihood(sample[one], noise); });
+    for_each_species(workers, sample.size(),
+                     [&](Index one) { each[one] = log_likelihood(sample[one], noise); });
     return place->second = each.sum();
   };
   const auto climb = [&](Index SeriesNoise::*ladder, Index lowest, Index steps) {
@@ -155,7 +163,8 @@ void ResponseStudy::fit_priors(Workers& workers) {
       scatters[one] = arms[one].all_replicates;
     });
     prior = noise_prior(scatters);
-    const auto replicated = std::ranges::count_if(scatters, [](const Scatter& one) { return one.freedom > 0; });
+    const auto replicated =
+        std::ranges::count_if(scatters, [](const Scatter& one) { return one.freedom > 0; });
     for (Index turn = 0; turn < 3 && 4 * replicated < std::ssize(sample) && !workers.cancelled(); ++turn) {
       for_each_species(workers, sample.size(), [&](Index one) {
         const std::vector<Scatter> left = misfits(arms[one], prior);
@@ -175,7 +184,9 @@ void ResponseStudy::fit_own_noise(Index species) {
     return;
   }
   const auto likelihood_of = [](const ArmsEvidence& found) {
-    return -(found.all_replicates.freedom * std::log(found.all_replicates.squares + 1e-300) + found.log_spread) / 2;
+    return -(found.all_replicates.freedom * std::log(found.all_replicates.squares + 1e-300) +
+             found.log_spread) /
+           2;
   };
   constexpr double price = 1;
   for (const auto& [ladder, steps] : {std::pair(&SeriesNoise::offset, SeriesNoise::offset_steps),
@@ -201,7 +212,8 @@ void ResponseStudy::measure_independence() {
         for (const Index series : arm.series) cell.add(soft.means(knot, series), soft.counts(knot, series));
         for (const Index series : arm.series) {
           if (soft.counts(knot, series) == 0) continue;
-          errors(series * soft.means.rows() + knot, column) = static_cast<float>(soft.means(knot, series) - cell.mean());
+          errors(series * soft.means.rows() + knot, column) =
+              static_cast<float>(soft.means(knot, series) - cell.mean());
         }
       }
     }
@@ -217,7 +229,8 @@ void ResponseStudy::measure_independence() {
   Moments squared;
   for (Eigen::Index a = 0; a < errors.cols(); ++a) {
     for (Eigen::Index b = 0; b < a; ++b) {
-      if (const double product = errors.col(a).dot(errors.col(b)); product != 0) squared.add(product * product);
+      if (const double product = errors.col(a).dot(errors.col(b)); product != 0)
+        squared.add(product * product);
     }
   }
   // Where replicates cannot show it, it is taken to be as in the phosphoproteomes that we have seen.
@@ -244,9 +257,10 @@ std::vector<CurveEvidence> ResponseStudy::evidence(Index species, Purpose purpos
     // Comparisons share their controls, so each counts for half.
     if (!left.empty()) others = (all_left + left[comparison] * -1) * 0.5;
     others.squares = std::max(others.squares, 0.0);
-    add_scatter(evidence,
-                (at_most(others, tuned::most_lent_freedom) + priors_[static_cast<std::size_t>(purpose)]) * lent,
-                readings);
+    add_scatter(
+        evidence,
+        (at_most(others, tuned::most_lent_freedom) + priors_[static_cast<std::size_t>(purpose)]) * lent,
+        readings);
   }
   return found;
 }

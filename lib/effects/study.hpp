@@ -11,7 +11,8 @@ enum class Purpose : std::uint8_t { testing, measuring };
 class ResponseStudy {
  public:
   /// It is incomplete if the workers were cancelled.
-  ResponseStudy(const CleanHistory& clean, const Experiment& experiment, const Options& options, Workers& workers);
+  ResponseStudy(const CleanHistory& clean, const Experiment& experiment, const Options& options,
+                Workers& workers);
 
   const ReadingKind& kind() const { return kind_; }
   const Comparisons& plan() const { return plan_; }
@@ -32,7 +33,7 @@ class ResponseStudy {
     double log_spread = 0;
   };
   ResponseStudy(const CleanHistory& clean, const Conditions& conditions, const Experiment& experiment,
-        const Options& options);
+                const Options& options);
   ArmsEvidence arms_evidence(const LogReadings& readings, SeriesNoise noise) const;
   CurveEvidence compare(const ArmsEvidence& arms, Index comparison) const;
   std::vector<Scatter> misfits(const ArmsEvidence& arms, Scatter prior) const;

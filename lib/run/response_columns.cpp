@@ -29,7 +29,8 @@ std::vector<TreatmentText> describe_treatments(const Responses& responses, const
     } else if (treatment.control == Control::without) {
       text.control = text.given.empty() ? "untreated" : text.given;
     } else {
-      text.control = treatment.control == Control::ratio ? "a ratio of 1" : "time " + six_digits(treatment.start);
+      text.control =
+          treatment.control == Control::ratio ? "a ratio of 1" : "time " + six_digits(treatment.start);
     }
   }
   return texts;
@@ -38,7 +39,9 @@ std::vector<TreatmentText> describe_treatments(const Responses& responses, const
 std::array<std::string, response_words.size()> words_of(const ResponseRow& row, const Responses& responses,
                                                         const TreatmentText& treatment) {
   return {treatment.given, treatment.control, course_word(row.course),
-          row.cluster == no_index ? "" : std::to_string(row.cluster + 1) + ": " + responses.clusters[row.cluster].label};
+          row.cluster == no_index
+              ? ""
+              : std::to_string(row.cluster + 1) + ": " + responses.clusters[row.cluster].label};
 }
 
 }  // namespace kinetrace
