@@ -29,7 +29,8 @@ std::string response_table(std::span<const GroupResults> groups, Responses Resul
     const TreatmentText& treatment = treatments[group][row->treatment];
     table.text(groups[group].names.species[row->species]).text(treatment.input);
     for (const ResponseNumber& column : response_numbers) table.number(column.of(*row), response_digits);
-    for (const std::string& word : words_of(*row, groups[group].results.*list, treatment)) table.text(word);
+    for (const std::string& word : response_words_of(*row, groups[group].results.*list, treatment))
+      table.text(word);
     table.end_row_of(groups[group]);
   }
   return table.take();

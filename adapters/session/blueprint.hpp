@@ -46,6 +46,8 @@ struct Blueprint {
   std::vector<MeasurementWeight> measurement_matrix;
   /// If there are any, the values are sites and the species their kinases.
   std::vector<MeasurementWeight> substrates;
+  /// As Options::log2_per_unit, but of the values.
+  double log2_per_value = no_value;
   MenuKind menu_kind = MenuKind::inputs;
   std::vector<Action> menu;
   Index most_combined = 1;

@@ -124,6 +124,7 @@ bool ChannelGuess::resembles(const ChannelGuess& other) const {
     return a.channel == b.channel && a.of == b.of && std::abs(a.gain - b.gain) <= 0.1 * b.gain;
   };
   return density == other.density && absorbances == other.absorbances && twins == other.twins &&
+         backgrounds.size() == other.backgrounds.size() &&
          std::ranges::equal(duplicates, other.duplicates, alike);
 }
 

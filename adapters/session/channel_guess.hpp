@@ -17,9 +17,11 @@ struct ChannelGuess {
   std::vector<Duplicate> duplicates;
   /// Pairs that overlap, as neighbouring wavelengths do, but are not merged.
   std::vector<std::pair<Index, Index>> twins;
+  /// For each channel, if the plate has no blanks and its growth shows them.
+  std::vector<double> backgrounds;
 
   bool operator==(const ChannelGuess&) const = default;
-  /// Equal but for the numbers that convert duplicates.
+  /// Equal but for the numbers that convert duplicates, and those of the backgrounds.
   bool resembles(const ChannelGuess& other) const;
 };
 

@@ -18,6 +18,11 @@ Engines::Engines(std::shared_ptr<const Blueprint> blueprint, const Workers* defe
     : blueprint_(std::move(blueprint)),
       groups_(blueprint_->groups.size()),
       deferred_for_(blueprint_->measurement_matrix.empty() ? deferred_for : nullptr) {
+  for (std::size_t index = 0; index < groups_.size() && !blueprint_->substrates.empty(); ++index) {
+    groups_[index].kinases = std::make_unique<KinaseReader>(blueprint_->experiment(blueprint_->groups[index]),
+                                                            blueprint_->substrates, blueprint_->plan.width,
+                                                            blueprint_->log2_per_value);
+  }
   if (!defers()) build_engines();
 }
 
@@ -52,8 +57,9 @@ void Engines::defer(Group& group, std::span<const Observation> observations) {
 
 void Engines::step(const Preparer& preparer) {
   for (Index index = 0; index < groups_.size(); ++index) {
-    const std::span<const Observation> observations = preparer.observations(index);
+    std::span<const Observation> observations = preparer.observations(index);
     if (observations.empty()) continue;
+    if (groups_[index].kinases) observations = groups_[index].kinases->read(observations);
     if (defers()) {
       defer(groups_[index], observations);
     } else {
@@ -103,6 +109,8 @@ std::vector<GroupResults> Engines::outline(bool whole_history) const {
     outlines[index].group = blueprint_->groups[index].name;
     outlines[index].names = {blueprint_->species, blueprint_->input_names, blueprint_->groups[index].series};
     outlines[index].edge_events.assign(events.end() - static_cast<std::ptrdiff_t>(count), events.end());
+    if (groups_[index].kinases && whole_history)
+      outlines[index].results.kinases = groups_[index].kinases->activities();
   }
   return outlines;
 }

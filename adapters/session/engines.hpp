@@ -6,6 +6,7 @@
 #include "adapters/session/observation_store.hpp"
 #include "adapters/session/preparation.hpp"
 #include "lib/engine/snapshot.hpp"
+#include "lib/kinases/kinase_reader.hpp"
 
 namespace kinetrace {
 
@@ -31,12 +32,14 @@ class Engines {
   std::uint64_t digest() const;
   std::uint64_t edge_events_forgotten() const { return forgotten_; }
   const Engine& engine(std::size_t group) const { return **groups_[group].engine; }
-  /// With names and edge events, but no results.
+  /// With names, edge events and the activities of kinases, but no other results.
   std::vector<GroupResults> outline(bool whole_history) const;
 
  private:
   struct Group {
     std::unique_ptr<OnHeap<Engine>> engine;
+    /// Null unless the species are kinases.
+    std::unique_ptr<KinaseReader> kinases;
     std::deque<EdgeEvent> events;
     std::size_t fresh_events = 0;
     /// With the size of each moment.

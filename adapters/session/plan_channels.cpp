@@ -171,6 +171,46 @@ void plan_reporters(const Ledger& ledger, Blueprint& blueprint) {
                   list_some(signals), blueprint.arrangement.series.size()));
 }
 
+/// Whether the background is left to be estimated.
+bool lacks_background(const Ledger& ledger) {
+  const PrepareSettings& settings = ledger.settings().prepare;
+  return ledger.instrument() == RunDescription::Instrument::plate_reader && settings.subtract_blanks &&
+         settings.backgrounds.empty() &&
+         std::ranges::count(ledger.description().samples, Sample::Role::blank, &Sample::role) == 0;
+}
+
+void plan_backgrounds(const Ledger& ledger, Blueprint& blueprint) {
+  const std::vector<std::string>& names = ledger.description().channels;
+  const auto& given = ledger.settings().prepare.backgrounds;
+  std::vector<double>& backgrounds = blueprint.plan.backgrounds = blueprint.guess.backgrounds;
+  if (!given.empty()) backgrounds.assign(names.size(), 0);
+  const NameIndex index(given.empty() ? std::vector<std::string>() : names);
+  for (const auto& [name, background] : given) {
+    const Index channel = index.find(name);
+    if (channel == no_index) report_unknown("background", name, names, ledger, blueprint.notes);
+    if (channel != no_index) backgrounds[channel] = background;
+  }
+  std::vector<std::string> subtracted;
+  for (Index channel = 0; channel < backgrounds.size(); ++channel) {
+    if (backgrounds[channel] != 0)
+      subtracted.push_back(fmt::format("{:.4g} from {}", backgrounds[channel], names[channel]));
+  }
+  if (!blueprint.plan.blank_pools.empty()) {
+    if (!given.empty())
+      blueprint.notes.emplace_back("The plate has blanks, so the setting background was not used.");
+  } else if (!subtracted.empty()) {
+    blueprint.notes.push_back(fmt::format(
+        "{} subtracted: {}.",
+        given.empty() ? "No well is marked as a blank, so a background was estimated from early growth and"
+                      : "A background was",
+        list_some(subtracted)));
+  } else if (lacks_background(ledger)) {
+    blueprint.notes.emplace_back(
+        "No well is marked as a blank, so no background was subtracted. If you know it, set background under "
+        "[prepare].");
+  }
+}
+
 void plan_normalisation(const Ledger& ledger, Blueprint& blueprint) {
   const Settings& settings = ledger.settings();
   Plan& plan = blueprint.plan;
@@ -205,6 +245,9 @@ ChannelGuess settle_channels(const Ledger& ledger, const ChannelSurvey& survey) 
     guess.duplicates = fit_duplicates(named.merged, survey);
   }
   if (guess.density == no_index) guess.absorbances.clear();
+  if (lacks_background(ledger))
+    guess.backgrounds =
+        backgrounds_from_growth(survey.courses(), guess.density, settings.prepare.density_floor);
   return guess;
 }
 
@@ -215,6 +258,7 @@ void plan_channels(const Ledger& ledger, Blueprint& blueprint) {
   plan.ignored_channels = named.ignored;
   // A density that is to be ignored as a species still divides the others.
   if (named.density != no_index) plan.ignored_channels[named.density] = false;
+  plan_backgrounds(ledger, blueprint);
   plan_signals(ledger, named, blueprint);
   plan_unlinkable(ledger, blueprint);
   plan_reporters(ledger, blueprint);

@@ -181,6 +181,7 @@ double log2_per_unit(const Ledger& ledger) {
 
 void plan_experiment(const Ledger& ledger, Blueprint& blueprint) {
   plan_species(ledger, blueprint);
+  plan_kinases(ledger, blueprint);
   const NameIndex species(blueprint.species);
   plan_initial_states(ledger, species, blueprint);
   plan_batches(ledger, blueprint);
@@ -191,7 +192,8 @@ void plan_experiment(const Ledger& ledger, Blueprint& blueprint) {
   plan_prior(ledger, proteins, inhibited, blueprint);
   plan_menu(ledger, species, blueprint);
   blueprint.options = ledger.settings().options;
-  blueprint.options.log2_per_unit = log2_per_unit(ledger);
+  blueprint.log2_per_value = log2_per_unit(ledger);
+  blueprint.options.log2_per_unit = blueprint.substrates.empty() ? blueprint.log2_per_value : 0;
   blueprint.options.half_life =
       ledger.settings().half_life.in_unit(ledger.description().time_unit, "half_life");
 }

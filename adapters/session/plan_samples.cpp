@@ -59,10 +59,7 @@ void plan_blanks(const Ledger& ledger, Blueprint& blueprint) {
   if (plan.instrument != RunDescription::Instrument::plate_reader ||
       !ledger.settings().prepare.subtract_blanks)
     return;
-  if (blanks.empty()) {
-    blueprint.notes.emplace_back("No well is marked as a blank, so no background was subtracted.");
-    return;
-  }
+  if (blanks.empty()) return;
   ControlPools pools(plan.blank_pools);
   for (const Index blank : blanks) {
     plan.samples[blank].is_blank = true;

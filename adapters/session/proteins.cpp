@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "adapters/tables/text.hpp"
+
 namespace kinetrace {
 namespace {
 
@@ -41,6 +43,25 @@ std::string_view protein_of_site(std::string_view name) {
     if (parts && is_residues(name.substr(at + 1))) return name.substr(0, at);
   }
   return {};
+}
+
+std::vector<std::string> site_keys(std::string_view name) {
+  const std::vector<std::string_view> words = words_of(name);
+  std::vector<std::string> keys;
+  std::string protein;
+  for (std::size_t word = 1; word < words.size(); ++word) {
+    if (!is_residues(words[word])) continue;
+    if (keys.empty()) protein = in_lower_case({words.front().begin(), words[word - 1].end()});
+    for (std::string_view rest = words[word], residue = rest; take_residue(rest); residue = rest) {
+      residue.remove_suffix(rest.size());
+      if (lower_case(residue.front()) == 'p') residue.remove_prefix(1);
+      keys.push_back(fmt::format("{}_{}{}", protein,
+                                 residue.starts_with("Tyr") ? 'y' : lower_case(residue.front()),
+                                 residue.substr(residue.find_first_of("123456789"))));
+    }
+  }
+  if (keys.empty()) keys.push_back(in_lower_case(name));
+  return keys;
 }
 
 Proteins::Proteins(const Ledger& ledger, Blueprint& blueprint) : species_(blueprint.species) {

@@ -13,6 +13,10 @@ namespace kinetrace {
 /// "AKT" for "AKT_pS473" and "MAPK1" for "MAPK1_T185_Y187". Empty unless the name plainly ends in residues.
 std::string_view protein_of_site(std::string_view name);
 
+/// What a name has in common with other spellings of its sites: "mapk1_t185" and "mapk1_y187" for
+/// "MAPK1_T185_Y187", "Mapk1(pThr185;pTyr187)" and the like. Any other name is its own key, in lower case.
+std::vector<std::string> site_keys(std::string_view name);
+
 /// The proteins that the settings list, and those that the species' names show.
 class Proteins {
  public:

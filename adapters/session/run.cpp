@@ -131,7 +131,7 @@ PreparedRun prepare_run(const EventReplay& replay) {
     group.names = {blueprint.value_names, blueprint.input_names, blueprint.groups[index].series};
     group.inputs = blueprint.inputs;
     group.target_lists = blueprint.target_lists;
-    if (!blueprint.measurement_matrix.empty()) {
+    if (!blueprint.measurement_matrix.empty() || !blueprint.substrates.empty()) {
       for (Input& input : group.inputs) input = {.kind = input.kind, .beforehand = input.beforehand};
     }
   }

@@ -133,6 +133,16 @@ void read_forbidden(const Value& value, Settings& settings) {
     settings.knowledge.forbidden.push_back({row[0].text(), row[1].text(), 0, {}});
 }
 
+void read_substrate_rows(const Value& value, Settings& settings) {
+  for (const auto& row : value.rows(2, 2, R"(a list of [kinase, site], such as [["AKT1", "GSK3B_S9"]])"))
+    settings.substrates.push_back({row[0].text(), row[1].text(), 0, {}});
+}
+
+void read_backgrounds(const Value& value, Settings& settings) {
+  for (const Value& channel : value.members())
+    settings.prepare.backgrounds.emplace_back(channel.key, channel.number());
+}
+
 void read_proteins(const Value& value, Settings& settings) {
   for (const Value& protein : value.members())
     settings.knowledge.proteins.push_back({std::string(protein.key), protein.texts()});
@@ -241,6 +251,7 @@ constexpr Key known_keys[] = {
   {"", "initial_state", [](const Value& v, Settings& s) {
      s.initial_state = species_entries(v, "a list of [series, species, value]");
    }},
+  {"", "substrates", read_substrate_rows},
   {"", "memory_limit_mib", [](const Value& v, Settings& s) { s.memory_limit_mib = v.whole(1, 1 << 24); }},
   {"", "columns", [](const Value& v, Settings& s) { s.load.columns = text_map(v); }},
   {"", "layout_columns", [](const Value& v, Settings& s) { s.load.layout_columns = text_map(v); }},
@@ -262,6 +273,7 @@ constexpr Key known_keys[] = {
    }},
   {"prepare", "ignore", [](const Value& v, Settings& s) { s.prepare.ignore = v.texts(); }},
   {"prepare", "subtract_blanks", [](const Value& v, Settings& s) { s.prepare.subtract_blanks = v.boolean(); }},
+  {"prepare", "background", read_backgrounds},
   {"prepare", "density", [](const Value& v, Settings& s) { s.prepare.density = folded(v.text()) == "none" ? "" : v.text(); }},
   {"prepare", "density_floor", [](const Value& v, Settings& s) { s.prepare.density_floor = v.number(1e-9); }},
   {"prepare", "ratios", read_ratios},

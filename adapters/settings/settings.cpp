@@ -6,6 +6,7 @@
 #include "adapters/common/files.hpp"
 #include "adapters/settings/keys.hpp"
 #include "adapters/settings/species_tables.hpp"
+#include "adapters/settings/substrates.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -162,6 +163,7 @@ Settings load_settings(const SettingsFlags& flags) {
   resolver.embed("forbidden", "", read_bare_edges);
   resolver.embed("measurement_matrix", flags.measurement_matrix, read_measurement_matrix);
   resolver.embed("initial_state", flags.initial_state, read_initial_state);
+  resolver.embed("substrates", flags.substrates, read_substrates);
   resolver.embed_menu(flags.menu);
 
   Settings settings = read_keys(document);

@@ -38,6 +38,25 @@ inline constexpr double treatment_price = 2;
 /// The most degrees of freedom that other conditions lend to a species' noise, which may differ between them.
 inline constexpr double most_lent_freedom = 20;
 
+// ---- Kinases. Chosen on tests/accuracy/kinases.py. Variances are in units of a site's noise. ----
+
+/// The prior variance of the activity of a kinase with 20 sites, and the power of its number of sites by
+/// which that grows. Without the power, a kinase with three sites takes the credit for those that it shares.
+inline constexpr double kinase_variance = 0.1;
+inline constexpr double kinase_renown = 0.3;
+/// The prior correlation of two kinases that share all their sites. At 0 the AUROC falls by 0.04.
+inline constexpr double kinase_kinship = 0.9;
+/// Degrees of freedom of the t distributions of activities and of the sites' errors.
+inline constexpr double kinase_tails = 2;
+inline constexpr double site_tails = 6;
+/// Sites answer their kinase more or less strongly: this is the squared coefficient of variation.
+inline constexpr double site_variety = 0.5;
+inline constexpr double odds_of_still_kinase = 10;
+/// Further rounds let a kinase with few sites follow a single one.
+inline constexpr unsigned kinase_rounds = 5;
+/// Kinases whose sites overlap by more than this are never linked.
+inline constexpr double entangling_overlap = 0.1;
+
 // ---- The kinetic fit ----
 
 /// What a cycle leaves unexplained is shaped like the target's response, plus this much of its mean size in

@@ -1,4 +1,6 @@
 #pragma once
+#include <cmath>
+
 #include "lib/effects/responses.hpp"
 
 namespace kinetrace {

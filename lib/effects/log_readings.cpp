@@ -75,6 +75,7 @@ ReadingKind::ReadingKind(const Conditions& conditions, const History& raw, doubl
   std::vector<double> relative_spreads;
   std::size_t signed_species = 0;
   bool like_log_intensities = true;
+  bool all_zero = true;
   for (Index species = 0; species < raw.species(); ++species) {
     const std::vector<double> sorted = sorted_finite(readings_of(raw, species));
     if (sorted.empty()) continue;
@@ -82,12 +83,14 @@ ReadingKind::ReadingKind(const Conditions& conditions, const History& raw, doubl
     relative_spreads.push_back((quantile(sorted, 0.75) - quantile(sorted, 0.25)) /
                                (std::abs(middles.back()) + 1e-30));
     signed_species += quantile(sorted, 0.02) < -0.1 * quantile(sorted, 0.98) ? 1 : 0;
+    all_zero &= sorted.front() == 0 && sorted.back() == 0;
     like_log_intensities &= sorted.front() > 6 && sorted.back() < 42;
   }
   if (middles.empty()) return;
   guessed_logarithms = std::isnan(log2_per_unit) && like_log_intensities && middles.size() >= 10 &&
                        middle_of(relative_spreads) < 0.1;
-  in_log2 = log2_per_unit > 0 || guessed_logarithms || 2 * signed_species <= middles.size();
+  in_log2 = log2_per_unit > 0 || guessed_logarithms ||
+            (!all_zero && (log2_per_unit == 0 ? 2 : 3) * signed_species <= middles.size());
   are_amounts = in_log2 && !(log2_per_unit > 0) && !guessed_logarithms;
   if (log2_per_unit > 0) factor = log2_per_unit;
 

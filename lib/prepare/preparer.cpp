@@ -118,6 +118,8 @@ void Preparer::correct_samples() {
   for (const Slot& slot : slots_) {
     const Index pool = plan_.samples[slot.sample].blank_pool;
     if (pool != no_index) blanks_.subtract(pool, channels_of(slot));
+    for (std::size_t channel = 0; pool == no_index && channel < plan_.backgrounds.size(); ++channel)
+      channels_of(slot)[channel].value -= plan_.backgrounds[channel];
     if (plan_.normalise) scale_.normalise(channels_of(slot));
   }
 }

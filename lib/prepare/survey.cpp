@@ -1,8 +1,11 @@
 #include "lib/prepare/survey.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
+
+#include "lib/core/moments.hpp"
 
 namespace kinetrace {
 
@@ -10,7 +13,8 @@ ChannelSurvey::ChannelSurvey(std::size_t samples, Index channels)
     : channels_(channels <= channel_limit ? channels : 0),
       ranges_(channels_),
       pairs_(std::size_t{channels_} * channels_),
-      values_(samples * channels_, no_value) {}
+      values_(samples * channels_, no_value),
+      courses_(channels_) {}
 
 void ChannelSurvey::Pair::add(double a, double b) {
   const double step_a = a - mean_a;
@@ -26,12 +30,20 @@ void ChannelSurvey::Pair::add(double a, double b) {
 void ChannelSurvey::add(const Moment& moment) {
   if (channels_ == 0) return;
   ++moments_;
+  std::array<Moments, channel_limit> plate;
   for (const Reading& reading : moment.readings) {
     if (reading.flag != Flag::ok) continue;
     Range& range = ranges_[reading.channel];
     range = {std::min(range.least, reading.value), std::max(range.most, reading.value),
              range.has_fractions || reading.value != std::floor(reading.value)};
     values_[std::size_t{reading.sample} * channels_ + reading.channel] = reading.value;
+    plate[reading.channel].add(reading.value);
+  }
+  constexpr std::size_t most_cycles = 4096;
+  for (Index channel = 0; channel < channels_; ++channel) {
+    if (plate[channel].weight() == 0 || courses_[channel].means.size() == most_cycles) continue;
+    courses_[channel].times.push_back(moment.time);
+    courses_[channel].means.push_back(plate[channel].mean());
   }
   for (std::size_t first = 0; first < values_.size(); first += channels_) {
     for (std::size_t a = 0; a < channels_; ++a) {

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "lib/prepare/background.hpp"
 #include "lib/prepare/screen.hpp"
 
 namespace kinetrace {
@@ -25,6 +26,8 @@ class ChannelSurvey {
   double correlation(Index a, Index b) const;
   /// The straight line between two channels; its gain is 0 if they do not rise together.
   Duplicate fit(Index channel, Index of) const;
+  /// One for each channel.
+  std::span<const PlateCourse> courses() const { return courses_; }
 
  private:
   struct Range {
@@ -50,6 +53,7 @@ class ChannelSurvey {
   std::vector<Range> ranges_;
   std::vector<Pair> pairs_;
   std::vector<double> values_;
+  std::vector<PlateCourse> courses_;
 };
 
 }  // namespace kinetrace

@@ -36,8 +36,9 @@ std::vector<TreatmentText> describe_treatments(const Responses& responses, const
   return texts;
 }
 
-std::array<std::string, response_words.size()> words_of(const ResponseRow& row, const Responses& responses,
-                                                        const TreatmentText& treatment) {
+std::array<std::string, response_words.size()> response_words_of(const ResponseRow& row,
+                                                                 const Responses& responses,
+                                                                 const TreatmentText& treatment) {
   return {treatment.given, treatment.control, course_word(row.course),
           row.cluster == no_index
               ? ""

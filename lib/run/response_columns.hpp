@@ -43,7 +43,8 @@ inline constexpr std::array response_numbers = std::to_array<ResponseNumber>({
 
 /// The columns of text that follow the numbers, and a row's cells in them.
 inline constexpr std::array response_words{"given", "control", "course", "cluster"};
-std::array<std::string, response_words.size()> words_of(const ResponseRow& row, const Responses& responses,
-                                                        const TreatmentText& treatment);
+std::array<std::string, response_words.size()> response_words_of(const ResponseRow& row,
+                                                                 const Responses& responses,
+                                                                 const TreatmentText& treatment);
 
 }  // namespace kinetrace

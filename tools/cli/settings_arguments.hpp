@@ -11,7 +11,8 @@ namespace kinetrace::cli {
 /// afterwards.
 std::vector<Argument> with_reading_arguments(std::vector<Argument> own, SettingsFlags& flags);
 
-/// Those and the engine's: --prior, --measurement-matrix, --initial-state, --menu and --half-life.
+/// Those and the engine's: --prior, --measurement-matrix, --substrates, --initial-state, --menu and
+/// --half-life.
 std::vector<Argument> with_settings_arguments(std::vector<Argument> own, SettingsFlags& flags);
 
 }  // namespace kinetrace::cli

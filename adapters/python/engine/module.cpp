@@ -14,6 +14,7 @@
 #include "adapters/open/open_run.hpp"
 #include "adapters/tables/csv_writer.hpp"
 #include "lib/kernels/variant.hpp"
+#include "lib/run/response_columns.hpp"
 
 namespace kinetrace {
 namespace {
@@ -29,11 +30,12 @@ struct Outcome {
   std::vector<std::filesystem::path> inputs;
 };
 
-template <class Row, class Value>
-py::bytes column(const std::vector<Row>& rows, Value Row::*field) {
+template <class Row, class Field>
+py::bytes column(const std::vector<Row>& rows, Field field) {
+  using Value = std::remove_cvref_t<std::invoke_result_t<Field, const Row&>>;
   std::vector<Value> values;
   values.reserve(rows.size());
-  for (const Row& row : rows) values.push_back(row.*field);
+  for (const Row& row : rows) values.push_back(std::invoke(field, row));
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
 }
 
@@ -47,6 +49,22 @@ py::dict suggestion_columns(const GroupResults& group) {
   }
   return py::dict("rank"_a = ranks, "action"_a = actions, "target"_a = targets,
                   "gain"_a = column(group.results.suggestions, &Suggestion::gain), "reason"_a = reasons);
+}
+
+py::dict response_columns(const Responses& responses, const Names& names) {
+  const std::vector<TreatmentText> treatments = describe_treatments(responses, names);
+  py::list inputs;
+  std::array<py::list, response_words.size()> words;
+  for (const ResponseRow& row : responses.rows) {
+    inputs.append(treatments[row.treatment].input);
+    const auto cells = response_words_of(row, responses, treatments[row.treatment]);
+    for (std::size_t word = 0; word < words.size(); ++word) words[word].append(cells[word]);
+  }
+  py::dict table("species"_a = column(responses.rows, &ResponseRow::species), "input"_a = inputs);
+  for (const ResponseNumber& number : response_numbers)
+    table[number.name] = column(responses.rows, number.of);
+  for (std::size_t word = 0; word < words.size(); ++word) table[response_words[word]] = words[word];
+  return table;
 }
 
 py::dict group_columns(const GroupResults& group) {
@@ -77,6 +95,12 @@ py::dict group_columns(const GroupResults& group) {
   add("hidden_influences", results.hidden_influences, pair("series", &HiddenInfluence::series),
       pair("species", &HiddenInfluence::species), pair("from_time", &HiddenInfluence::from_time),
       pair("to_time", &HiddenInfluence::to_time), pair("score", &HiddenInfluence::score));
+  out["responses"] = response_columns(results.responses, group.names);
+  out["differences"] = response_columns(results.differences, group.names);
+  add("kinases", results.kinases, pair("kinase", &KinaseActivity::species),
+      pair("series", &KinaseActivity::series), pair("time", &KinaseActivity::time),
+      pair("activity", &KinaseActivity::activity), pair("sd", &KinaseActivity::sd),
+      pair("substrates", &KinaseActivity::substrates));
   return out;
 }
 
@@ -142,7 +166,8 @@ Outcome infer_outcome(const std::optional<std::string>& table, const std::string
                                              .half_life = flags.at("half_life"),
                                              .time_unit = flags.at("time_unit"),
                                              .interval = flags.at("interval"),
-                                             .seed = seed});
+                                             .seed = seed,
+                                             .substrates = flags.at("substrates")});
     const Run run = table ? open_run(SourceFile(*table, path), settings) : open_run(path, settings);
     ThreadWorkers workers(threads, &cancel);
     std::optional<Inference> inference = infer(run.replay, workers, {with_refine, all_edges, effort});

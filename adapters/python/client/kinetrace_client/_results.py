@@ -1,7 +1,7 @@
 """Results by name. `pandas.DataFrame(group.edges)` and the like give the columns of the result files."""
 import itertools
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ._codec import Message, Table
 
@@ -56,6 +56,42 @@ class Suggestion(NamedTuple):
     reason: str
 
 
+class Response(NamedTuple):
+    """A row of responses.csv. A number that is not known is NaN."""
+    species: str
+    input: str
+    q: float
+    effect: float
+    low: float
+    high: float
+    onset: float
+    peak_time: float
+    ec50: float
+    ec50_low: float
+    ec50_high: float
+    hill_slope: float
+    peak_low: float
+    peak_high: float
+    lasting: float
+    removed: float
+    removed_low: float
+    removed_high: float
+    dose: float
+    given: str
+    control: str
+    course: str
+    cluster: str
+
+
+class Kinase(NamedTuple):
+    kinase: str
+    series: str
+    time: float
+    activity: float
+    sd: float
+    substrates: int
+
+
 class Group(NamedTuple):
     #: Empty unless the run has groups.
     group: str
@@ -69,6 +105,10 @@ class Group(NamedTuple):
     forecasts: list[Forecast]
     indistinguishable: list[list[str]]
     caveats: list[str]
+    #: Only refined results have these three.
+    responses: list[Response]
+    differences: list[Response]
+    kinases: list[Kinase]
 
 
 class Results(NamedTuple):
@@ -85,6 +125,20 @@ class Results(NamedTuple):
 
 def counters(table: Table) -> dict[str, int]:
     return {count["name"]: count["value"] for count in table["counters"]}
+
+
+def _responses(table: Table, species: list[str]) -> list[Response]:
+    def response(row: tuple[Any, ...]) -> Response:
+        (named, treatment, cluster, course, q, effect, low, high, onset, peak_time, peak_low, peak_high,
+         ec50, ec50_low, ec50_high, hill_slope, lasting, removed, removed_low, removed_high, dose) = row
+        words, clusters = table["treatments"][treatment], table["clusters"]
+        return Response(species[named], words["input"], q, effect, low, high, onset, peak_time, ec50,
+                        ec50_low, ec50_high, hill_slope, peak_low, peak_high, lasting, removed, removed_low,
+                        removed_high, dose, words["given"], words["control"],
+                        ("unclear", "sustained", "transient")[course],
+                        f"{cluster + 1}: {clusters[cluster]['label']}" if cluster < len(clusters) else "")
+
+    return [response(row) for row in table.get("rows", [])]
 
 
 def _group(table: Table) -> Group:
@@ -108,7 +162,8 @@ def _group(table: Table) -> Group:
         [State(series[i], species[j], *rest) for i, j, *rest in table["states"]],
         [Forecast(series[i], species[j], *rest) for i, j, *rest in table["forecasts"]],
         [[sources[i] for i in alike["species"]] for alike in table["indistinguishable"]],
-        table["caveats"])
+        table["caveats"], _responses(table["responses"], species), _responses(table["differences"], species),
+        [Kinase(species[j], series[i], *rest) for j, i, *rest in table["kinases"]])
 
 
 def named_results(message: Message) -> Results:

@@ -17,7 +17,7 @@ File = Union[str, "os.PathLike[str]"]
 
 #: The columns that hold an index, and the list of names that it points into.
 _NAMED_BY = {"source": "sources", "target": "sources", "a": "sources", "b": "sources", "species": "sources",
-             "series": "series"}
+             "kinase": "sources", "series": "series"}
 
 
 class Result:
@@ -32,6 +32,9 @@ class Result:
         self.couplings = self._table("couplings")
         self.suggestions = self._table("suggestions")
         self.hidden_influences = self._table("hidden_influences")
+        self.responses = self._table("responses").sort_values("q", kind="stable", ignore_index=True)
+        self.differences = self._table("differences").sort_values("q", kind="stable", ignore_index=True)
+        self.kinases = self._table("kinases")
         self.summary: dict[str, Any] = json.loads(outcome.summary_json())
 
     def graph(self, least_probability: float = 0.5, group: Optional[str] = None) -> nx.DiGraph:
@@ -69,7 +72,7 @@ def _frame(group: dict[str, Any], name: str) -> pd.DataFrame:
             return values
         if heading in _NAMED_BY:
             return np.array(group[_NAMED_BY[heading]], dtype=object)[np.frombuffer(values, np.uint32)]
-        return np.frombuffer(values, np.float64)
+        return np.frombuffer(values, np.uint32 if heading == "substrates" else np.float64)
 
     return pd.DataFrame({heading: column(heading, values) for heading, values in group[name].items()})
 
@@ -109,7 +112,8 @@ def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, lay
           measurement_matrix: Optional[File] = None, initial_state: Optional[File] = None,
           menu: Optional[File] = None, half_life: Union[str, float, None] = None,
           time_unit: Optional[str] = None, interval: Optional[str] = None, seed: Optional[int] = None,
-          refine: bool = True, all_edges: bool = False, threads: int = 0, effort: float = 1) -> Result:
+          refine: bool = True, all_edges: bool = False, threads: int = 0, effort: float = 1,
+          substrates: Optional[File] = None) -> Result:
     """Infers the network from a table, a report or a recording, given as a data frame or a path.
 
     The keywords are the flags of `kinetrace infer`, and the result is the same.
@@ -123,7 +127,7 @@ def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, lay
         raise TypeError(f"infer takes a pandas data frame or a path, not {type(data).__name__}.")
     flags = {"config": config, "layout": layout, "samples": samples, "prior": prior, "menu": menu,
              "measurement_matrix": measurement_matrix, "initial_state": initial_state, "half_life": half_life,
-             "time_unit": time_unit, "interval": interval}
+             "time_unit": time_unit, "interval": interval, "substrates": substrates}
     texts = {name: "" if value is None else str(value) for name, value in flags.items()}
     path = "data frame" if table is not None else os.fspath(data)
     return Result(_engine.infer(table, path, texts, seed, refine, all_edges, threads, effort))
