@@ -2,7 +2,10 @@
 #include <algorithm>
 #include <set>
 
+#include <cmath>
 #include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/header_words.hpp"
+#include "adapters/tables/petab.hpp"
 #include "adapters/tables/table_columns.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/tables.hpp"
@@ -92,7 +95,7 @@ class TimeColumnReader {
     std::string_view unit = rows_.size() > 1 ? unit_in_row(grid_, {rows_[0], time_.column}) : "";
     if (!unit.empty()) rows_.erase(rows_.begin());
     if (unit.empty()) unit = unit_in_column();
-    leave_out_steady_states();
+    leave_out_steady_states(grid_, time_, rows_, notes());
     std::vector<CellAddress> cells;
     cells.reserve(rows_.size());
     for (const std::size_t row : rows_) cells.push_back({row, time_.column});
@@ -115,6 +118,7 @@ class TimeColumnReader {
     }
     for (const auto& [column, name] : columns_.inputs) run().inputs.push_back(name);
     follow_clock(grid_, cells, samples_, columns_.date, times_, notes());
+    watch_for_repeated_levels();
 
     if (columns_.channel) {
       read_long(*columns_.channel);
@@ -150,16 +154,6 @@ class TimeColumnReader {
           grid_.place(row, column), own);
     }
     return unit;
-  }
-
-  /// PEtab gives them the time "inf".
-  void leave_out_steady_states() {
-    if (std::ranges::count(header_, "observableid", folded) == 0) return;
-    const auto count = std::erase_if(
-        rows_, [&](std::size_t row) { return equals_ignoring_case(grid_.cell(row, time_.column), "inf"); });
-    if (rows_.empty())
-      throw InputError("{}: holds only steady states, and no time course.", grid_.file_name());
-    if (count > 0) notes().push_back(fmt::format("{} measurements at steady state were left out.", count));
   }
 
   /// Names that differ only in case are one series, mistyped, unless they have a time in common.
@@ -198,21 +192,24 @@ class TimeColumnReader {
       Index next = 0;
     };
     std::vector<Seen> seen;
-    std::vector<std::string_view> own(labels.size());
+    std::vector<std::string_view> own(labels.size() + (columns_.scales.empty() ? 0 : 1));
     samples_.reserve(rows_.size());
     for (const std::size_t row : rows_) {
+      const std::string_view scale =
+          columns_.scales.empty() ? std::string_view() : columns_.scales[samples_.size()];
+      if (!scale.empty()) own.back() = scale;
       std::ranges::transform(labels, own.begin(),
                              [&](std::size_t column) { return grid_.cell(row, column); });
       const Index last = samples_.empty() ? 0 : samples_.back();
       const bool is_foreseen = !seen.empty() && seen[seen[last].next].labels == own;
-      const Index sample = is_foreseen ? seen[last].next : read_sample(row);
+      const Index sample = is_foreseen ? seen[last].next : read_sample(row, scale);
       if (sample == seen.size()) seen.push_back({own, sample});
       seen[last].next = sample;
       samples_.push_back(sample);
     }
   }
 
-  Index read_sample(std::size_t row) {
+  Index read_sample(std::size_t row, std::string_view scale) {
     const auto label = [&](OptionalColumn column) {
       return std::string(column ? grid_.cell(row, *column) : "");
     };
@@ -221,6 +218,7 @@ class TimeColumnReader {
                   .group = label(columns_.group),
                   .condition = label(columns_.condition),
                   .batch = label(columns_.batch)};
+    if (!scale.empty()) sample.plate = sample.batch = scale;
     for (const std::size_t column : columns_.names) {
       if (!grid_.cell(row, column).empty())
         sample.name.append(sample.name.empty() ? "" : " ").append(label(column));
@@ -256,8 +254,28 @@ class TimeColumnReader {
       double level = numbers_[column];
       if (!(level >= 0 && (level <= 1 || run().inputs[input].starts_with("stim:"))))
         level = read_level(grid_, {rows_[i], column}, run().inputs[input]);
-      builder_.set_input({samples_[i], input, times_.values[i], level}, rows_[i]);
+      set_input({samples_[i], input, times_.values[i], level}, rows_[i]);
     }
+  }
+
+  /// Where each series' rows are in order of time, a row that repeats a level need not be kept.
+  void watch_for_repeated_levels() {
+    std::vector<double> latest(run().samples.size(), -HUGE_VAL);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (std::exchange(latest[samples_[i]], times_.values[i]) > times_.values[i]) return;
+    }
+    if (latest.size() * columns_.inputs.size() <= rows_.size())
+      last_levels_.resize(latest.size() * columns_.inputs.size(), {.value = no_value});
+  }
+
+  void set_input(const InputChange& level, std::size_t row) {
+    if (last_levels_.empty() || std::isnan(level.value)) return builder_.set_input(level, row);
+    const InputChange last =
+        std::exchange(last_levels_[level.sample * columns_.inputs.size() + level.input], level);
+    if (last.value == level.value) return;
+    // Two levels at one time are for the builder to refuse.
+    if (last.time == level.time && !std::isnan(last.value)) builder_.set_input(last, row - 1);
+    builder_.set_input(level, row);
   }
 
   void read_wide() {
@@ -344,6 +362,8 @@ class TimeColumnReader {
   TableTimes times_;
   std::vector<Index> samples_;
   TableBuilder builder_;
+  /// By sample and input; empty if every level is kept.
+  std::vector<InputChange> last_levels_;
   /// By plate and name.
   std::map<std::pair<std::string, std::string>, Sample> respelled_;
   bool spans_batches_ = false;
