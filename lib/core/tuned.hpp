@@ -10,6 +10,53 @@ namespace kinetrace::tuned {
 /// leaks into the regulators' curves.
 inline constexpr double pattern_strictness = 2;
 
+/// A loading error with a smaller standard deviation makes no false edge, and is not worth a draft network.
+inline constexpr double least_refitted_loading = 0.03;
+/// Bleaching takes at least this share from most species in the last third of an untreated series.
+inline constexpr double least_bleaching = 0.03;
+/// Gains of wells are removed only if their early and late estimates correlate this well.
+inline constexpr double least_gain_reliability = 0.7;
+/// Above this share of gross errors, a lone peak after a treatment is no longer given the benefit of the
+/// doubt.
+inline constexpr double common_error_rate = 0.015;
+
+// ---- Responses. Chosen on tests/accuracy/responses.py. ----
+
+/// A change smaller than this, in log2, is no response. Without it, precise data call every species.
+inline constexpr double least_response = 0.1;
+/// For testing, a species' readings are drawn in beyond this many robust standard deviations from their
+/// median. On measured phosphosites that finds a tenth more responders, with a third fewer false ones.
+inline constexpr double softening_reach = 2;
+/// Before the data, so many species' worth of belief goes to no response, to some response, and to all shapes
+/// and sizes being equally common.
+inline constexpr double unresponsive_prior = 2;
+inline constexpr double responsive_prior = 0.5;
+inline constexpr double even_shapes_prior = 2;
+/// In log odds, against a treatment doing anything at all. Without it, species that share their noise are
+/// now and then called by the dozen under shuffled labels.
+inline constexpr double treatment_price = 2;
+/// The most degrees of freedom that other conditions lend to a species' noise, which may differ between them.
+inline constexpr double most_lent_freedom = 20;
+
+// ---- Kinases. Chosen on tests/accuracy/kinases.py. Variances are in units of a site's noise. ----
+
+/// The prior variance of the activity of a kinase with 20 sites, and the power of its number of sites by
+/// which that grows. Without the power, a kinase with three sites takes the credit for those that it shares.
+inline constexpr double kinase_variance = 0.1;
+inline constexpr double kinase_renown = 0.3;
+/// The prior correlation of two kinases that share all their sites. At 0 the AUROC falls by 0.04.
+inline constexpr double kinase_kinship = 0.9;
+/// Degrees of freedom of the t distributions of activities and of the sites' errors.
+inline constexpr double kinase_tails = 2;
+inline constexpr double site_tails = 6;
+/// Sites answer their kinase more or less strongly: this is the squared coefficient of variation.
+inline constexpr double site_variety = 0.5;
+inline constexpr double odds_of_still_kinase = 10;
+/// Further rounds let a kinase with few sites follow a single one.
+inline constexpr unsigned kinase_rounds = 5;
+/// Kinases whose sites overlap by more than this are never linked.
+inline constexpr double entangling_overlap = 0.1;
+
 // ---- The kinetic fit ----
 
 /// What a cycle leaves unexplained is shaped like the target's response, plus this much of its mean size in
@@ -34,6 +81,9 @@ inline constexpr double relayed_share = 0.25;
 /// Multiplies the prior odds of an edge, since the low power leaves each link less evidence to pay with.
 inline constexpr double kinetic_density = 2;
 
+/// The share of a prior network's signs that are right.
+inline constexpr double prior_sign_trust = 0.97;
+
 // ---- The regression ----
 
 /// Terms get no credit for explaining less than this share of a step, which is the error of holding
@@ -54,11 +104,25 @@ inline constexpr double tolerated_confounding_of_steps = 0.07;
 inline constexpr double tolerated_confounding_of_curves = 0.2;
 /// The regression errs in other ways than the cycles do, so it has a say even where they fit.
 inline constexpr double least_regression_share = 0.15;
-/// Both may be wrong.
+/// It has less where an inhibitor of the source lets the cycles test an edge directly.
+inline constexpr double regression_share_if_inhibited = 0.08;
+/// Both may be wrong, and more often where cycles have only the timing to go by. Without that difference, 3
+/// in 10 such sure edges of published models are false.
 inline constexpr double least_prior_share = 0.02;
+inline constexpr double prior_share_by_timing = 0.07;
 /// The prior odds of an edge rise by exp(slope times correlation), and on average by `likeness_density`.
 inline constexpr double likeness_slope = 4;
 inline constexpr double likeness_density = 2.5;
+
+// ---- Forecasts, chosen by tests/accuracy/forecasts.py ----
+
+/// A tried forecast keeps this share of its weight with each later observation.
+inline constexpr double forecast_memory = 0.8;
+/// However many series there are, they count as no more than this many.
+inline constexpr double forecast_series_worth = 4;
+/// How many tried forecasts it takes to move the rule of all species half way, and then that of each.
+inline constexpr double common_rule_firmness = 2;
+inline constexpr double own_rule_firmness = 15;
 
 // ---- The steps, where series start from one rest ----
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "adapters/json/json.hpp"
@@ -28,6 +29,21 @@ bool supersedes(const RunResults& next, const RunResults& shown) {
   const RunResults& stepped = next.tempo == Tempo::refine ? shown : next;
   const bool refined_is_recent = stepped.frames <= refined.frames + 2 + refined.frames / 10;
   return refined_is_recent == (next.tempo == Tempo::refine);
+}
+
+/// Steps do not find these, so those of the last refine stay up beside a later step.
+void copy_refined_findings(const RunResults& from, RunResults& to) {
+  for (std::size_t i = 0; i < std::min(from.groups.size(), to.groups.size()); ++i) {
+    const Names& names = from.groups[i].names;
+    if (std::tie(names.species, names.inputs, names.series) !=
+        std::tie(to.groups[i].names.species, to.groups[i].names.inputs, to.groups[i].names.series))
+      continue;
+    const Results& found = from.groups[i].results;
+    Results& results = to.groups[i].results;
+    results.responses = found.responses;
+    results.differences = found.differences;
+    results.kinases = found.kinases;
+  }
 }
 
 }  // namespace
@@ -73,8 +89,11 @@ void View::take_results(RunResults results) {
     group.results.forecasts = std::vector<Forecast>();
   }
   if (run_.shown && run_.shown->groups.size() == results.groups.size() && !supersedes(results, *run_.shown)) {
-    return;
+    if (results.tempo == Tempo::step || run_.shown->final) return;
+    copy_refined_findings(results, *run_.shown);
+    return run_.shown_json.clear();
   }
+  if (run_.shown && results.tempo == Tempo::step) copy_refined_findings(*run_.shown, results);
   for (std::size_t i = 0; i < results.groups.size(); ++i) {
     results.groups[i].edge_events = run_.histories[i].edge_events();
   }

@@ -5,6 +5,7 @@ import { NetworkView } from "../network/network_view";
 import { PlateView } from "../plate/plate_view";
 import { NextView } from "../predictions/next_view";
 import { WhatIfView } from "../predictions/what_if_view";
+import { KinasesView } from "../responses/kinases_view";
 import { ResponsesView } from "../responses/responses_view";
 import type { Run } from "../state/run";
 import { CouplingsView } from "./couplings_view";
@@ -19,6 +20,7 @@ export function tabsOf(run: Run): Map<string, ComponentChild> {
   const all: [string, ComponentChild, unknown][] = [
     ["Overview", <Overview tabs={names} />, true],
     ["Responses", <ResponsesView />, group.responses],
+    ["Kinases", <KinasesView />, group.kinases?.length],
     ["Curves", <CurvesView />, live || group.curves.length > 0],
     ["Network", <NetworkView />, isEngine(run) || group.edges.length > 0],
     ["What if", <WhatIfView />, group.what_if || group.validation],
