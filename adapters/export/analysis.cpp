@@ -30,7 +30,7 @@ std::string write_analysis(const std::filesystem::path& folder, const RunDescrip
   const std::string summary = summary_json(description, provenance, output.results, output.name);
   output.files.push_back({"report.html", report_html({description.name, &output.results, &description,
                                                       summary, std::move(output.figures),
-                                                      std::move(output.tables), std::move(output.notes)})});
+                                                      std::move(output.tables), "null", std::move(output.notes)})});
   output.files.push_back({"summary.json", summary});
   write_result_files(folder, output.files);
 

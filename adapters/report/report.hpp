@@ -73,6 +73,8 @@ struct Report {
   std::string summary_json;
   std::vector<Figure> figures;
   std::vector<ReportTable> tables;
+  /// From next_plate_json().
+  std::string next_plate_json = "null";
   AnalysisNotes notes;
 };
 

@@ -43,6 +43,7 @@ void copy_refined_findings(const RunResults& from, RunResults& to) {
     results.responses = found.responses;
     results.differences = found.differences;
     results.kinases = found.kinases;
+    results.validation = found.validation;
   }
 }
 
