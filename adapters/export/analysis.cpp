@@ -28,9 +28,10 @@ RunResults blank_results(const PreparedRun& run) {
 std::string write_analysis(const std::filesystem::path& folder, const RunDescription& description,
                            const Provenance& provenance, AnalysisOutput output) {
   const std::string summary = summary_json(description, provenance, output.results, output.name);
-  output.files.push_back({"report.html", report_html({description.name, &output.results, &description,
-                                                      summary, std::move(output.figures),
-                                                      std::move(output.tables), "null", std::move(output.notes)})});
+  output.files.push_back(
+      {"report.html",
+       report_html({description.name, &output.results, &description, summary, std::move(output.figures),
+                    std::move(output.tables), "null", std::move(output.notes)})});
   output.files.push_back({"summary.json", summary});
   write_result_files(folder, output.files);
 

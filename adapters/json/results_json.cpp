@@ -133,12 +133,15 @@ std::string description_json(const RunDescription& description) {
                      "condition", one.condition, "culture", one.culture, "role",
                      roles.at(static_cast<std::size_t>(one.role)), "batch", one.batch);
   };
+  const auto dose_unit = [](const InputUnit& one) {
+    return object_of("input", one.input, "unit", one.unit, "dose_per_level", one.dose_per_level);
+  };
   return json_line(
       object_of("name", description.name,                                                        //
                 "instrument", instruments.at(static_cast<std::size_t>(description.instrument)),  //
                 "time_unit", description.time_unit, "channels", description.channels,            //
                 "inputs", description.inputs, "samples", array_of(description.samples, sample),  //
-                "settings", description.settings));
+                "settings", description.settings, "dose_units", array_of(description.dose_units, dose_unit)));
 }
 
 std::string status_json(const wire::Status& status) {

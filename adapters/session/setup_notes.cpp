@@ -26,6 +26,7 @@ std::vector<DerivedSpecies> derived_species(const Ledger& ledger, const Blueprin
 std::string scale_words(const Plan& plan) {
   std::vector<std::string> words;
   if (!plan.blank_pools.empty()) words.emplace_back("blank subtracted");
+  if (!plan.backgrounds.empty()) words.emplace_back("background subtracted");
   for (const auto& [how, what] : {std::pair(plan.baseline, "baseline"), std::pair(plan.vehicle, "vehicle")}) {
     if (how != Reference::none)
       words.push_back(fmt::format("{} {}", how == Reference::divide ? "multiple of" : "change from", what));

@@ -86,8 +86,8 @@ std::string question_text(const Suggestion& suggestion, const Names& names) {
       suggestion.rival == no_index ? "not" : source_text(suggestion.rival, names) + " does";
   constexpr double much_alike = 0.8;
   if (suggestion.rival != no_index && suggestion.coherence >= much_alike)
-    otherwise +=
-        " (so far the two have moved alike, with a coherence of " + two_decimals(suggestion.coherence) + ")";
+    otherwise += " (so far the two have moved alike, with a correlation of " +
+                 two_decimals(suggestion.coherence) + ")";
   if (std::isnan(suggestion.read_at)) {
     return " and watch " + target + ": it will follow " + source +
            " if that drives it, and go its own way if " + otherwise;

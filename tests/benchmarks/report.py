@@ -21,7 +21,8 @@ def write_sites(file: Path) -> Path:
     size = random.normal(0, 1, SITES) * (random.random(SITES) < 1 / 3)
     peak = np.exp(random.uniform(0, 4, SITES))
     with file.open("w") as table:
-        print("series,time (min),stim:EGF", *(f"P{n // 3}_S{n % 3 + 1}" for n in range(SITES)), sep=",", file=table)
+        sites = (f"P{number // 3}_S{number % 3 + 1}" for number in range(SITES))
+        print("series,time (min),stim:EGF", *sites, sep=",", file=table)
         for time in TIMES:
             for series, dose in enumerate(DOSES):
                 change = dose * size * time / peak * np.exp(1 - time / peak) + random.normal(0, 0.15, SITES)
@@ -36,7 +37,8 @@ def main() -> None:
         try:
             page.open(report)
             rows = [[f"open {report.stat().st_size / 1e6:.0f} MB", page.cpu_s(page.driver.refresh)]]
-            rows += [[tab, page.cpu_s(partial(page.press, tab, "nav"))] for tab in page.texts("nav button")[1:]]
+            for tab in page.texts("nav button")[1:]:
+                rows.append([tab, page.cpu_s(partial(page.press, tab, "nav"))])
         finally:
             page.quit()
     print_table(["step", "CPU s"], rows)

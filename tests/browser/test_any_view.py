@@ -61,7 +61,7 @@ def test_every_view_fits_a_phone(page, signalling):
     page.open(signalling)
     for tab in every_tab(page):
         assert page.run("return document.documentElement.scrollWidth") <= 390, tab
-        widths = page.run("return [...document.querySelectorAll('.plot > svg')].map((one) => one.clientWidth)")
+        widths = page.run("return [...document.querySelectorAll('.plot > svg')].map(e => e.clientWidth)")
         assert min(widths, default=390) >= 300, tab
         assert page.run("""return [...document.querySelectorAll('td.numeric')].every((cell) => {
                                const text = document.createRange();
@@ -89,7 +89,8 @@ def test_printing_gives_the_whole_of_a_tab(any_browser, signalling):
     page.open(signalling, "tab=Curves")
     assert page.count(".plot") == 12
     pages = page.printed()
-    assert len(pages) > 1 and set(re.findall(r"^S\d+$", "\n".join(pages), re.M)) == {f"S{n + 1}" for n in range(14)}
+    assert len(pages) > 1
+    assert set(re.findall(r"^S\d+$", "\n".join(pages), re.M)) == {f"S{n + 1}" for n in range(14)}
     page.press("Network", "nav")
     listed = [row for row in rows_of(signalling.parent / "edges.csv") if float(row["probability"]) >= 0.05]
     assert len(re.findall("[→⊣]", "".join(page.printed()))) == len(listed) > 15

@@ -25,7 +25,8 @@ def test_tabs_lists_and_focus_outlast_frames_and_the_network_ends_as_written(pag
     page.wait_for("Live", "#standing")
     page.press("Curves", "nav")
     eventually(lambda: page.count(".plot:has(path.line)") == 12)
-    page.run("addEventListener('beforeprint', () => window.drawn = document.querySelectorAll('.plot:has(.line)').length)")
+    page.run("""addEventListener('beforeprint', () =>
+                    window.drawn = document.querySelectorAll('.plot:has(.line)').length)""")
     assert page.printed() and page.run("return drawn") == 16
     page.press("Show more")
     wait_for_more_reads(page)

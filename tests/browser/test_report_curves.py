@@ -21,7 +21,8 @@ def plate(tmp_path_factory):
 
     def gfp(well, time):
         level = 100 + 900 * wells[well][0] / (wells[well][0] + 10) * max(time - 10, 0) / 45
-        return "OVRFLW" if (well, time) == ("A6", 55) else 50 + level * (1 + 0.02 * math.sin(ord(well[0]) * time))
+        noise = 1 + 0.02 * math.sin(ord(well[0]) * time)
+        return "OVRFLW" if (well, time) == ("A6", 55) else 50 + level * noise
 
     (folder / "run.csv").write_text("well,time (min),OD600,GFP\n" + "".join(
         f"H12,{time},0.04,{50 + time / 10}\n" + "".join(
@@ -41,14 +42,16 @@ def test_replicates_are_joined_beside_their_control_with_what_happened_marked(pa
         x, y = zip(*page.marks(title, "line", name))
         assert x == pytest.approx(TIMES, abs=0.1) and y == pytest.approx(means, abs=3)
     assert len(set(page.texts(".plot > svg"))) == 1, "the panels have the same axes"
-    assert "time (min)" in page.text(".plot > svg") and "per OD600 (blank subtracted)" in page.text(".plot > svg")
+    assert "time (min)" in page.text(".plot > svg")
+    assert "per OD600 (blank subtracted)" in page.text(".plot > svg")
     assert set(page.texts(".addition")) == {"+ EGF"} and page.count(".saturated") == 1
 
 
 def test_wells_are_coloured_by_factor_and_dose(page, plate):
     page.open(plate, "tab=Plate")
     fills = page.run("""return [...document.querySelectorAll('.well')].map((well) =>
-        [well.ariaLabel.split(',')[0], [...well.querySelectorAll('path')].map((slice) => slice.getAttribute('fill'))])""")
+        [well.ariaLabel.split(',')[0],
+         [...well.querySelectorAll('path')].map((slice) => slice.getAttribute('fill'))])""")
     fills = {well: tuple(slices) for well, slices in fills if well != "H12"}
     assert len(set(fills.values())) == 24 and fills["A2"] == fills["B2"]
     assert fills["A2"][0] == fills["C2"][0] and fills["A2"][1] == fills["A3"][1]
@@ -81,7 +84,8 @@ def test_zooming_rescales_and_a_double_click_brings_back_the_whole_curves(page, 
 def test_a_forecast_never_sets_the_scale(page, signalling, tmp_path):
     page.open(signalling, "tab=Curves")
     ticks = page.texts(".plot g.y")
-    wild = signalling.read_text().replace('"forecasts":[{', '"forecasts":[{"time":23,"mean":1e6,"low":0,"high":1e9},{')
+    first = '"forecasts":[{'
+    wild = signalling.read_text().replace(first, first + '"time":23,"mean":1e6,"low":0,"high":1e9},{')
     assert wild != signalling.read_text()
     (tmp_path / "wild.html").write_text(wild)
     page.open(tmp_path / "wild.html", "tab=Curves")

@@ -88,6 +88,21 @@ TEST_CASE("the monitor forgets the states that an exclusion has taken away") {
   }
 }
 
+TEST_CASE("the monitor shows the last refine's findings beside later steps") {
+  const auto refine_at = [](int frames) {
+    RunResults refined = results_at(Tempo::refine, 1, frames);
+    refined.groups[0].results.kinases = {{0, 0, 1.0 * frames, 2, 0.1, 5}};
+    return refined;
+  };
+  monitor::View view("");
+  view.take({.body = refine_at(2)});
+  view.take({.body = results_at(Tempo::step, 20, 20)});
+  CHECK(shown_by(view)["groups"][0]["kinases"][0]["time"] == json({2}));
+  view.take({.body = refine_at(3)});
+  CHECK(shown_by(view)["frames"] == 20);
+  CHECK(shown_by(view)["groups"][0]["kinases"][0]["time"] == json({3}));
+}
+
 TEST_CASE("the monitor keeps the prior and the wells' readings, which steps do not bring") {
   monitor::View view("");
   RunResults refined = results_at(Tempo::refine, 1, 2);

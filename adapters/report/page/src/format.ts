@@ -71,9 +71,9 @@ export class Clock {
   /** In the unit that is shown. */
   readonly at = (time: number): number => time / this.divisor;
 
-  text(time: number | null): string {
+  text(time: number | null, digits = 4): string {
     if (time === null) return "–";
-    const value = number(this.at(time), this.at(time) < 100 ? 3 : 4);
+    const value = number(this.at(time), this.at(time) < 100 ? Math.min(digits, 3) : digits);
     return this.unit ? `${value}\u00a0${this.unit}` : `time\u00a0${value}`;
   }
 

@@ -97,6 +97,8 @@ export interface Description {
   inputs: string[];
   samples: Sample[];
   settings: string;
+  /** An inhibitor's level is a share of its highest dose. */
+  dose_units?: { input: string; unit: string; dose_per_level: number }[];
 }
 
 /** An empty list means all, and null no bound. */

@@ -2,7 +2,7 @@ import { number, shortened } from "../format";
 import { extent } from "../lists";
 import { colours, diverging } from "./colours";
 import type { Drawing } from "./paper";
-import { textWidth } from "./text";
+import { textWidth, wrapped } from "./text";
 
 export interface HeatMap {
   rows: { name: string; values: (number | null)[]; open?: () => void }[];
@@ -18,10 +18,10 @@ const tallest = 620;
 const blockGap = 8;
 const colourSteps = 20;
 
-/** Nineteen in twenty of the values lie within it. */
+/** All but the largest few of the values lie within it. */
 function limitOf(values: (number | null)[]): number {
   const sizes = values.flatMap((value) => (value ? Math.abs(value) : [])).sort((a, b) => a - b);
-  return Number((sizes[Math.floor(0.95 * sizes.length)] ?? 1).toPrecision(2));
+  return Number((sizes[Math.floor(0.97 * sizes.length)] ?? 1).toPrecision(2));
 }
 
 function colourBar(title: string, limit: number) {
@@ -48,19 +48,27 @@ export function drawHeatMap({ rows, blocks, columnsTitle, scaleTitle, width }: H
   const left = named ? 8 + extent(rows.map(({ name }) => textWidth(shortened(name, 30), 11)))[1] : 20;
   const total = blocks.reduce((sum, { columns }) => sum + columns.length, 0);
   const cell = Math.min(56, Math.max(3, (width - left - 10 - blockGap * blocks.length) / total));
-  const top = blocks.some(({ title }) => title) ? 18 : 2;
+  const titles = blocks.map(({ title, columns }) => wrapped(title, 0.92 * columns.length * cell, 11));
+  const top = 5 + 13 * Math.max(...titles.map((lines) => lines.length));
   const bottom = top + pitch * rows.length;
   const xs: number[] = [];
-  const heads = blocks.map(({ title, columns }, block) => {
+  const heads = blocks.map(({ columns }, block) => {
     const start = left + xs.length * cell + block * blockGap;
     xs.push(...columns.map((_, column) => start + column * cell));
     const every = Math.ceil((extent(columns.map((name) => textWidth(name, 11)))[1] + 8) / cell);
     return (
       <>
         <rect x={start} y={top} width={columns.length * cell} height={bottom - top} fill={colours.faint} />
-        <text x={start} y={12} font-weight={700}>
-          {shortened(title, Math.max(3, Math.floor((columns.length * cell) / 6.2)))}
-        </text>
+        {titles[block]?.map((line, index, lines) => (
+          <text
+            x={start}
+            y={top - 5 - 13 * (lines.length - 1 - index)}
+            font-weight={700}
+            font-size={Math.min(11, (10 * columns.length * cell) / textWidth(line, 11))}
+          >
+            {line}
+          </text>
+        ))}
         {columns.map(
           (name, column) =>
             column % every === 0 && (
@@ -103,7 +111,7 @@ export function drawHeatMap({ rows, blocks, columnsTitle, scaleTitle, width }: H
       ))}
       {!named && (
         <text transform={`translate(12 ${(top + bottom) / 2}) rotate(-90)`} text-anchor="middle">
-          {number(rows.length)} rows
+          {number(rows.length)} species
         </text>
       )}
       <text x={(left + right) / 2} y={bottom + 29} text-anchor="middle">

@@ -100,7 +100,7 @@ export function PlateView() {
   const readings = useWells();
   const chosen = chosenIndex(choices.get("sample"), samples.length, -1);
   const treatments = useMemo(() => treatmentsBySample(run), [run]);
-  const looks = useMemo(() => wellColours(unique(treatments.values())), [treatments]);
+  const looks = useMemo(() => wellColours(unique(treatments.values()), run), [treatments]);
   const flags = new Map(run.results.flagged_samples.map((one) => [one.sample, one]));
   const channels = unique(readings.map(({ channel }) => channel));
   const trace = chosenIndex(

@@ -3,7 +3,8 @@ import { hue, hues, mixed, shade } from "../figure/colours";
 import { dotKey, type LegendEntry } from "../figure/legend";
 import { plainName } from "../format";
 import { groupBy, rising, unique } from "../lists";
-import { doseText, type Treatment } from "../state/treatments";
+import type { Run } from "../state/run";
+import type { Treatment } from "../state/treatments";
 
 export const plainFills = {
   untreated: "#ccd4da",
@@ -30,7 +31,7 @@ function contextOf({ context, series }: Treatment): string {
   return context === series[0] ? "" : context;
 }
 
-export function wellColours(treatments: Treatment[]): WellColours {
+export function wellColours(treatments: Treatment[], { doseText }: Run): WellColours {
   const amountsOf = ({ doses, factors }: Treatment) => [...doses, ...factors];
   const given = groupBy(treatments.flatMap(amountsOf), ([name]) => name);
   const names = [...given.keys()];

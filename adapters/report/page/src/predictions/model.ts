@@ -15,12 +15,10 @@ export interface Validation extends Score {
 
 export interface Suggestion {
   rank: number;
-  action: string;
-  target: string;
   reason: string;
-  treatment?: string;
+  treatment: string;
   /** It needs an inhibitor that the lab has not used. */
-  to_obtain?: boolean;
+  to_obtain: boolean;
 }
 
 export interface Case {

@@ -2,7 +2,7 @@ import { colours, hue, mixed } from "../figure/colours";
 import { Figure } from "../figure/figure";
 import { dotKey } from "../figure/legend";
 import { count } from "../format";
-import { groupBy, unique } from "../lists";
+import { byName, groupBy, unique } from "../lists";
 import { drawPlate, placeOf, type Well } from "../plate/plate_map";
 import { plainFills } from "../plate/well_colours";
 import { adjust, useChoices } from "../state/choices";
@@ -16,24 +16,34 @@ type Planned = NextPlate["wells"][0];
 
 function PlannedPlate({ plate }: { plate: NextPlate }) {
   const chosen = useChoices().get("well");
-  const ranks = unique(plate.wells.map(({ suggestion }) => suggestion).filter((rank) => rank !== null));
-  const fill = ({ role, suggestion }: Planned) => {
-    if (role === "experiment") return mixed(hue(ranks.indexOf(suggestion ?? 0)), "#fff", 0.5);
-    return role === "blank" ? plainFills.blank : plainFills.untreated;
-  };
-  const content = ({ role, group, treatment, suggestion }: Planned) =>
-    [
-      role === "experiment" ? `${suggestion}` : role,
-      [group, role !== "blank" && treatment].filter((part) => part).join(", "),
-    ]
-      .filter((part) => part)
-      .join(": ");
+  const roles = ["experiment", "control", "blank"];
+  const ordered = [...plate.wells].sort(
+    (a, b) =>
+      roles.indexOf(a.role) - roles.indexOf(b.role) ||
+      byName(a.group, b.group) ||
+      (a.suggestion ?? 0) - (b.suggestion ?? 0) ||
+      byName(a.treatment, b.treatment),
+  );
+  const content = ({ role, group, treatment }: Planned) =>
+    [role !== "experiment" && role, group, role !== "blank" && treatment].filter((part) => part).join(", ");
+  const controls = unique(ordered.filter(({ role }) => role === "control").map(content));
+  const sign = (one: Planned) =>
+    ({ experiment: `${one.suggestion}`, control: `c${controls.indexOf(content(one)) + 1}`, blank: "" })[
+      one.role
+    ];
+  const experiments = unique(ordered.map(content));
+  const fill = (one: Planned) =>
+    ({
+      experiment: mixed(hue(experiments.indexOf(content(one))), "#fff", 0.5),
+      control: plainFills.untreated,
+      blank: plainFills.blank,
+    })[one.role];
   const wells = plate.wells.flatMap((one): Well[] => {
     const place = placeOf(one.well);
-    const sign = one.role === "experiment" ? one.suggestion : one.role === "control" && "C";
+
     const over = (radius: number) => (
       <text y={0.22 * radius} font-size={0.62 * radius} fill={colours.ink}>
-        {sign}
+        {sign(one)}
       </text>
     );
     const open = () => adjust({ well: one.well });
@@ -50,13 +60,18 @@ function PlannedPlate({ plate }: { plate: NextPlate }) {
         ]
       : [];
   });
-  const legend = [...groupBy(plate.wells, content)].flatMap(([label, own]) =>
-    own[0]
-      ? {
-          label: `${label} (${own.length <= 6 ? own.map(({ well }) => well).join(" ") : count(own.length, "well")})`,
-          key: dotKey(fill(own[0])),
-        }
-      : [],
+  const legend = [...groupBy(ordered, content)].flatMap(([text, own]) =>
+    own.slice(0, 1).map((first) => ({
+      label: `${sign(first) && `${sign(first)}: `}${text} (${
+        own.length <= 12
+          ? own
+              .map(({ well }) => well)
+              .sort(byName)
+              .join(" ")
+          : count(own.length, "well")
+      })`,
+      key: dotKey(fill(first)),
+    })),
   );
   const save = () => download(new Blob([plate.csv], { type: "text/csv" }), "next_plate", "csv");
   return (
@@ -65,7 +80,7 @@ function PlannedPlate({ plate }: { plate: NextPlate }) {
         title="Next plate"
         drawing={drawPlate(wells)}
         legend={legend}
-        caption="Numbers are those of the suggestions; C is a control."
+        caption="Numbers are those of the suggestions; c1, c2 and so on are controls."
       />
       <p role="status">{wells.find(({ selected }) => selected)?.label}</p>
     </Panel>
@@ -81,7 +96,7 @@ export function NextView() {
     ({ title, suggestions }) =>
       suggestions.length > 0 && (
         <Panel name="suggestions" title={title}>
-          <Suggestions suggestions={suggestions} step={8} />
+          <Suggestions suggestions={suggestions} step={10} />
         </Panel>
       ),
   );

@@ -1,5 +1,5 @@
 import { colours } from "../figure/colours";
-import { number, percent } from "../format";
+import { percent } from "../format";
 import { extent } from "../lists";
 import { Bar } from "../ui/controls";
 import { type Column, Table } from "../ui/table";
@@ -20,7 +20,7 @@ export function ScoreTable<T extends Score>({
 }) {
   const [, worst] = extent(rows.flatMap(({ error, look_up_error }) => [error, look_up_error]));
   const bar = (error: number, colour: string) => (
-    <Bar share={error / worst} colour={colour} label={number(error, 2)} />
+    <Bar share={error / worst} colour={colour} label={error.toFixed(2)} />
   );
   const columns: Column<T>[] = [
     { title: what, cell: name, order: name },

@@ -1,4 +1,5 @@
 import { useMemo } from "preact/hooks";
+import { z90 } from "../curves/replicates";
 import { Figure, useWidth } from "../figure/figure";
 import { drawHeatMap } from "../figure/heat_map";
 import { matches, number } from "../format";
@@ -8,6 +9,8 @@ import { type Run, useRun } from "../state/run";
 import { Button, NotFound, Panel, useSearch } from "../ui/controls";
 import { type Column, Table } from "../ui/table";
 
+/** Between these, only those whose change is beyond its 90% interval. */
+const fewestMapped = 12;
 const mostMapped = 50;
 const mostBlocks = 8;
 
@@ -28,6 +31,14 @@ interface Kinase {
 
 function clarity({ activity, sd }: Activity): number {
   return Math.abs(activity) / sd;
+}
+
+/** The first time at which it has made half of its clearest change. */
+function onset({ activities, clearest }: Kinase): number {
+  return Math.min(
+    ...activities.filter(({ activity }) => activity / clearest.activity >= 0.5).map(({ time }) => time),
+    clearest.time,
+  );
 }
 
 /** With the replicates averaged, and the clearest change first. */
@@ -70,7 +81,9 @@ export function KinasesView() {
   const [width, box] = useWidth();
   const [search, searchBox] = useSearch();
   const kinases = useMemo(() => kinasesOf(run), [run]).filter(({ name }) => matches(name, search));
-  const mapped = kinases.slice(0, mostMapped);
+  const mapped = kinases.filter(
+    ({ clearest }, rank) => rank < fewestMapped || (rank < mostMapped && clarity(clearest) >= z90),
+  );
   const measured = groupBy(
     mapped.flatMap(({ activities }) => activities),
     ({ treatment }) => treatment,
@@ -81,9 +94,7 @@ export function KinasesView() {
     .slice(0, mostBlocks);
   const open = (species: string) => () => openTab("Curves", { species });
   const rows = mapped
-    .sort(
-      ({ clearest: a }, { clearest: b }) => Math.sign(b.activity) - Math.sign(a.activity) || a.time - b.time,
-    )
+    .sort((a, b) => Math.sign(b.clearest.activity) - Math.sign(a.clearest.activity) || onset(a) - onset(b))
     .map(({ name, activities, clearest }) => ({
       name: `${name} (${clearest.substrates})`,
       values: blocks.flatMap(({ title, times }) =>
@@ -136,7 +147,7 @@ export function KinasesView() {
       columns: times.map((time) => number(clock.at(time))),
     })),
   };
-  const caption = `The ${rows.length} kinases with the clearest change, by its direction and time. In brackets: the substrate sites that were read. Grey: none was read. Responses has the tests.`;
+  const caption = `The ${rows.length} kinases with the clearest change, by direction and onset. In brackets: the substrate sites that were read. Grey: none was read.`;
   return (
     <div class="beside">
       <Panel name="kinases" tools={searchBox}>

@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import { Figure, useWidth } from "../figure/figure";
 import { drawHeatMap } from "../figure/heat_map";
 import { count, number, percent } from "../format";
-import { groupBy, rising } from "../lists";
+import { groupBy } from "../lists";
 import { choose } from "../state/choices";
 import { useRun } from "../state/run";
 import type { Response, Responses } from "./model";
@@ -16,10 +16,11 @@ export function ResponseMap({ responses, rows }: { responses: Responses; rows: R
   const [width, box] = useWidth();
   const { drawing, caption } = useMemo(() => {
     const called = rows.filter(isCalled);
+    const isPlain = (treatment: number) => Number(!responses.treatments[treatment]?.given);
     const busiest = [...groupBy(called, ({ treatment }) => treatment)].sort(
-      ([, a], [, b]) => b.length - a.length,
+      ([i, a], [j, b]) => isPlain(j) - isPlain(i) || b.length - a.length,
     );
-    const blocks = rising(busiest.slice(0, mostBlocks).map(([treatment]) => treatment));
+    const blocks = busiest.slice(0, mostBlocks).map(([treatment]) => treatment);
     const onset = ({ onset, peak_time }: Response) => onset ?? peak_time;
     const order = (a: Response, b: Response) =>
       Math.sign(b.effect) - Math.sign(a.effect) || onset(a) - onset(b) || a.peak_time - b.peak_time;
@@ -48,17 +49,17 @@ export function ResponseMap({ responses, rows }: { responses: Responses; rows: R
         return comparison
           ? {
               title: comparisonName(comparison),
-              columns: responses.times.map((time) => number(clock.at(time))),
+              columns: responses.times.map((time) => number(clock.at(time), 2)),
             }
           : [];
       }),
       columnsTitle: clock.label,
       scaleTitle: effectLabel(responses),
-      width: Math.max(width, 130 * blocks.length),
+      width: Math.max(width, 90 * blocks.length),
     });
     const part =
       busiest.length > blocks.length
-        ? ` These are the ${blocks.length} of ${busiest.length} treatments with most responses.`
+        ? ` These are ${blocks.length} of the ${busiest.length} treatments with responses.`
         : "";
     const caption = `${count(leading.length, "species", "species")} that responded at a false discovery rate of ${percent(calledAt)}: those that rose, then those that fell, each by onset. Grey: no response is listed.${part}`;
     return { drawing, caption };

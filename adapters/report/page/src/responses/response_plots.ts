@@ -3,7 +3,7 @@ import { isUneven, type Plot, pointsOf } from "../figure/plot";
 import { isInhibitor, plainName } from "../format";
 import type { Run } from "../state/run";
 import type { Response, Responses } from "./model";
-import { effectLabel } from "./words";
+import { effectLabel, inputOf } from "./words";
 
 export const doseCaption =
   "Points: the change at the peak, with its 90% interval. Line: the Hill curve, where one fits.";
@@ -23,8 +23,11 @@ export function changePlot(
   return { lines, xLabel: clock.label, yLabel, zero: true, logX: isUneven(responses.times) };
 }
 
-export function dosePlot(responses: Responses, { dose_response: doses, ec50, treatment }: Response): Plot {
-  const input = responses.treatments[treatment]?.input ?? "";
+export function dosePlot(run: Run, responses: Responses, row: Response): Plot {
+  const { dose_response: doses, ec50 } = row;
+  const input = inputOf(responses, row);
+  const { unit, dose_per_level } = run.doseUnit(input);
+  const inUnit = (levels: number[] = []) => levels.map((level) => level * dose_per_level);
   const colour = colours.activates;
   return {
     lines: [
@@ -32,19 +35,19 @@ export function dosePlot(responses: Responses, { dose_response: doses, ec50, tre
         name: "Hill curve",
         colour,
         style: "line",
-        points: pointsOf(doses?.fit?.dose ?? [], doses?.fit?.effect ?? []),
+        points: pointsOf(inUnit(doses?.fit?.dose), doses?.fit?.effect ?? []),
       },
       {
         name: "",
         colour,
         style: "points",
-        points: pointsOf(doses?.dose ?? [], doses?.effect ?? [], doses?.low, doses?.high),
+        points: pointsOf(inUnit(doses?.dose), doses?.effect ?? [], doses?.low, doses?.high),
       },
     ],
-    xLabel: `dose of ${plainName(input)}`,
+    xLabel: `dose of ${plainName(input)}${unit && ` (${unit})`}`,
     yLabel: effectLabel(responses),
     logX: true,
     zero: true,
-    rules: ec50 === null ? [] : [{ x: ec50, label: halfDoseName(input) }],
+    rules: ec50 === null ? [] : [{ x: ec50 * dose_per_level, label: halfDoseName(input) }],
   };
 }

@@ -4,10 +4,12 @@ import { useRun } from "../state/run";
 import { Button } from "../ui/controls";
 import { type Column, Table } from "../ui/table";
 import type { Response, Responses } from "./model";
-import { comparisonName, effectLabel, isCalled, responseKey, withInterval } from "./words";
+import { comparisonName, effectLabel, halfDoseText, isCalled, responseKey, withInterval } from "./words";
 
 export function ResponseTable({ responses, rows }: { responses: Responses; rows: Response[] }) {
-  const { clock } = useRun();
+  const run = useRun();
+  const { clock } = run;
+  const when = (time: number | null) => clock.text(time, 2).replace(/^time./, "");
   const treatment = (row: Response) => {
     const comparison = responses.treatments[row.treatment];
     return comparison ? comparisonName(comparison) : "";
@@ -54,12 +56,12 @@ export function ResponseTable({ responses, rows }: { responses: Responses; rows:
     ...ifCalled(
       "onset",
       (row) => row.onset,
-      (row) => clock.text(row.onset),
+      (row) => when(row.onset),
     ),
     ...ifCalled(
       "peak",
       (row) => row.peak_time,
-      (row) => clock.text(row.peak_time),
+      (row) => when(row.peak_time),
     ),
     ...ifCalled(
       "course",
@@ -69,7 +71,7 @@ export function ResponseTable({ responses, rows }: { responses: Responses; rows:
     ...ifCalled(
       "EC50 or IC50",
       (row) => row.ec50,
-      (row) => withInterval(row.ec50, row.ec50_low, row.ec50_high),
+      (row) => halfDoseText(run, responses, row) || "–",
     ),
     ...ifCalled(
       "removed",

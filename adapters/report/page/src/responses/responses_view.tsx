@@ -3,7 +3,7 @@ import { Chart } from "../figure/chart";
 import { ChartGrid } from "../figure/chart_grid";
 import { count, matches, number, percent } from "../format";
 import { adjust, choose, chosenIndex, openTab, useChoices } from "../state/choices";
-import { useRun } from "../state/run";
+import { type Run, useRun } from "../state/run";
 import { Button, Menu, NotFound, Panel, useSearch, useToggle } from "../ui/controls";
 import { Facts } from "../ui/table";
 import type { Response, Responses } from "./model";
@@ -15,9 +15,10 @@ import {
   comparisonName,
   comparisonText,
   effectText,
+  halfDoseText,
+  inputOf,
   isCalled,
   responseKey,
-  withInterval,
 } from "./words";
 
 function titleOf(responses: Responses, row: Response): string {
@@ -25,9 +26,8 @@ function titleOf(responses: Responses, row: Response): string {
   return comparison ? `${row.species}: ${comparisonName(comparison)}` : row.species;
 }
 
-function halfDose(responses: Responses, row: Response): [string, string] {
-  const name = halfDoseName(responses.treatments[row.treatment]?.input ?? "");
-  return [name, row.ec50 === null ? "" : withInterval(row.ec50, row.ec50_low, row.ec50_high)];
+function halfDose(run: Run, responses: Responses, row: Response): [string, string] {
+  return [halfDoseName(inputOf(responses, row)), halfDoseText(run, responses, row)];
 }
 
 function ResponsePanel({
@@ -51,14 +51,14 @@ function ResponsePanel({
       <Facts
         rows={[
           ["treatment", comparison && comparisonText(comparison)],
-          ["dose", row.dose_response && number(row.dose)],
+          ["dose", row.dose_response && row.dose !== null && run.doseText(inputOf(responses, row), row.dose)],
           [
             "change",
             isCalled(row)
-              ? `${effectText(row, responses)} at ${run.clock.text(row.peak_time)}`
+              ? `${effectText(row, responses)} at ${run.clock.text(row.peak_time, 2)}`
               : "not beyond chance",
           ],
-          halfDose(responses, row),
+          halfDose(run, responses, row),
         ]}
       />
       <Chart
@@ -67,7 +67,7 @@ function ResponsePanel({
         caption="Line: the change from the control. Band: its 90% interval."
       />
       {row.dose_response && (
-        <Chart title={`${title}, by dose`} plot={dosePlot(responses, row)} caption={doseCaption} />
+        <Chart title={`${title}, by dose`} plot={dosePlot(run, responses, row)} caption={doseCaption} />
       )}
     </Panel>
   );
@@ -109,10 +109,10 @@ export function ResponsesView() {
     run.group.differences && differencesBox,
   ];
   const dosePanel = (row: Response) => {
-    const [name, value] = halfDose(responses, row);
+    const [name, value] = halfDose(run, responses, row);
     return {
       title: titleOf(responses, row) + (value && `, ${name} ${value}`),
-      plot: dosePlot(responses, row),
+      plot: dosePlot(run, responses, row),
     };
   };
   const shapePanel = ({ label, size, shape }: Responses["clusters"][0]) => ({
@@ -153,7 +153,7 @@ export function ResponsesView() {
             />
           </Panel>
         )}
-        {responses.clusters.length > 1 && (
+        {responses.clusters.length > 1 && responses.called >= 3 * responses.clusters.length && (
           <Panel name="shapes">
             <ChartGrid
               title="Shapes of response"

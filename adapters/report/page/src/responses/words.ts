@@ -1,4 +1,5 @@
 import { number, plainName } from "../format";
+import type { Run } from "../state/run";
 import type { Comparison, Response, Responses } from "./model";
 
 /** Rows up to this false discovery rate are responses. */
@@ -22,7 +23,8 @@ export function comparisonName({ input, given }: Comparison): string {
 }
 
 export function comparisonText(comparison: Comparison): string {
-  return `${comparisonName(comparison)}, against ${inputsText(comparison.control)}`;
+  const { input, given, control } = comparison;
+  return `${comparisonName(comparison)}, against ${control === given ? `the same without ${inputsText(input)}` : inputsText(control)}`;
 }
 
 export function effectLabel({ unit }: Responses): string {
@@ -36,9 +38,20 @@ export function effectText({ effect }: Response, { unit }: Responses): string {
     : `${direction} by ${number(Math.abs(effect), 2)}`;
 }
 
-export function withInterval(value: number | null, low: number | null, high: number | null): string {
-  if (value === null) return "–";
-  return low === null && high === null
-    ? number(value, 2)
-    : `${number(value, 2)} (${number(low, 2)} to ${number(high, 2)})`;
+export function withInterval(value: number, low: number | null, high: number | null): string {
+  const [middle, from, to] = [value, low, high].map((one) => one !== null && number(one, 2));
+  const interval = from && to ? `${from} to ${to}` : from ? `at least ${from}` : to && `at most ${to}`;
+  return interval ? `${middle} (${interval})` : `${middle}`;
+}
+
+export function inputOf({ treatments }: Responses, row: Response): string {
+  return treatments[row.treatment]?.input ?? "";
+}
+
+/** The EC50 or IC50 in the layout's unit; empty if there is none. */
+export function halfDoseText(run: Run, responses: Responses, row: Response): string {
+  if (row.ec50 === null) return "";
+  const { unit, dose_per_level } = run.doseUnit(inputOf(responses, row));
+  const dose = (level: number | null) => level && level * dose_per_level;
+  return `${withInterval(row.ec50 * dose_per_level, dose(row.ec50_low), dose(row.ec50_high))} ${unit}`.trim();
 }

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { Clock } from "../format";
+import { Clock, isInhibitor, number, percent } from "../format";
 import { groupBy } from "../lists";
 import type { Description, Exclusion, Group, Report, Results, Sample, Setup } from "../model";
 import type { Source } from "./live";
@@ -78,6 +78,19 @@ export class Run {
     const scale = this.setup.scale || (instrument !== "table" && "a.u.");
     return scale ? `${measure} (${scale})` : measure;
   }
+
+  /** How the layout wrote an input's doses: what one level is, and in which unit. */
+  doseUnit(input: string): { unit: string; dose_per_level: number } {
+    return (
+      this.description?.dose_units?.find((one) => one.input === input) ?? { unit: "", dose_per_level: 1 }
+    );
+  }
+
+  readonly doseText = (input: string, level: number): string => {
+    const { unit, dose_per_level } = this.doseUnit(input);
+    if (unit) return `${number(level * dose_per_level)} ${unit}`;
+    return isInhibitor(input) && level <= 1 ? percent(level) : number(level);
+  };
 
   exclusionsOf(samples: number[], channels?: number[]): Exclusion[] {
     const meets = (named: number[], own?: number[]) =>

@@ -1,5 +1,5 @@
 // Series that were treated alike are replicates of one treatment.
-import { type Clock, isInhibitor, number, percent, plainName } from "../format";
+import { isInhibitor, number, plainName } from "../format";
 import { byName, groupBy, unique } from "../lists";
 import type { Run } from "./run";
 
@@ -26,12 +26,9 @@ export interface Treatment {
   isUntreated: boolean;
 }
 
-export function doseText(input: string, level: number): string {
-  return isInhibitor(input) && level <= 1 ? percent(level) : number(level);
-}
-
 /** A dose or a time is only named for an input that has several. */
-function namer(all: Addition[], clock: Clock): (additions: Addition[]) => string {
+function namer(all: Addition[], run: Run): (additions: Addition[]) => string {
+  const { clock, doseText } = run;
   const given = groupBy(
     all.filter(({ level }) => level !== 0),
     ({ input }) => input,
@@ -98,7 +95,7 @@ export function treatmentsOf(run: Run): Treatment[] {
   const hasInputs = all.some(({ additions }) => additions.length > 0);
   const name = namer(
     all.flatMap(({ additions }) => additions),
-    run.clock,
+    run,
   );
   const levels = [
     ...groupBy(

@@ -8,7 +8,7 @@ import { edgeCount, isEngine, usualThreshold } from "../network/edges";
 import { influenceSentences } from "../network/influences";
 import { Suggestions } from "../predictions/suggestions";
 import { errorMeaning } from "../predictions/validation";
-import type { Responses } from "../responses/model";
+import type { Response, Responses } from "../responses/model";
 import { calledAt, comparisonText, effectText, isCalled } from "../responses/words";
 import { openTab } from "../state/choices";
 import { type Run, useRun } from "../state/run";
@@ -71,16 +71,10 @@ function Responded({ responses }: { responses: Responses }) {
     .sort(([, a], [, b]) => Number(!!a.given) - Number(!!b.given) || b.called - a.called)
     .map(([index, comparison]) => {
       const own = responses.rows.filter((row) => row.treatment === index && isCalled(row));
-      const largest = own
-        .sort(
-          (a, b) =>
-            Math.abs(b.low + b.high) -
-            Math.abs(b.high - b.low) -
-            (Math.abs(a.low + a.high) - Math.abs(a.high - a.low)),
-        )
-        .slice(0, 3);
+      const surely = ({ low, high }: Response) => Math.max(low, -high);
+      const largest = own.sort((a, b) => surely(b) - surely(a)).slice(0, 3);
       const examples = largest.map(
-        (row) => `${row.species} ${effectText(row, responses)} at ${clock.text(row.peak_time)}`,
+        (row) => `${row.species} ${effectText(row, responses)} at ${clock.text(row.peak_time, 2)}`,
       );
       return [
         <strong>{comparisonText(comparison)}: </strong>,
@@ -110,7 +104,7 @@ function BestEdges() {
     <>
       <p>
         {isEngine(run)
-          ? `${edgeCount(run, likely)} ${likely.length === 1 ? "is" : "are"} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the source itself was given or inhibited.`
+          ? `${edgeCount(run, likely)} ${likely.length === 1 ? "is" : "are"} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the target answered when the source was perturbed.`
           : `The network has ${count(likely.length, "edge")}.`}
       </p>
       <EdgeTable
