@@ -16,6 +16,8 @@ namespace {
 
 constexpr int level_digits = 7;
 constexpr int sd_digits = 4;
+/// A curve of few times has none to spare.
+constexpr std::size_t fewest_thinned = 16;
 
 /// The rows of each species in the first `series` series, in their order.
 template <class Row>
@@ -124,6 +126,33 @@ void append_edges(std::string& json, const GroupResults& group, const JsonExtent
   end_array(json);
 }
 
+void append_wells(std::string& json, std::span<const Reading> readings) {
+  json += '[';
+  while (!readings.empty()) {
+    const Reading& first = readings.front();
+    const auto is_other = [&](const Reading& one) {
+      return one.sample != first.sample || one.channel != first.channel;
+    };
+    const std::span own(readings.begin(), std::ranges::find_if(readings, is_other));
+    put_number(json += R"({"sample":)", first.sample, 0);
+    put_number(json += R"(,"channel":)", first.channel, 0);
+    for (const auto& [head, field] :
+         {std::pair(R"(,"time":[)", &Reading::time), std::pair(R"(,"value":[)", &Reading::value)}) {
+      json += head;
+      for (const Reading& reading : own) {
+        put_number(json, reading.*field, level_digits);
+        json += ',';
+      }
+      end_array(json);
+    }
+    json += R"(,"flags":")";
+    for (const Reading& reading : own) json += "omsx"[static_cast<std::size_t>(reading.flag)];
+    json += R"("},)";
+    readings = readings.subspan(own.size());
+  }
+  end_array(json);
+}
+
 void append_curves(std::string& json, const GroupResults& group, const JsonExtent& extent) {
   json += '[';
   if (extent.most_states == 0) return end_array(json);
@@ -133,7 +162,9 @@ void append_curves(std::string& json, const GroupResults& group, const JsonExten
   const RowsByCurve all_forecasts(group.results.forecasts, group.names.species.size(), series_names.size());
   const std::size_t stride = (std::max<std::size_t>(all_states.size(), 1) - 1) / extent.most_states + 1;
 
-  for (Index species = 0; species < group.names.species.size(); ++species) {
+  std::size_t written = 0;
+  for (Index species = 0; species < group.names.species.size() && written / 2 < extent.most_states;
+       ++species) {
     std::string species_name;
     for (Index series = 0; series < series_names.size(); ++series) {
       const auto states = all_states.of(species, series);
@@ -141,7 +172,9 @@ void append_curves(std::string& json, const GroupResults& group, const JsonExten
       if (states.empty() && forecasts.empty()) continue;
       if (species_name.empty()) species_name = json_line(group.names.species[species]);
       json.append(R"({"series":)").append(series_names[series]).append(R"(,"species":)").append(species_name);
-      put_states(json, states, stride);
+      const std::size_t own_stride = std::clamp<std::size_t>(states.size() / (fewest_thinned / 2), 1, stride);
+      put_states(json, states, own_stride);
+      written += states.size() / own_stride;
       put_forecasts(json, forecasts);
       json += "},";
     }

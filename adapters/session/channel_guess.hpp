@@ -17,9 +17,11 @@ struct ChannelGuess {
   std::vector<Duplicate> duplicates;
   /// Pairs that overlap, as neighbouring wavelengths do, but are not merged.
   std::vector<std::pair<Index, Index>> twins;
+  /// For each channel, if the plate has no blanks and its growth shows them.
+  std::vector<double> backgrounds;
 
   bool operator==(const ChannelGuess&) const = default;
-  /// Equal but for the numbers that convert duplicates.
+  /// Equal but for the numbers that convert duplicates, and those of the backgrounds.
   bool resembles(const ChannelGuess& other) const;
 };
 
@@ -33,5 +35,9 @@ std::optional<std::pair<std::string, std::string>> emission_pair(const std::vect
 /// The channels that `lists` name as one, each converted to the first of its list.
 std::vector<Duplicate> fit_duplicates(const std::vector<std::vector<Index>>& lists,
                                       const ChannelSurvey& survey);
+
+/// Whether a name is that of a density, a fluorescent or luminescent reporter, a reader's label or a loading
+/// control, rather than of something that a drug could block.
+bool names_reporter(std::string_view name);
 
 }  // namespace kinetrace

@@ -25,7 +25,8 @@ const std::shared_ptr<const Blueprint>& within_memory(const Preparation& prepara
 }
 
 template <class Refine>
-std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, const Refine& refine_group) {
+std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, Workers& workers,
+                                        const Refine& refine_group) {
   RunResults results = snapshot.outline;
   results.tempo = Tempo::refine;
   for (std::size_t group = 0; group < results.groups.size(); ++group) {
@@ -33,6 +34,7 @@ std::optional<RunResults> refine_groups(const RunSnapshot& snapshot, const Refin
     if (!refined) return std::nullopt;
     fill_in(results.groups[group], std::move(*refined), *snapshot.blueprint);
   }
+  if (!compare_groups(results.groups, workers)) return std::nullopt;
   return results;
 }
 
@@ -116,6 +118,7 @@ RunResults Session::State::outline(bool whole_history) const {
   results.final = ledger.ended() && !is_stale;
   results.groups = engines.outline(whole_history);
   results.flagged_samples = preparation.screen.flagged_samples();
+  results.setup = preparation.setup(!whole_history);
   results.notes = preparation.notes();
   results.counters = preparation.counters();
   results.counters["late_frames"] = late_frames;
@@ -220,19 +223,19 @@ std::optional<RunResults> Session::refine_now(Workers& workers, Extent extent) {
   const auto fit_groups = [&] {
     for (std::size_t group = 0; group < blueprint.groups.size(); ++group) {
       fits.push_back(fit_network(engines.deferred(group), blueprint.experiment(blueprint.groups[group]),
-                                 blueprint.options, workers, extent.effort));
+                                 blueprint.options, workers, extent));
     }
   };
   workers.run_beside([&] { engines.step_deferred(); }, fit_groups);
   engines.stop_deferring();
   if (workers.cancelled()) return std::nullopt;
-  return refine_groups(*snapshot(), [&](std::size_t group, const Snapshot& taken) {
+  return refine_groups(*snapshot(), workers, [&](std::size_t group, const Snapshot& taken) {
     return complete_refinement(taken, std::move(*fits[group]), workers, extent);
   });
 }
 
 std::optional<RunResults> refine(const RunSnapshot& snapshot, Workers& workers, const Extent& extent) {
-  return refine_groups(snapshot,
+  return refine_groups(snapshot, workers,
                        [&](std::size_t, const Snapshot& taken) { return refine(taken, workers, extent); });
 }
 

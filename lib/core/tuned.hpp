@@ -22,6 +22,43 @@ inline constexpr double least_gain_reliability = 0.7;
 /// doubt.
 inline constexpr double common_error_rate = 0.015;
 
+// ---- Responses. Chosen on tests/accuracy/responses.py. ----
+
+/// A change smaller than this, in log2, is no response. Without it, precise data call every species.
+inline constexpr double least_response = 0.1;
+/// For testing, a species' readings are drawn in beyond this many robust standard deviations from their
+/// median. On measured phosphosites that finds a tenth more responders, with a third fewer false ones.
+inline constexpr double softening_reach = 2;
+/// Before the data, so many species' worth of belief goes to no response, to some response, and to all shapes
+/// and sizes being equally common.
+inline constexpr double unresponsive_prior = 2;
+inline constexpr double responsive_prior = 0.5;
+inline constexpr double even_shapes_prior = 2;
+/// In log odds, against a treatment doing anything at all. Without it, species that share their noise are
+/// now and then called by the dozen under shuffled labels.
+inline constexpr double treatment_price = 2;
+/// The most degrees of freedom that other conditions lend to a species' noise, which may differ between them.
+inline constexpr double most_lent_freedom = 20;
+
+// ---- Kinases. Chosen on tests/accuracy/kinases.py. Variances are in units of a site's noise. ----
+
+/// The prior variance of the activity of a kinase with 20 sites, and the power of its number of sites by
+/// which that grows. Without the power, a kinase with three sites takes the credit for those that it shares.
+inline constexpr double kinase_variance = 0.1;
+inline constexpr double kinase_renown = 0.3;
+/// The prior correlation of two kinases that share all their sites. At 0 the AUROC falls by 0.04.
+inline constexpr double kinase_kinship = 0.9;
+/// Degrees of freedom of the t distributions of activities and of the sites' errors.
+inline constexpr double kinase_tails = 2;
+inline constexpr double site_tails = 6;
+/// Sites answer their kinase more or less strongly: this is the squared coefficient of variation.
+inline constexpr double site_variety = 0.5;
+inline constexpr double odds_of_still_kinase = 10;
+/// Further rounds let a kinase with few sites follow a single one.
+inline constexpr unsigned kinase_rounds = 5;
+/// Kinases whose sites overlap by more than this are never linked.
+inline constexpr double entangling_overlap = 0.1;
+
 // ---- The kinetic fit ----
 
 /// What a cycle leaves unexplained is shaped like the target's response, plus this much of its mean size in
@@ -80,6 +117,44 @@ inline constexpr double prior_share_by_timing = 0.07;
 /// The prior odds of an edge rise by exp(slope times correlation), and on average by `likeness_density`.
 inline constexpr double likeness_slope = 4;
 inline constexpr double likeness_density = 2.5;
+
+// ---- Predictions, chosen on tests/accuracy/predictions.py. Distances and spreads are in levels. ----
+
+/// More draws take longer, and change the error by under 1%.
+inline constexpr unsigned predicting_draws = 32;
+/// How far an anchor is for each stimulus and inhibitor that differs, beside how differently the draws run
+/// there. A stimulus counts more, since cycles miss much the same under all of its inhibitors.
+inline constexpr float stimulus_distance = 0.5F;
+inline constexpr float inhibitor_distance = 0.02F;
+/// The same for an inhibitor, with a stimulus at 1, where there are no draws to tell which ones matter.
+inline constexpr float additive_inhibitor_distance = 0.1F;
+/// Cycles get half the say in a species when, run freely, they miss it by this share of its spread.
+inline constexpr float tolerated_free_misfit = 0.8F;
+/// With less of the say in all species together, the draws are neither exported nor asked what to do next.
+inline constexpr float kinetic_say = 0.7F;
+/// Without cycles, a species follows its inhibited regulator by this share of the slope between them, since
+/// a part of that comes from common causes. At its lowest the regulator is still active by so many spreads.
+inline constexpr float followed_share = 0.8F;
+inline constexpr float resting_activity = 0.3F;
+/// These three make 90% intervals cover 90%: the share of a mean reading's noise that a smooth curve keeps;
+/// and for a new inhibitor, multiples of the variance that the run's own caused and of the change squared.
+inline constexpr float noise_left_in_curves = 0.1F;
+inline constexpr float new_inhibitor_variance = 1.8F;
+inline constexpr float followed_variance = 0.6F;
+/// Each fit without some conditions gets this share of the kinetic fit's effort, so it predicts a little
+/// worse than the whole fit does.
+inline constexpr double validating_effort = 0.2;
+
+// ---- Suggestions from the draws, chosen on tests/accuracy/planning.py ----
+
+/// The doubt about an input that was never given, for each species. It comes before all else.
+inline constexpr double new_input_bits = 2;
+/// The belief doubts some edges on which the draws agree. Inhibiting their source can settle this share of
+/// that doubt, and taking all its activity away counts as this squared distance.
+inline constexpr double unspoken_doubt_share = 0.5;
+inline constexpr float blocked_separation = 60;
+/// How much a contrast that the measured conditions already show discounts more of the same.
+inline constexpr float shown_contrast_weight = 2;
 
 // ---- Forecasts, chosen by tests/accuracy/forecasts.py ----
 

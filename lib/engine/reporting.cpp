@@ -109,7 +109,7 @@ void add_indistinguishable(const History& history, std::span<const Input> inputs
   results.caveats.push_back(
       std::to_string(members) + " species, in " + std::to_string(groups) +
       (groups == 1 ? " group" : " groups") +
-      ", move almost exactly alike (coherence 0.99 or more), so these data can hardly tell "
+      ", move almost exactly alike (a correlation of 0.99 or more), so these data can hardly tell "
       "which member of a group drives a target.");
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "adapters/json/json.hpp"
 #include "adapters/json/results_json.hpp"
@@ -29,6 +31,22 @@ bool supersedes(const RunResults& next, const RunResults& shown) {
   return refined_is_recent == (next.tempo == Tempo::refine);
 }
 
+/// Steps do not find these, so those of the last refine stay up beside a later step.
+void copy_refined_findings(const RunResults& from, RunResults& to) {
+  for (std::size_t i = 0; i < std::min(from.groups.size(), to.groups.size()); ++i) {
+    const Names& names = from.groups[i].names;
+    if (std::tie(names.species, names.inputs, names.series) !=
+        std::tie(to.groups[i].names.species, to.groups[i].names.inputs, to.groups[i].names.series))
+      continue;
+    const Results& found = from.groups[i].results;
+    Results& results = to.groups[i].results;
+    results.responses = found.responses;
+    results.differences = found.differences;
+    results.kinases = found.kinases;
+    results.validation = found.validation;
+  }
+}
+
 }  // namespace
 
 View::View(std::string address)
@@ -49,7 +67,21 @@ void View::take(wire::Message message) {
   if (auto* results = std::get_if<RunResults>(&message.body)) take_results(std::move(*results));
 }
 
+void View::take_setup(RunSetup setup) {
+  if (setup.prior.empty()) setup.prior = std::move(run_.setup.prior);
+  if (setup.readings.empty()) setup.readings = std::move(run_.setup.readings);
+  run_.setup = std::move(setup);
+}
+
 void View::take_results(RunResults results) {
+  if (results.tempo == Tempo::refine && !results.provisional) {
+    // What an exclusion or a correction has taken away is not in the refine, so nothing would replace it.
+    const auto corrected = results.counters.find("corrected_readings");
+    const std::uint64_t changes =
+        results.setup.exclusions.size() + (corrected == results.counters.end() ? 0 : corrected->second);
+    if (std::exchange(run_.changes_of_past, changes) != changes) run_.histories.clear();
+  }
+  take_setup(std::move(results.setup));
   run_.histories.resize(results.groups.size());
   for (std::size_t i = 0; i < results.groups.size(); ++i) {
     GroupResults& group = results.groups[i];
@@ -58,8 +90,11 @@ void View::take_results(RunResults results) {
     group.results.forecasts = std::vector<Forecast>();
   }
   if (run_.shown && run_.shown->groups.size() == results.groups.size() && !supersedes(results, *run_.shown)) {
-    return;
+    if (results.tempo == Tempo::step || run_.shown->final) return;
+    copy_refined_findings(results, *run_.shown);
+    return run_.shown_json.clear();
   }
+  if (run_.shown && results.tempo == Tempo::step) copy_refined_findings(*run_.shown, results);
   for (std::size_t i = 0; i < results.groups.size(); ++i) {
     results.groups[i].edge_events = run_.histories[i].edge_events();
   }
@@ -97,9 +132,10 @@ std::string View::update(std::uint64_t seen) {
     if (moment.version > seen) added.emplace_back(moment.json);
     kept.push_back(moment.version);
   }
-  return fmt::format(R"({{"run":{},"description":{},"results":{},"new_moments":[{}],"kept_moments":[{}]}})",
-                     json_line(run_.name), run_.description, run_.shown_json, fmt::join(added, ","),
-                     fmt::join(kept, ","));
+  return fmt::format(R"({{"run":{},"description":{},"results":{},"setup":{},"prior":{},)"
+                     R"("new_moments":[{}],"kept_moments":[{}]}})",
+                     json_line(run_.name), run_.description, run_.shown_json, setup_json(run_.setup),
+                     prior_json(run_.setup.prior), fmt::join(added, ","), fmt::join(kept, ","));
 }
 
 std::string View::state(std::uint64_t seen) {
@@ -108,6 +144,11 @@ std::string View::state(std::uint64_t seen) {
   return fmt::format(R"({{"version":{},"address":{},"status":{},"engine_silent_s":{:.3f},"update":{}}})",
                      version_, json_line(address_), status_ ? status_json(*status_) : "null",
                      status_ ? silence.count() : 0.0, seen == version_ ? "null" : update(seen));
+}
+
+std::string View::wells() {
+  const std::scoped_lock lock(mutex_);
+  return wells_json(run_.setup.readings);
 }
 
 std::string View::curves(std::uint64_t group, std::uint64_t species) {
