@@ -12,6 +12,7 @@
 #include "adapters/common/thread_workers.hpp"
 #include "adapters/export/model_files.hpp"
 #include "adapters/export/next_plate.hpp"
+#include "adapters/export/response_tables.hpp"
 #include "adapters/export/summary.hpp"
 #include "adapters/export/tables.hpp"
 #include "adapters/layout/layout.hpp"
@@ -26,10 +27,16 @@ constexpr std::string_view manifest_name = ".kinetrace-files";
 struct TableFile {
   std::string_view name;
   std::string (*text)(std::span<const GroupResults>);
+  /// If given, the file is written only if this holds of some group.
+  bool (*is_called_for)(const GroupResults&) = nullptr;
 };
 
 constexpr TableFile table_files[] = {
     {"states.csv", states_csv},
+    {"responses.csv", responses_csv},
+    {"differences.csv", differences_csv,
+     [](const GroupResults& group) { return !group.results.differences.versus.empty(); }},
+    {"kinases.csv", kinases_csv, [](const GroupResults& group) { return !group.results.kinases.empty(); }},
     {"couplings.csv", couplings_csv},
     {"suggestions.csv", [](std::span<const GroupResults> groups) { return suggestions_csv(groups); }},
     {"worth_obtaining.csv",
@@ -113,8 +120,10 @@ void write_results(const std::filesystem::path& folder, const RunDescription& de
                              next_plate_json(description, results)});
        }},
       {"edges.csv", [&] { return edges_csv(results.groups, all_edges); }}};
-  for (const TableFile& file : table_files)
-    files.emplace_back(file.name, [&] { return file.text(results.groups); });
+  for (const TableFile& file : table_files) {
+    if (file.is_called_for == nullptr || std::ranges::any_of(results.groups, file.is_called_for))
+      files.emplace_back(file.name, [&] { return file.text(results.groups); });
+  }
   if (predictions != nullptr)
     files.emplace_back("predictions.csv", [&] { return forecasts_csv(predictions->groups); });
   const std::vector<ResultFile> models = model_files(results.groups);

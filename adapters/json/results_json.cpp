@@ -8,6 +8,7 @@
 #include "adapters/json/json.hpp"
 #include "adapters/json/long_arrays.hpp"
 #include "adapters/json/model_json.hpp"
+#include "adapters/json/responses_json.hpp"
 #include "adapters/wire/messages.hpp"
 
 namespace kinetrace {
@@ -102,7 +103,8 @@ void append_results_json(std::string& json, const RunResults& results, const Jso
     // Each takes up to a megabyte.
     constexpr std::ptrdiff_t most_what_ifs = 4;
     const Json object = group_object(group, &group - results.groups.data() < most_what_ifs);
-    append_edges(json.append(left_open(object)).append(R"("edges":)"), group, extent);
+    json.append(left_open(object)).append(response_members(group));
+    append_edges(json.append(R"("edges":)"), group, extent);
     append_curves(json.append(R"(,"curves":)"), group, extent);
     json += '}';
   }
@@ -135,12 +137,15 @@ std::string description_json(const RunDescription& description) {
                      "condition", one.condition, "culture", one.culture, "role",
                      roles.at(static_cast<std::size_t>(one.role)), "batch", one.batch);
   };
+  const auto dose_unit = [](const InputUnit& one) {
+    return object_of("input", one.input, "unit", one.unit, "dose_per_level", one.dose_per_level);
+  };
   return json_line(
       object_of("name", description.name,                                                        //
                 "instrument", instruments.at(static_cast<std::size_t>(description.instrument)),  //
                 "time_unit", description.time_unit, "channels", description.channels,            //
                 "inputs", description.inputs, "samples", array_of(description.samples, sample),  //
-                "settings", description.settings));
+                "settings", description.settings, "dose_units", array_of(description.dose_units, dose_unit)));
 }
 
 std::string status_json(const wire::Status& status) {

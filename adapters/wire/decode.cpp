@@ -66,7 +66,30 @@ Action unpacked(const fbs::Action& a) {
 FlaggedSample unpacked(const fbs::FlaggedSample& f) {
   return {f.sample(), f.missing(), f.saturated(), f.excluded()};
 }
+PriorEdge unpacked(const fbs::PriorEdge& e) { return {e.source(), e.target(), e.confidence(), e.sign()}; }
+KnownTarget unpacked(const fbs::KnownTarget& t) { return {t.input(), t.species()}; }
 Index unpacked(Index index) { return index; }
+double unpacked(double number) { return number; }
+Bounded unpacked(const fbs::Bounded& b) { return {b.value(), b.low(), b.high()}; }
+DosePoint unpacked(const fbs::DosePoint& p) { return {p.dose(), unpacked(p.effect())}; }
+ResponseRow unpacked(const fbs::Response& r) {
+  return {r.species(),
+          r.treatment(),
+          r.q(),
+          r.dose(),
+          unpacked(r.effect()),
+          r.onset(),
+          unpacked(r.peak_time()),
+          r.lasting(),
+          known_code<Persistence>(r.course(), "Response.course"),
+          r.cluster(),
+          unpacked(r.ec50()),
+          r.hill_slope(),
+          unpacked(r.removed())};
+}
+KinaseActivity unpacked(const fbs::KinaseActivity& k) {
+  return {k.series(), k.species(), k.time(), k.activity(), k.sd(), k.substrates()};
+}
 
 void check_indices(const GroupResults& group) {
   const std::size_t species = group.names.species.size();
@@ -87,6 +110,20 @@ void check_indices(const GroupResults& group) {
   check(r.forecasts, "forecasts", curve);
   check(r.hidden_influences, "hidden_influences", curve);
   check(r.outliers, "outliers", curve);
+  check(r.kinases, "kinases", curve);
+  for (const Responses* found : {&r.responses, &r.differences}) {
+    check(found->rows, "responses", [&](const ResponseRow& row) {
+      return row.species < species && row.treatment < found->treatments.size() &&
+             (row.cluster == no_index || row.cluster < found->clusters.size());
+    });
+    check(found->treatments, "responses", [&](const TestedTreatment& t) {
+      const std::size_t inputs = group.names.inputs.size();
+      return t.given.size() <= inputs &&
+             std::ranges::all_of(t.inputs, [&](Index input) { return input < inputs; });
+    });
+    if (found->plots.size() > found->rows.size())
+      throw InputError("Results.responses has more plots than rows.");
+  }
   for (const auto& set : r.indistinguishable)
     check(set, "indistinguishable", [&](Index i) { return i < sources; });
 }
@@ -214,6 +251,23 @@ class Decoder {
     return value;
   }
 
+  Responses responses(const fbs::Responses* r) {
+    if (r == nullptr) return {};
+    const auto treatment = [&](const fbs::Treatment& t) {
+      return TestedTreatment{structs(t.inputs()), structs(t.given_doses()),
+                             known_code<Control>(t.control_kind(), "Treatment.control_kind"), t.start()};
+    };
+    const auto plot = [&](const fbs::ResponsePlot& p) {
+      return ResponsePlot{structs(p.curve()), structs(p.doses()), structs(p.hill_curve())};
+    };
+    const auto cluster = [&](const fbs::ResponseCluster& c) {
+      return ResponseCluster{c.size(), text(c.label()), structs(c.shape())};
+    };
+    return {
+        r->in_log2(),       structs(r->times()),      tables(r->treatments(), treatment), r->tested(),
+        structs(r->rows()), tables(r->plots(), plot), tables(r->clusters(), cluster),     text(r->versus())};
+  }
+
   Validation validation(const fbs::Validation* v) {
     if (v == nullptr || v->overall() == nullptr) return {};
     const auto score = [&](const fbs::Score& s) {
@@ -241,6 +295,9 @@ class Decoder {
                     .caveats = texts(g.caveats()),
                     .figures = named(g.figures()),
                     .counters = named(g.counters()),
+                    .responses = responses(g.responses()),
+                    .differences = responses(g.differences()),
+                    .kinases = structs(g.kinases()),
                     .validation = validation(g.validation())},
         .suggestion_texts = tables(g.suggestions(),
                                    [&](const auto& s) {
@@ -254,6 +311,25 @@ class Decoder {
     return group;
   }
 
+  Exclusion exclusion(const fbs::Exclusion& x) {
+    return {structs(x.samples()), structs(x.channels()), x.from_time(), x.to_time(), text(x.reason())};
+  }
+
+  RunSetup setup(const fbs::Setup* s) {
+    if (s == nullptr) return {};
+    const auto derived = [&](const fbs::DerivedSpecies& d) {
+      return DerivedSpecies{text(d.species()), d.channel(), d.divisor()};
+    };
+    return {structs(s->series()),
+            structs(s->additions()),
+            tables(s->exclusions(), [&](const auto& x) { return exclusion(x); }),
+            tables(s->derived(), derived),
+            structs(s->targets()),
+            text(s->scale()),
+            structs(s->prior()),
+            readings(s->readings())};
+  }
+
   RunResults results(const fbs::Results& r) {
     const auto tempo = known_code<Tempo>(r.tempo(), "Results.tempo");
     return {.tempo = tempo,
@@ -263,7 +339,8 @@ class Decoder {
             .groups = tables(r.groups(), [&](const auto& g) { return group_results(g, tempo); }),
             .flagged_samples = structs(r.flagged_samples()),
             .notes = texts(r.notes()),
-            .counters = named(r.counters())};
+            .counters = named(r.counters()),
+            .setup = setup(r.setup())};
   }
 
   std::map<std::string, std::string> checksums(const Tables<fbs::Checksum>* vector) {
@@ -313,10 +390,7 @@ class Decoder {
     if (const auto* p = e.body_as_Perturbation())
       return Event(Perturbation{text(p->input()), p->value(), p->time(), structs(p->samples())});
     if (const auto* c = e.body_as_Correction()) return Event(Correction{readings(c->readings())});
-    if (const auto* x = e.body_as_Exclusion()) {
-      return Event(Exclusion{structs(x->samples()), structs(x->channels()), x->from_time(), x->to_time(),
-                             text(x->reason())});
-    }
+    if (const auto* x = e.body_as_Exclusion()) return Event(exclusion(*x));
     if (e.body_as_EndOfRun() != nullptr) return Event(EndOfRun{});
     if (const auto* p = e.body_as_Provenance()) return provenance(*p);
     if (const auto* h = e.body_as_Heartbeat()) return Heartbeat{h->token(), h->joins(), h->defers_end()};

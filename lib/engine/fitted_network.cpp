@@ -1,6 +1,8 @@
 #include "lib/engine/fitted_network.hpp"
 
 #include "lib/belief/belief.hpp"
+#include "lib/core/tuned.hpp"
+#include "lib/effects/find_responses.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
 #include "lib/predict/predictor.hpp"
@@ -18,15 +20,21 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
   const double effort = extent.effort;
   CleanHistory clean(history, experiment, workers);
   if (workers.cancelled()) return std::nullopt;
+  std::vector<std::string> response_caveats;
+  std::optional<Responses> responses = find_responses(clean, experiment, options, workers, response_caveats);
+  if (!responses) return std::nullopt;
   std::optional<KineticFit> kinetics = fit_kinetics(clean, experiment, options, effort, workers);
   if (!kinetics) return std::nullopt;
   if (!refit_loading(clean, experiment, options, workers)) return std::nullopt;
   const Courses courses(clean, experiment, options.half_life);
-  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort), workers);
+  const double importance = std::lerp(1, tuned::second_opinion_effort, trust_in_cycles(*kinetics, clean));
+  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort, importance), workers);
   Results results;
   if (!fit.run() || !add_trajectories(fit, first_state, workers, results)) return std::nullopt;
   Belief belief(*kinetics, fit, experiment);
   results.caveats = std::move(belief.caveats);
+  results.caveats.insert(results.caveats.end(), response_caveats.begin(), response_caveats.end());
+  results.responses = std::move(*responses);
   add_scaling_figures(courses.scaling(), results);
   results.figures.insert({{"regulator_lead", fit.searcher().regulators().lead()},
                           {"fitted_observations", courses.fitted_rows()},

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/core/findings.hpp"
+#include "lib/effects/responses.hpp"
 #include "lib/predict/validation.hpp"
 
 namespace kinetrace {
@@ -44,6 +45,11 @@ struct Results {
   /// What was chosen from the data or measured on it, such as "transform_power".
   std::map<std::string, double> figures;
   Counters counters;
+
+  /// Refine alone gives these: the responses, and how they differ from those of the run's reference group.
+  Responses responses, differences;
+  /// By observation, then kinase, if the species are kinases whose sites were read.
+  std::vector<KinaseActivity> kinases;
 
   /// The working model, to be asked through lib/predict/prediction.hpp. Only refinement makes one, and not
   /// from combined measurements. It does not travel in messages.

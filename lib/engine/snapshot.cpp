@@ -63,7 +63,7 @@ std::optional<Results> refine_combined(const Snapshot& snapshot, Workers& worker
   OnHeap<History> history(*snapshot.history);
   OnHeap<CombinedReadings> combined(experiment, **snapshot.combined, *history);
   combined->learn_from_all(*history);
-  LinearNetwork network(*history, experiment, combined->recovery(), snapshot.options, workers);
+  LinearNetwork network(*history, experiment, combined->recovery(), snapshot.options, extent.effort, workers);
   if (!network.run()) return std::nullopt;
   Results results = refined_outline(snapshot);
   add_history_states(*history, first_state(snapshot, extent), results);
@@ -93,6 +93,7 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
   results.validation = std::move(fitted.results.validation);
   results.states = std::move(fitted.results.states);
   results.hidden_influences = std::move(fitted.results.hidden_influences);
+  results.responses = std::move(fitted.results.responses);
   results.outliers = std::move(fitted.results.outliers);
   results.counters["outlying_readings"] = results.outliers.size();
   if (const std::size_t count = results.outliers.size(); count > 0) {

@@ -6,6 +6,7 @@
 
 #include "lib/engine/results.hpp"
 #include "lib/run/events.hpp"
+#include "lib/run/run_setup.hpp"
 
 namespace kinetrace {
 
@@ -63,6 +64,7 @@ struct RunResults {
   /// What was assumed in preparing the readings, as whole sentences.
   std::vector<std::string> notes;
   Counters counters;
+  RunSetup setup;
 };
 
 }  // namespace kinetrace
