@@ -71,7 +71,9 @@ MeasuredCurves::MeasuredCurves(const CleanHistory& clean) {
   lowest = highest = spread = noise;
   curve_variance = blank();
   for (const LevelGrid& count : counts) curve_variance += count / static_cast<float>(conditions());
-  const double own_odds = clean.own_share() / (1 - clean.own_share() + 1e-9);
+  // Replicates seem to differ a little even where they do not.
+  const double own_odds =
+      std::max(clean.own_share() - tuned::tolerated_own_variation, 0.0) / (1 - clean.own_share() + 1e-9);
   for (Index one = 0; one < species(); ++one) {
     Moments levels;
     lowest[one] = highest[one] = fitted[0](0, one);

@@ -35,15 +35,18 @@ def agreement(case: Case) -> float:
             reasons = pd.read_csv(Path(out) / "suggestions.csv").reason
         return list(reasons.str.split(" and read | and watch |: ").str[0])
 
-    return fmean(set(one[:1]) <= set(other[:3]) for one, other in itertools.permutations(map(treatments, SEEDS), 2))
+    pairs = itertools.permutations(map(treatments, SEEDS), 2)
+    return fmean(set(one[:1]) <= set(other[:3]) for one, other in pairs)
 
 
 def steadiness(work: Path) -> Iterator[Figure]:
     bench = Bench(work, range(101, 106))
-    measured = [Case(DATA / "measured" / name / "table.csv") for name in ("hpn_BT20", "hpn_MCF7", "bachmann", "raia")]
+    measured = [Case(DATA / "measured" / name / "table.csv")
+                for name in ("hpn_BT20", "hpn_MCF7", "bachmann", "raia")]
     for data, cases in (("generated", bench.generated("blot") + bench.generated("live")),
                         ("published", published("blot")), ("measured", measured)):
-        yield Figure(data, "best among another seed's best three", fmean(on_all_cores(agreement, cases)), 0.9, 0.8)
+        yield Figure(data, "best among another seed's best three",
+                     fmean(on_all_cores(agreement, cases)), 0.9, 0.8)
 
 
 if __name__ == "__main__":

@@ -77,7 +77,8 @@ def figures(work: Path) -> Iterator[Figure]:
     for design in ("blot", "live"):
         cases = Bench(work, SEEDS).generated(design)
         yield from simulated(f"generated, {design}", [case.table.parent for case in cases], 0.55, 0.5)
-        yield from simulated(f"published, {design}", [case.table.parent for case in published(design)], 0.8, 0.85)
+        cases = published(design)
+        yield from simulated(f"published, {design}", [case.table.parent for case in cases], 0.8, 0.85)
     for line in ("hpn_BT20", "hpn_MCF7"):
         yield from held_out_inhibitor(line, work)
 

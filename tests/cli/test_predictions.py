@@ -48,8 +48,9 @@ def table_of(conditions):
 
 ASKED = "series,time,stim:EGF,stim:IGF,inhibit:Q\n" + "".join(
     f"{series},{time},{egf * (time >= start)},{igf},{drug}\n" for time in TIMES
-    for series, egf, igf, drug, start in [("new drug", 0, 1, 0.9, 0), ("both", 1, 1, 0, 0), ("EGF", 1, 0, 0, 0),
-                                          ("late", 1, 0, 0, 20), ("much", 30, 0, 0, 0)])
+    for series, egf, igf, drug, start in [("new drug", 0, 1, 0.9, 0), ("both", 1, 1, 0, 0),
+                                          ("EGF", 1, 0, 0, 0), ("late", 1, 0, 0, 20),
+                                          ("much", 30, 0, 0, 0)])
 
 
 @pytest.fixture(scope="module")
@@ -67,13 +68,14 @@ def predicted(folder, series, column="mean"):
     return table.pivot(index="time", columns="species", values=column)[SPECIES].to_numpy()
 
 
-@pytest.mark.parametrize("series, treatment", [("new drug", {"igf": 1, "blocked": ["Q"]}), ("EGF", {"egf": 1}),
-                                               ("both", {"egf": 1, "igf": 1}),
+@pytest.mark.parametrize("series, treatment", [("new drug", {"igf": 1, "blocked": ["Q"]}),
+                                               ("EGF", {"egf": 1}), ("both", {"egf": 1, "igf": 1}),
                                                ("late", {"egf": 1, "start": 20})])
 def test_untried_treatments_are_predicted(fitted, series, treatment):
     truth = course(**treatment)
     assert np.log(predicted(fitted, series) / truth).std() < 0.15
-    assert np.mean((predicted(fitted, series, "low") < truth) & (truth < predicted(fitted, series, "high"))) > 0.7
+    inside = (predicted(fitted, series, "low") < truth) & (truth < predicted(fitted, series, "high"))
+    assert inside.mean() > 0.7
 
 
 def test_what_goes_beyond_the_data_is_named_and_gets_wide_intervals(fitted):
@@ -106,7 +108,8 @@ def test_a_running_engine_gives_the_same_answers_however_the_table_is_saved(fitt
 
 def test_a_wrong_question_does_not_cost_the_results(fitted, kinetrace, tmp_path):
     (tmp_path / "bad.csv").write_text("time,stim:TNF\n0,1\n")
-    done = kinetrace("infer", fitted / "run.csv", "--predict", "bad.csv", "--out", "out", "--effort", 0.1, status=2)
+    done = kinetrace("infer", fitted / "run.csv", "--predict", "bad.csv", "--out", "out", "--effort", 0.1,
+                     status=2)
     assert "no input stim:TNF" in done.stderr and (tmp_path / "out/edges.csv").exists()
 
 
@@ -159,8 +162,9 @@ def test_the_next_plate_has_the_labs_own_doses_and_joins_the_first(kinetrace, tm
 
     second = readings({well: (0, 0, 0) for well in plate.index}, seed=2)
     second.to_csv(tmp_path / "second.csv", index=False)
-    kinetrace("infer", "first.csv", "second.csv", *flags, "--layout", "next.csv", "--out", "out", "--no-refine")
+    kinetrace("infer", "first.csv", "second.csv", *flags, "--layout", "next.csv", "--out", "out",
+              "--no-refine")
     [group] = json.loads((tmp_path / "out/summary.json").read_text())["groups"]
     assert group["series"] == 12 + 22 and group["inputs"] == ["inhibit:U1", "stim:EGF", "stim:IGF"]
-    assert "2 layouts for 1 file" in kinetrace("infer", "first.csv", *flags, "--layout", "next.csv", "--out", "out",
-                                               status=2).stderr
+    assert "2 layouts for 1 file" in kinetrace("infer", "first.csv", *flags, "--layout", "next.csv",
+                                               "--out", "out", status=2).stderr

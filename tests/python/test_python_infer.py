@@ -42,7 +42,8 @@ def test_the_result_and_a_live_engine_predict_alike(result, table, tmp_path):
     asked = pd.DataFrame({"series": "much", "time": [0, 10], "stim:L1": 50, "inhibit:S2": 0.9})
     with pytest.warns(UserWarning, match="dose of L1"):
         found = result.predict(asked)
-    assert list(found) == ["series", "time", "species", "mean", "low", "high"] and (found.low < found.high).all()
+    assert list(found) == ["series", "time", "species", "mean", "low", "high"]
+    assert (found.low < found.high).all()
     with Engine(tmp_path) as engine, Subscriber(engine.address) as subscriber:
         engine.run("send", table)
         engine.wait_for_end()
