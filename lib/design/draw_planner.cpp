@@ -20,16 +20,18 @@ std::vector<Suggestion> choose_by_draws(const Knowledge& knowledge, std::vector<
   for (const bool to_obtain : {false, true}) {
     Eigen::ArrayXf doubts = contrasts.bits();
     for (std::size_t left = to_obtain ? count_to_obtain : count; left > 0; --left) {
-      Suggestion best;
-      Eigen::Index place = 0;
-      for (Eigen::Index option = 0; option < std::ssize(options); ++option) {
-        if (options[option].to_obtain != to_obtain || repeats_any(options[option], chosen)) continue;
-        const double gain = (doubts * settled.col(option)).sum() / Menu::cost(options[option]);
-        if (!(gain > best.gain)) continue;
-        best = options[place = option];
-        best.gain = gain;
+      std::vector<double> gains(options.size());
+      for (std::size_t option = 0; option < options.size(); ++option) {
+        if (options[option].to_obtain == to_obtain && !repeats_any(options[option], chosen))
+          gains[option] = (doubts * settled.col(option)).sum() / Menu::cost(options[option]);
       }
-      if (best.action_count == 0) break;
+      const double most = gains.empty() ? 0 : std::ranges::max(gains);
+      const auto as_good =
+          std::ranges::find_if(gains, [&](double gain) { return gain > as_good_share * most; });
+      if (as_good == gains.end()) break;
+      const Eigen::Index place = as_good - gains.begin();
+      Suggestion best = options[place];
+      best.gain = *as_good;
       Eigen::Index question = 0;
       (doubts * settled.col(place)).maxCoeff(&question);
       contrasts.explain(static_cast<Index>(question), treatments[place], best);

@@ -107,6 +107,9 @@ class OwnOptions {
     }
     for (std::size_t one = 0; one < stimuli_.size(); ++one) {
       for (std::size_t other = 0; other < one && room_ > 0; ++other) {
+        if (exposures_.doses(stimuli_[one].subject).empty() ||
+            exposures_.doses(stimuli_[other].subject).empty())
+          continue;
         for (const Action& first : paired_doses(stimuli_[other])) {
           for (const Action& second : paired_doses(stimuli_[one])) offer({first, second});
         }

@@ -63,6 +63,14 @@ class Planner {
       if (!chosen_.empty()) rate(single);
       if (best.action_count == 0 || single.gain > best.gain) best = single;
     }
+    const double enough = as_good_share * best.gain;
+    for (Suggestion& single : singles_) {
+      if (menu_.kind() != MenuKind::inputs || single.gain <= enough ||
+          single.actions[0].option >= best.actions[0].option)
+        continue;
+      rate(single);
+      if (single.gain > enough) best = single;
+    }
     return best;
   }
 

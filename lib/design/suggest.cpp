@@ -94,10 +94,9 @@ std::vector<Suggestion> suggest(const Knowledge& knowledge, const Menu& menu, st
   std::vector<Suggestion> chosen =
       by_draws ? choose_by_draws(knowledge, std::move(options), count, to_obtain, workers)
                : choose_by_steps(knowledge, menu, std::move(options), count, to_obtain, workers);
-  const double best = chosen.empty() ? 0 : chosen.front().gain;
-  std::erase_if(chosen, [&](const Suggestion& one) {
-    return !(one.gain * Menu::cost(one) > least_gain && one.gain > least_gain * best);
-  });
+  const auto bits = [](const Suggestion& one) { return one.gain * Menu::cost(one); };
+  const double enough = least_gain * std::max(chosen.empty() ? 0 : bits(chosen.front()), 1.0);
+  std::erase_if(chosen, [&](const Suggestion& one) { return !(bits(one) > enough); });
   return chosen;
 }
 

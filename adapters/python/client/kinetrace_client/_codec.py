@@ -23,7 +23,7 @@ Table = dict[str, Any]
 IDENTIFIER = b"KTR1"
 _SCALARS = {"bool": ("?", number_types.BoolFlags), "ubyte": ("B", number_types.Uint8Flags),
             "uint": ("I", number_types.Uint32Flags), "ulong": ("Q", number_types.Uint64Flags),
-            "double": ("d", number_types.Float64Flags)}
+            "double": ("d", number_types.Float64Flags), "byte": ("b", number_types.Int8Flags)}
 
 
 class Message(NamedTuple):
