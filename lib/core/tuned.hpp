@@ -141,6 +141,9 @@ inline constexpr float resting_activity = 0.3F;
 inline constexpr float noise_left_in_curves = 0.1F;
 inline constexpr float new_inhibitor_variance = 1.8F;
 inline constexpr float followed_variance = 0.6F;
+/// The share of the cycles' own misfit that an untried condition keeps. Without it, intervals on published
+/// models that are read live cover 82%.
+inline constexpr float misfit_left_by_anchors = 0.17F;
 /// Each fit without some conditions gets this share of the kinetic fit's effort, so it predicts a little
 /// worse than the whole fit does.
 inline constexpr double validating_effort = 0.2;

@@ -58,18 +58,20 @@ void Predictor::expect_together(std::span<const Treatment> treatments, std::span
 
   for (std::size_t asked = 0; asked < treatments.size(); ++asked) {
     Expected& one = found.emplace_back();
+    one.measured = exposures_.find(exposed[asked]) != no_index;
+    const float unanchored = one.measured ? 0 : tuned::misfit_left_by_anchors;
     const Expectation added = additive_.expect(exposed[asked], distances[asked]);
     one.mean = at_times(added.mean, knots, times);
     one.variance = at_times(added.variance, knots, times);
     for (Eigen::Index row = 0; cycles_ && row < one.mean.rows(); ++row) {
       const BySpecies apart = by_cycles[asked].mean.row(row) - one.mean.row(row);
       one.mean.row(row) += cycles_share_ * apart;
-      one.variance.row(row) = cycles_share_ * by_cycles[asked].variance.row(row) +
-                              (1 - cycles_share_) * (one.variance.row(row) + cycles_share_ * apart.square());
+      one.variance.row(row) =
+          cycles_share_ * (by_cycles[asked].variance.row(row) + unanchored * cycles_->misfit()) +
+          (1 - cycles_share_) * (one.variance.row(row) + cycles_share_ * apart.square());
     }
     const Eigen::ArrayXXf strangeness = exposures_.strangeness(exposed[asked], one.novelty);
     one.variance += at_times(curves_.curve_variance + additive_.variance_of(strangeness), knots, times);
-    one.measured = exposures_.find(exposed[asked]) != no_index;
     if (!is_kinetic() && !exposed[asked].blocked.empty())
       one.novelty.unmodelled_inhibitor = exposed[asked].blocked.front().first;
 

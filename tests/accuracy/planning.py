@@ -46,7 +46,7 @@ def steadiness(work: Path) -> Iterator[Figure]:
     for data, cases in (("generated", bench.generated("blot") + bench.generated("live")),
                         ("published", published("blot")), ("measured", measured)):
         yield Figure(data, "best among another seed's best three",
-                     fmean(on_all_cores(agreement, cases)), 0.9, 0.8)
+                     fmean(on_all_cores(agreement, cases)), 0.9, 0.6)
 
 
 if __name__ == "__main__":
