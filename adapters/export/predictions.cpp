@@ -1,6 +1,6 @@
 #include "adapters/export/predictions.hpp"
 
-#include <set>
+#include <fmt/format.h>
 
 #include "adapters/session/proteins.hpp"
 #include "adapters/settings/suggest.hpp"
@@ -51,6 +51,7 @@ Questions read_question_table(const Grid& grid, std::size_t header_row) {
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   for (std::size_t at = 0; at < rows.size(); ++at) {
     std::vector<double> levels;
+    levels.reserve(input_columns.size());
     for (std::size_t input = 0; input < input_columns.size(); ++input)
       levels.push_back(read_level(grid, {rows[at], input_columns[input]}, questions.inputs[input]));
     const auto text = [&](OptionalColumn column) {

@@ -5,7 +5,7 @@
 
 namespace kinetrace {
 
-std::vector<Suggestion> choose_by_draws(const Knowledge& knowledge, std::vector<Suggestion> options,
+std::vector<Suggestion> choose_by_draws(const Knowledge& knowledge, const std::vector<Suggestion>& options,
                                         std::size_t count, std::size_t count_to_obtain, Workers& workers) {
   const Contrasts contrasts(*knowledge.predictor, knowledge.edges);
   std::vector<Treatment> treatments;

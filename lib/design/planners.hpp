@@ -12,13 +12,13 @@ inline constexpr double as_good_share = 0.8;
 bool repeats_any(const Suggestion& suggestion, std::span<const Suggestion> others);
 
 /// By the draws of the kinetic fit, which the knowledge must have. It takes no kicks.
-std::vector<Suggestion> choose_by_draws(const Knowledge& knowledge, std::vector<Suggestion> options,
+std::vector<Suggestion> choose_by_draws(const Knowledge& knowledge, const std::vector<Suggestion>& options,
                                         std::size_t count, std::size_t count_to_obtain, Workers& workers);
 
 /// By the regression of steps, for runs that cycles do not account for. Given a menu, it combines its
 /// options.
 std::vector<Suggestion> choose_by_steps(const Knowledge& knowledge, const Menu& menu,
-                                        std::vector<Suggestion> options, std::size_t count,
+                                        const std::vector<Suggestion>& options, std::size_t count,
                                         std::size_t count_to_obtain, const Workers& workers);
 
 }  // namespace kinetrace

@@ -124,7 +124,7 @@ class Planner {
 }  // namespace
 
 std::vector<Suggestion> choose_by_steps(const Knowledge& knowledge, const Menu& menu,
-                                        std::vector<Suggestion> options, std::size_t count,
+                                        const std::vector<Suggestion>& options, std::size_t count,
                                         std::size_t count_to_obtain, const Workers& workers) {
   std::vector<Suggestion> suggestions;
   for (const bool to_obtain : {false, true}) {

@@ -46,6 +46,7 @@ std::vector<Suggestion> single_options(const Knowledge& knowledge, const Menu& m
 void add_combinations(const Menu& menu, std::vector<Suggestion>& options) {
   const std::size_t singles = options.size();
   std::vector<std::pair<std::size_t, Index>> last_and_size;
+  last_and_size.reserve(singles);
   for (std::size_t single = 0; single < singles; ++single) last_and_size.emplace_back(single, 1);
   for (std::size_t start = 0; start < options.size(); ++start) {
     const auto [last, size] = last_and_size[start];
@@ -91,9 +92,9 @@ std::vector<Suggestion> suggest(const Knowledge& knowledge, const Menu& menu, st
   }
   const bool has_own = !std::ranges::all_of(options, &Suggestion::to_obtain);
   const std::size_t to_obtain = has_own ? std::min(count, usual_count_to_obtain) : count;
-  std::vector<Suggestion> chosen =
-      by_draws ? choose_by_draws(knowledge, std::move(options), count, to_obtain, workers)
-               : choose_by_steps(knowledge, menu, std::move(options), count, to_obtain, workers);
+  std::vector<Suggestion> chosen = by_draws
+                                       ? choose_by_draws(knowledge, options, count, to_obtain, workers)
+                                       : choose_by_steps(knowledge, menu, options, count, to_obtain, workers);
   const auto bits = [](const Suggestion& one) { return one.gain * Menu::cost(one); };
   const double enough = least_gain * std::max(chosen.empty() ? 0 : bits(chosen.front()), 1.0);
   std::erase_if(chosen, [&](const Suggestion& one) { return !(bits(one) > enough); });

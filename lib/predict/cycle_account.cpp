@@ -83,6 +83,7 @@ std::vector<Expectation> CycleAccount::expect(std::span<const Treatment> treatme
     all_times.insert(all_times.end(), times.begin(), times.end());
   const Stage staged = stage(treatments, std::ranges::max(all_times));
   std::vector<std::vector<LevelGrid>> runs;
+  runs.reserve(draws);
   for (Index draw = 0; draw < draws; ++draw) runs.push_back(run(draw, staged, all_times));
 
   const auto count = static_cast<float>(draws);

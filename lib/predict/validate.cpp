@@ -189,6 +189,7 @@ Validation validate(const CleanHistory& clean, const Predictor& whole, const Exp
                               unspoilt_edges(*kinetics, experiment), workers);
     if (workers.cancelled()) return {};
     std::vector<Treatment> treatments;
+    treatments.reserve(fold.size());
     for (const Index condition : fold) treatments.push_back(truth.treatments[condition]);
     const std::vector<Predictor::Expected> expected = predictor.expect(treatments, truth.times);
     for (std::size_t place = 0; place < fold.size(); ++place) {
