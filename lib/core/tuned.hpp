@@ -53,7 +53,9 @@ inline constexpr double site_tails = 6;
 inline constexpr double site_variety = 0.5;
 inline constexpr double odds_of_still_kinase = 10;
 /// Further rounds let a kinase with few sites follow a single one.
-inline constexpr unsigned kinase_rounds = 5;
+inline constexpr unsigned kinase_rounds = 6;
+/// With so many sites of its own, a kinase starts from half their mean.
+inline constexpr double sites_to_convince = 4;
 /// Kinases whose sites overlap by more than this are never linked.
 inline constexpr double entangling_overlap = 0.1;
 

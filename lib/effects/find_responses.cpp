@@ -152,7 +152,9 @@ class ResponseSearch {
     for (Finding* finding : order) {
       false_ones += std::max(finding->chance_of_none, 1e-12);
       const double before = responses.rows.empty() ? 0 : responses.rows.back().q;
-      finding->response.q = std::clamp(false_ones / (responses.rows.size() + 1.0), before, 1.0);
+      // However many certain rows stand above it, one that is more likely false than true is no responder.
+      const double least = std::max(before, 2 * responder_rate * finding->chance_of_none);
+      finding->response.q = std::clamp(false_ones / (responses.rows.size() + 1.0), least, 1.0);
       responses.rows.push_back(finding->response);
       if (finding->response.responds() || responses.plots.size() < Responses::most_plots)
         responses.plots.push_back(std::move(finding->plot));

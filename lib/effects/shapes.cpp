@@ -57,7 +57,7 @@ Shapes::Shapes(std::span<const double> knots, double start, bool acts_before) : 
   share_.resize(std::ssize(family_));
   for (std::size_t shape = 0; shape < family_.size(); ++shape) {
     share_[shape] = 1.0F / static_cast<float>(std::ranges::count(family_, family_[shape]));
-    even_weights_.row(family_[shape]) = 1;
+    even_weights_.row(family_[shape]) << 1, 1, 1, 0.5F, 0.15F, 0.03F;
   }
   even_weights_ /= even_weights_.sum();
 }
@@ -216,11 +216,12 @@ Eigen::ArrayXXf Shapes::posterior(const Match& match, const ByKind& weights) con
   return chances;
 }
 
-// It is precisions that are averaged, so that an unlikely account with much left over counts for little.
+// It is their logarithm that is averaged, so that no unlikely account decides it, whether it leaves much or
+// next to nothing.
 double Shapes::expected_left(const CurveEvidence& evidence, const Match& match) const {
   const Eigen::ArrayXXf chances = posterior(match, even_weights_);
   const double none = std::exp(std::min(-match.log_scale, 300.0));
-  return evidence.squares * (none + chances.sum()) / (none + (chances / match.left).sum());
+  return evidence.squares * std::exp((chances * match.left.log()).sum() / (none + chances.sum()));
 }
 
 Shapes::Draws Shapes::draw(const CurveEvidence& evidence, const Match& match, const ByKind& weights,

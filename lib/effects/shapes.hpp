@@ -22,7 +22,8 @@ class Shapes {
   /// Responses begin at `start`. With `acts_before` they may be there already.
   Shapes(std::span<const double> knots, double start, bool acts_before);
 
-  /// Equal weights for the families that there are, which sum to 1.
+  /// The weights before any data, which sum to 1: equal for the families that there are, and less for sizes
+  /// that few instruments reach.
   const ByKind& even_weights() const { return even_weights_; }
   /// The times on which curves are drawn: the start, the later knots, and some between them.
   std::span<const double> times() const { return times_; }

@@ -29,6 +29,25 @@ KinaseFit::KinaseFit(std::span<const MeasurementWeight> substrates, Index sites,
   prior_precision_ = root.transpose() * root;
 }
 
+// The mean of each kinase's shares of its sites, without the largest. From a start at 0, the few sites of a
+// very active kinase would all pass for wild ones.
+Eigen::ArrayXd KinaseFit::first_guess(std::span<const Index> read, const Eigen::ArrayXd& values) const {
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(overlaps_.rows());
+  Eigen::ArrayXd shares = sums;
+  Eigen::ArrayXd highest = sums;
+  Eigen::ArrayXd lowest = sums;
+  for (Eigen::Index row = 0; row < values.size(); ++row) {
+    const double share = 1.0 / static_cast<double>(kinases_of_[read[row]].size());
+    for (const Index kinase : kinases_of_[read[row]]) {
+      shares[kinase] += share;
+      sums[kinase] += share * values[row];
+      highest[kinase] = std::max(highest[kinase], share * values[row]);
+      lowest[kinase] = std::min(lowest[kinase], share * values[row]);
+    }
+  }
+  return ((sums - highest).max(0) + (sums - lowest).min(0)) / (shares + tuned::sites_to_convince);
+}
+
 // In units of the sites' robust standard deviation. The weights of the sites and the variances of the kinases
 // are found by expectation-maximisation.
 KinaseFit::Activities KinaseFit::fit(std::span<const double> changes) const {
@@ -47,10 +66,11 @@ KinaseFit::Activities KinaseFit::fit(std::span<const double> changes) const {
   const double unit = 1.48 * select_rank(sizes, sizes.size() / 2);
   const Eigen::ArrayXd values = Eigen::ArrayXd::Map(changes.data(), std::ssize(changes))(read) / unit;
   Eigen::ArrayXd weights = Eigen::ArrayXd::Constant(values.size(), 1 / std::max(values.square().mean(), 1.0));
-  Eigen::ArrayXd variances = usual_variances_;
-  Eigen::ArrayXd means;
-  Eigen::ArrayXd doubts;
+  Eigen::ArrayXd means = first_guess(read, values);
+  Eigen::ArrayXd doubts = Eigen::ArrayXd::Zero(kinases);
   for (Index turn = 0; turn < tuned::kinase_rounds; ++turn) {
+    const Eigen::ArrayXd variances =
+        (tuned::kinase_tails * usual_variances_ + means.square() + doubts) / (tuned::kinase_tails + 1);
     Eigen::MatrixXd precision =
         variances.rsqrt().matrix().asDiagonal() * prior_precision_ * variances.rsqrt().matrix().asDiagonal();
     Eigen::VectorXd pull = Eigen::VectorXd::Zero(kinases);
@@ -65,8 +85,6 @@ KinaseFit::Activities KinaseFit::fit(std::span<const double> changes) const {
     const Eigen::MatrixXd root = inverse_root(precision);
     means = root.transpose() * (root * pull);
     doubts = root.colwise().squaredNorm();
-    variances =
-        (tuned::kinase_tails * usual_variances_ + means.square() + doubts) / (tuned::kinase_tails + 1);
     for (Eigen::Index row = 0; row < values.size(); ++row) {
       const std::vector<Index>& own = kinases_of_[read[row]];
       double expected = 0;

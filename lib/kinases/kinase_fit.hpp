@@ -31,6 +31,8 @@ class KinaseFit {
   double overlap(Index a, Index b) const { return overlaps_(a, b); }
 
  private:
+  Eigen::ArrayXd first_guess(std::span<const Index> read, const Eigen::ArrayXd& values) const;
+
   std::vector<std::vector<Index>> kinases_of_;
   Eigen::MatrixXd overlaps_, prior_precision_;
   Eigen::ArrayXd usual_variances_;

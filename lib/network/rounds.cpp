@@ -22,8 +22,11 @@ std::vector<std::vector<History::Id>> rounds_of(const History& history, std::vec
     if (!is_same_round(start, history.entry(id).time, interval)) {
       rounds.emplace_back();
       start = history.entry(id).time;
-      interval = interval_beside(history, id);
+      interval = 0;
     }
+    // Of the series that begin a round, some may be read more often than others.
+    const double own = history.entry(id).time == start ? interval_beside(history, id) : 0;
+    if (own > 0 && (interval == 0 || own < interval)) interval = own;
     rounds.back().push_back(id);
   }
   return rounds;
