@@ -10,7 +10,10 @@ namespace kinetrace {
 namespace {
 
 /// With fewer analytes, most may truly move together, and nothing is left to measure the amount injected.
-constexpr std::size_t analytes_to_normalise = 50;
+/// Between the two numbers injections are scaled in part, so that one more analyte never changes a result
+/// much.
+constexpr double analytes_to_normalise = 30;
+constexpr double analytes_to_normalise_fully = 50;
 
 /// The channels that the settings name.
 struct NamedChannels {
@@ -216,14 +219,24 @@ void plan_normalisation(const Ledger& ledger, Blueprint& blueprint) {
   Plan& plan = blueprint.plan;
   const bool is_intensity =
       plan.instrument == RunDescription::Instrument::mass_spectrometer && settings.measurement_matrix.empty();
-  plan.normalise =
-      settings.prepare.normalise.value_or(is_intensity && plan.signals.size() >= analytes_to_normalise);
-  if (plan.normalise) {
+  const double enough = std::clamp((static_cast<double>(plan.signals.size()) - analytes_to_normalise) /
+                                       (analytes_to_normalise_fully - analytes_to_normalise),
+                                   0.0, 1.0);
+  plan.normalise = !settings.prepare.normalise.value_or(is_intensity) ? 0
+                   : settings.prepare.normalise                       ? 1
+                                                                      : enough;
+  if (plan.normalise > 0 && plan.normalise < 1) {
+    blueprint.notes.push_back(
+        fmt::format("Each sample was scaled {:.0f}% of the way to where its unchanged analytes match those "
+                    "of earlier times: "
+                    "of so few analytes, too few may be unchanged.",
+                    100 * plan.normalise));
+  } else if (plan.normalise > 0) {
     blueprint.notes.emplace_back(
         "Each sample was scaled so that its unchanged analytes match those of earlier times.");
   } else if (is_intensity && !settings.prepare.normalise) {
     blueprint.notes.push_back(
-        fmt::format("Injections were not normalised: with fewer than {} analytes, too few may be unchanged. "
+        fmt::format("Injections were not normalised: with {} analytes or fewer, too few may be unchanged. "
                     "Refinement still removes an error that all of a sample's analytes share.",
                     analytes_to_normalise));
   }

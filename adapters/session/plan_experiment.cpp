@@ -136,6 +136,8 @@ void plan_inputs(const Ledger& ledger, const NameIndex& species, Blueprint& blue
 
   const NameIndex positions(blueprint.input_names);
   for (const std::string& name : described) blueprint.plan.input_positions.push_back(positions.find(name));
+  blueprint.time_unit = ledger.description().time_unit;
+  blueprint.dose_units = ledger.description().dose_units;
   blueprint.plan.inputs = static_cast<Index>(blueprint.input_names.size());
 }
 
@@ -170,6 +172,11 @@ void plan_menu(const Ledger& ledger, const NameIndex& species, Blueprint& bluepr
 /// As in Options. A mass spectrometer's logarithms were turned back when they were read.
 double log2_per_unit(const Ledger& ledger) {
   const std::string& scale = ledger.settings().load.scale;
+  const PrepareSettings& prepare = ledger.settings().prepare;
+  const bool subtracts = prepare.baseline == Reference::subtract || prepare.vehicle == Reference::subtract;
+  if (subtracts &&
+      (scale.empty() || scale == "linear" || ledger.instrument() != RunDescription::Instrument::table))
+    return -1;
   if (ledger.instrument() != RunDescription::Instrument::table || scale == "linear") return 0;
   return scale.empty()     ? no_value
          : scale == "ln"   ? std::numbers::log2e

@@ -118,6 +118,7 @@ RunResults Session::State::outline(bool whole_history) const {
   results.final = ledger.ended() && !is_stale;
   results.groups = engines.outline(whole_history);
   results.flagged_samples = preparation.screen.flagged_samples();
+  results.setup = preparation.setup(!whole_history);
   results.notes = preparation.notes();
   results.counters = preparation.counters();
   results.counters["late_frames"] = late_frames;
@@ -222,7 +223,7 @@ std::optional<RunResults> Session::refine_now(Workers& workers, Extent extent) {
   const auto fit_groups = [&] {
     for (std::size_t group = 0; group < blueprint.groups.size(); ++group) {
       fits.push_back(fit_network(engines.deferred(group), blueprint.experiment(blueprint.groups[group]),
-                                 blueprint.options, workers, extent.effort));
+                                 blueprint.options, workers, extent));
     }
   };
   workers.run_beside([&] { engines.step_deferred(); }, fit_groups);

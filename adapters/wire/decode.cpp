@@ -66,6 +66,8 @@ Action unpacked(const fbs::Action& a) {
 FlaggedSample unpacked(const fbs::FlaggedSample& f) {
   return {f.sample(), f.missing(), f.saturated(), f.excluded()};
 }
+PriorEdge unpacked(const fbs::PriorEdge& e) { return {e.source(), e.target(), e.confidence(), e.sign()}; }
+KnownTarget unpacked(const fbs::KnownTarget& t) { return {t.input(), t.species()}; }
 Index unpacked(Index index) { return index; }
 double unpacked(double number) { return number; }
 Bounded unpacked(const fbs::Bounded& b) { return {b.value(), b.low(), b.high()}; }
@@ -222,7 +224,10 @@ class Decoder {
             texts(d->inputs()),
             tables(d->samples(), [&](const fbs::Sample& s) { return sample(s); }),
             structs(d->planned_inputs()),
-            text(d->settings())};
+            text(d->settings()),
+            tables(d->dose_units(), [&](const fbs::InputUnit& u) {
+              return InputUnit{text(u.input()), text(u.unit()), u.dose_per_level()};
+            })};
   }
 
   Suggestion suggestion(const fbs::Suggestion& s) {
@@ -235,8 +240,14 @@ class Decoder {
                      s.source(),
                      s.rival(),
                      s.coherence(),
-                     s.expected_coherence()};
+                     s.expected_coherence(),
+                     s.read_at(),
+                     s.if_present(),
+                     s.if_absent(),
+                     s.to_obtain()};
     std::ranges::copy(actions, value.actions.begin());
+    for (std::size_t i = 0; i < std::min(actions.size(), length(s.action_times())); ++i)
+      value.actions[i].time = element<double>(*s.action_times(), i);
     return value;
   }
 
@@ -255,6 +266,14 @@ class Decoder {
     return {
         r->in_log2(),       structs(r->times()),      tables(r->treatments(), treatment), r->tested(),
         structs(r->rows()), tables(r->plots(), plot), tables(r->clusters(), cluster),     text(r->versus())};
+  }
+
+  Validation validation(const fbs::Validation* v) {
+    if (v == nullptr || v->overall() == nullptr) return {};
+    const auto score = [&](const fbs::Score& s) {
+      return Validation::Score{text(s.name()), s.error(), s.look_up_error(), s.covered()};
+    };
+    return {score(*v->overall()), tables(v->conditions(), score), {}, tables(v->species(), score)};
   }
 
   GroupResults group_results(const fbs::GroupResults& g, Tempo tempo) {
@@ -278,17 +297,37 @@ class Decoder {
                     .counters = named(g.counters()),
                     .responses = responses(g.responses()),
                     .differences = responses(g.differences()),
-                    .kinases = structs(g.kinases())},
-        .suggestion_texts =
-            tables(g.suggestions(),
-                   [&](const auto& s) {
-                     return SuggestionText{text(s.action()), text(s.target()), text(s.reason())};
-                   }),
+                    .kinases = structs(g.kinases()),
+                    .validation = validation(g.validation())},
+        .suggestion_texts = tables(g.suggestions(),
+                                   [&](const auto& s) {
+                                     return SuggestionText{text(s.action()), text(s.target()),
+                                                           text(s.reason()), text(s.treatment())};
+                                   }),
         .edge_events = structs(g.edge_events())};
     set_supports(g.edge_supports(), "edge_supports", group.results.edges, std::identity());
     set_supports(g.edge_event_supports(), "edge_event_supports", group.edge_events, &EdgeEvent::edge);
     check_indices(group);
     return group;
+  }
+
+  Exclusion exclusion(const fbs::Exclusion& x) {
+    return {structs(x.samples()), structs(x.channels()), x.from_time(), x.to_time(), text(x.reason())};
+  }
+
+  RunSetup setup(const fbs::Setup* s) {
+    if (s == nullptr) return {};
+    const auto derived = [&](const fbs::DerivedSpecies& d) {
+      return DerivedSpecies{text(d.species()), d.channel(), d.divisor()};
+    };
+    return {structs(s->series()),
+            structs(s->additions()),
+            tables(s->exclusions(), [&](const auto& x) { return exclusion(x); }),
+            tables(s->derived(), derived),
+            structs(s->targets()),
+            text(s->scale()),
+            structs(s->prior()),
+            readings(s->readings())};
   }
 
   RunResults results(const fbs::Results& r) {
@@ -300,7 +339,8 @@ class Decoder {
             .groups = tables(r.groups(), [&](const auto& g) { return group_results(g, tempo); }),
             .flagged_samples = structs(r.flagged_samples()),
             .notes = texts(r.notes()),
-            .counters = named(r.counters())};
+            .counters = named(r.counters()),
+            .setup = setup(r.setup())};
   }
 
   std::map<std::string, std::string> checksums(const Tables<fbs::Checksum>* vector) {
@@ -350,10 +390,7 @@ class Decoder {
     if (const auto* p = e.body_as_Perturbation())
       return Event(Perturbation{text(p->input()), p->value(), p->time(), structs(p->samples())});
     if (const auto* c = e.body_as_Correction()) return Event(Correction{readings(c->readings())});
-    if (const auto* x = e.body_as_Exclusion()) {
-      return Event(Exclusion{structs(x->samples()), structs(x->channels()), x->from_time(), x->to_time(),
-                             text(x->reason())});
-    }
+    if (const auto* x = e.body_as_Exclusion()) return Event(exclusion(*x));
     if (e.body_as_EndOfRun() != nullptr) return Event(EndOfRun{});
     if (const auto* p = e.body_as_Provenance()) return provenance(*p);
     if (const auto* h = e.body_as_Heartbeat()) return Heartbeat{h->token(), h->joins(), h->defers_end()};
@@ -379,6 +416,10 @@ class Decoder {
     if (const auto* l = e.body_as_Loss()) return Loss{l->events(), texts(l->notes())};
     if (const auto* r = e.body_as_RunListRequest()) return RunListRequest{text(r->prefix())};
     if (const auto* l = e.body_as_RunList()) return RunList{run_entries(l->runs())};
+    if (const auto* r = e.body_as_PredictionRequest())
+      return PredictionRequest{r->token(), text(r->run()), text(r->file_name()), text(r->conditions())};
+    if (const auto* p = e.body_as_Predictions())
+      return Predictions{p->token(), p->results() == nullptr ? RunResults() : results(*p->results())};
     return Unknown{};
   }
 

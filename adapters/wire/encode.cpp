@@ -34,6 +34,8 @@ fbs::Action packed(const Action& a) {
   return {a.option, same_code<fbs::ActionKind>(a.kind), a.subject, a.amount, a.cost};
 }
 fbs::FlaggedSample packed(const FlaggedSample& f) { return {f.sample, f.missing, f.saturated, f.excluded}; }
+fbs::PriorEdge packed(const PriorEdge& e) { return {e.source, e.target, e.confidence, e.sign}; }
+fbs::KnownTarget packed(const KnownTarget& t) { return {t.input, t.species}; }
 fbs::Bounded packed(const Bounded& b) { return {b.value, b.low, b.high}; }
 fbs::DosePoint packed(const DosePoint& p) { return {p.dose, packed(p.effect)}; }
 fbs::Response packed(const ResponseRow& r) {
@@ -164,9 +166,12 @@ class Encoder {
                                text(s.group), text(s.condition), text(s.species),
                                same_code<fbs::Role>(s.role), s.time.value_or(no_value), text(s.batch));
     });
+    const auto units = tables(d.dose_units, [&](const InputUnit& u) {
+      return fbs::CreateInputUnit(out_, text(u.input), text(u.unit), u.dose_per_level);
+    });
     return fbs::CreateRunDescription(out_, text(d.name), same_code<fbs::Instrument>(d.instrument),
                                      text(d.time_unit), texts(d.channels), texts(d.inputs), samples,
-                                     structs(d.planned_inputs), text(d.settings));
+                                     structs(d.planned_inputs), text(d.settings), units);
   }
 
   bool wants(std::string_view part) const { return topic_ == "results" || topic_ == part; }
@@ -176,10 +181,23 @@ class Encoder {
     std::size_t rank = 0;
     return tables(group.results.suggestions, [&](const Suggestion& s) {
       const SuggestionText& words = group.suggestion_texts.at(rank++);
+      std::vector<double> times;
+      for (const Action& action : std::span(s.actions).first(s.action_count)) times.push_back(action.time);
       return fbs::CreateSuggestion(out_, text(words.action), text(words.target), s.gain, text(words.reason),
                                    structs(std::span(s.actions).first(s.action_count)), s.target, s.source,
-                                   s.rival, s.coherence, s.expected_coherence);
+                                   s.rival, s.coherence, s.expected_coherence, text(words.treatment),
+                                   s.to_obtain, s.read_at, s.if_present, s.if_absent,
+                                   out_.CreateVector(times));
     });
+  }
+
+  Offset<fbs::Validation> validation(const Validation& v) {
+    if (v.conditions.empty() || !wants("forecast")) return {};
+    const auto score = [&](const Validation::Score& s) {
+      return fbs::CreateScore(out_, text(s.name), s.error, s.look_up_error, s.covered);
+    };
+    return fbs::CreateValidation(out_, score(v.overall), tables(v.conditions, score),
+                                 tables(v.species, score));
   }
 
   template <class Row, class EdgeOf>
@@ -227,7 +245,22 @@ class Encoder {
         texts(r.caveats), figures, counts(r.counters), supports(r.edges, std::identity(), wants("network")),
         supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")),
         responses(r.responses, group.names), responses(r.differences, group.names),
-        structs(r.kinases, wants("responses")));
+        structs(r.kinases, wants("responses")), validation(r.validation));
+  }
+
+  Offset<fbs::Exclusion> exclusion(const Exclusion& e) {
+    return fbs::CreateExclusion(out_, out_.CreateVector(e.samples), out_.CreateVector(e.channels),
+                                e.from_time, e.to_time, text(e.reason));
+  }
+
+  Offset<fbs::Setup> setup(const RunSetup& s) {
+    if (!wants("results")) return {};
+    const auto exclusions = tables(s.exclusions, [&](const Exclusion& e) { return exclusion(e); });
+    const auto derived = tables(s.derived, [&](const DerivedSpecies& d) {
+      return fbs::CreateDerivedSpecies(out_, text(d.species), d.channel, d.divisor);
+    });
+    return fbs::CreateSetup(out_, out_.CreateVector(s.series), structs(s.additions), exclusions, derived,
+                            structs(s.targets), text(s.scale), structs(s.prior), columns(s.readings));
   }
 
   template <class... Kinds>
@@ -245,10 +278,7 @@ class Encoder {
     return fbs::CreatePerturbation(out_, text(p.input), p.value, p.time, out_.CreateVector(p.samples));
   }
   Member body(const Correction& c) { return fbs::CreateCorrection(out_, columns(c.readings)); }
-  Member body(const Exclusion& e) {
-    return fbs::CreateExclusion(out_, out_.CreateVector(e.samples), out_.CreateVector(e.channels),
-                                e.from_time, e.to_time, text(e.reason));
-  }
+  Member body(const Exclusion& e) { return exclusion(e); }
   Member body(const EndOfRun&) { return fbs::CreateEndOfRun(out_); }
   Member body(const Provenance& p) {
     const auto sums = checksums(p.checksums);
@@ -273,10 +303,14 @@ class Encoder {
         tables(b.messages, [&](const std::string& bytes) { return fbs::CreateEnclosure(out_, blob(bytes)); });
     return fbs::CreateBundle(out_, messages, b.cursor, b.next_cursor);
   }
+  Member body(const PredictionRequest& r) {
+    return fbs::CreatePredictionRequest(out_, r.token, text(r.run), text(r.file_name), blob(r.conditions));
+  }
+  Member body(const Predictions& p) { return fbs::CreatePredictions(out_, p.token, body(p.results).table.o); }
   Member body(const RunResults& r) {
     const auto groups = tables(r.groups, [&](const GroupResults& group) { return group_results(group); });
     return fbs::CreateResults(out_, same_code<fbs::Tempo>(r.tempo), r.frames, r.provisional, r.final, groups,
-                              structs(r.flagged_samples), texts(r.notes), counts(r.counters));
+                              structs(r.flagged_samples), texts(r.notes), counts(r.counters), setup(r.setup));
   }
   Member body(const Status& s) {
     const auto sources = tables(s.sources, [&](const SourceStatus& source) {

@@ -10,6 +10,8 @@ namespace kinetrace::tuned {
 /// leaks into the regulators' curves.
 inline constexpr double pattern_strictness = 2;
 
+/// With more samples in a cell of the grid, loading is found from how they differ, and not from their mean.
+inline constexpr double samples_whose_errors_cancel = 8;
 /// A loading error with a smaller standard deviation makes no false edge, and is not worth a draft network.
 inline constexpr double least_refitted_loading = 0.03;
 /// Bleaching takes at least this share from most species in the last third of an untreated series.
@@ -26,17 +28,28 @@ inline constexpr double common_error_rate = 0.015;
 inline constexpr double least_response = 0.1;
 /// For testing, a species' readings are drawn in beyond this many robust standard deviations from their
 /// median. On measured phosphosites that finds a tenth more responders, with a third fewer false ones.
-inline constexpr double softening_reach = 2;
+inline constexpr double softening_reach = 1.2;
 /// Before the data, so many species' worth of belief goes to no response, to some response, and to all shapes
 /// and sizes being equally common.
 inline constexpr double unresponsive_prior = 2;
 inline constexpr double responsive_prior = 0.5;
-inline constexpr double even_shapes_prior = 2;
+inline constexpr double even_shapes_prior = 1;
 /// In log odds, against a treatment doing anything at all. Without it, species that share their noise are
 /// now and then called by the dozen under shuffled labels.
 inline constexpr double treatment_price = 2;
 /// The most degrees of freedom that other conditions lend to a species' noise, which may differ between them.
 inline constexpr double most_lent_freedom = 20;
+/// The most that other species lend it without replicates, when a noisy species passes for a responder.
+inline constexpr double unreplicated_prior_freedom = 2;
+/// In log-likelihood, for a species' series to hang together more than most do. At 1, chance often pays it,
+/// and a tenth more responders are false.
+inline constexpr double own_noise_price = 3;
+/// A responder is false with at most this probability. At 1, long lists of sure ones are padded with noise.
+inline constexpr double most_doubt = 0.33;
+/// The least uncertainty of a peak's time, in steps between knots, and of a step's or pulse's height, as a
+/// share of it. Without them 90% intervals cover 75% and 83%.
+inline constexpr double peak_blur = 0.11;
+inline constexpr double fixed_curve_error = 0.035;
 
 // ---- Kinases. Chosen on tests/accuracy/kinases.py. Variances are in units of a site's noise. ----
 
@@ -52,6 +65,9 @@ inline constexpr double site_tails = 6;
 /// Sites answer their kinase more or less strongly: this is the squared coefficient of variation.
 inline constexpr double site_variety = 0.5;
 inline constexpr double odds_of_still_kinase = 10;
+/// The power of the odds by which a doubtful activity is shrunk. At 1, one site of its own gets a kinase
+/// called.
+inline constexpr double kinase_sharpness = 4;
 /// Further rounds let a kinase with few sites follow a single one.
 inline constexpr unsigned kinase_rounds = 6;
 /// With so many sites of its own, a kinase starts from half their mean.
@@ -106,6 +122,8 @@ inline constexpr double tolerated_confounding_of_steps = 0.07;
 inline constexpr double tolerated_confounding_of_curves = 0.2;
 /// The regression errs in other ways than the cycles do, so it has a say even where they fit.
 inline constexpr double least_regression_share = 0.15;
+/// As a second opinion it gets this share of its usual work.
+inline constexpr double second_opinion_effort = 0.35;
 /// It has less where an inhibitor of the source lets the cycles test an edge directly.
 inline constexpr double regression_share_if_inhibited = 0.08;
 /// Both may be wrong, and more often where cycles have only the timing to go by. Without that difference, 3
@@ -115,6 +133,44 @@ inline constexpr double prior_share_by_timing = 0.07;
 /// The prior odds of an edge rise by exp(slope times correlation), and on average by `likeness_density`.
 inline constexpr double likeness_slope = 4;
 inline constexpr double likeness_density = 2.5;
+
+// ---- Predictions, chosen on tests/accuracy/predictions.py. Distances and spreads are in levels. ----
+
+/// More draws take longer, and change the error by under 1%.
+inline constexpr unsigned predicting_draws = 32;
+/// How far an anchor is for each stimulus and inhibitor that differs, beside how differently the draws run
+/// there. A stimulus counts more, since cycles miss much the same under all of its inhibitors.
+inline constexpr float stimulus_distance = 0.5F;
+inline constexpr float inhibitor_distance = 0.02F;
+/// The same for an inhibitor, with a stimulus at 1, where there are no draws to tell which ones matter.
+inline constexpr float additive_inhibitor_distance = 0.1F;
+/// Cycles get half the say in a species when, run freely, they miss it by this share of its spread.
+inline constexpr float tolerated_free_misfit = 0.8F;
+/// With less of the say in all species together, the draws are neither exported nor asked what to do next.
+inline constexpr float kinetic_say = 0.7F;
+/// Without cycles, a species follows its inhibited regulator by this share of the slope between them, since
+/// a part of that comes from common causes. At its lowest the regulator is still active by so many spreads.
+inline constexpr float followed_share = 0.8F;
+inline constexpr float resting_activity = 0.3F;
+/// These three make 90% intervals cover 90%: the share of a mean reading's noise that a smooth curve keeps;
+/// and for a new inhibitor, multiples of the variance that the run's own caused and of the change squared.
+inline constexpr float noise_left_in_curves = 0.1F;
+inline constexpr float new_inhibitor_variance = 1.8F;
+inline constexpr float followed_variance = 0.6F;
+/// Each fit without some conditions gets this share of the kinetic fit's effort, so it predicts a little
+/// worse than the whole fit does.
+inline constexpr double validating_effort = 0.2;
+
+// ---- Suggestions from the draws, chosen on tests/accuracy/planning.py ----
+
+/// The doubt about an input that was never given, for each species. It comes before all else.
+inline constexpr double new_input_bits = 2;
+/// The belief doubts some edges on which the draws agree. Inhibiting their source can settle this share of
+/// that doubt, and taking all its activity away counts as this squared distance.
+inline constexpr double unspoken_doubt_share = 0.5;
+inline constexpr float blocked_separation = 60;
+/// How much a contrast that the measured conditions already show discounts more of the same.
+inline constexpr float shown_contrast_weight = 2;
 
 // ---- Forecasts, chosen by tests/accuracy/forecasts.py ----
 

@@ -64,6 +64,6 @@ Eigen::MatrixXd baselines_of(const Comparisons& plan, const ArmComparison& compa
 
 /// The scatter that stands for what other species say of one's noise: a scaled inverse chi-squared prior,
 /// fitted to theirs (Smyth 2004).
-Scatter noise_prior(std::span<const Scatter> species);
+Scatter noise_prior(std::span<const Scatter> species, double most_freedom);
 
 }  // namespace kinetrace

@@ -1,7 +1,11 @@
 #include "lib/effects/features.hpp"
 
+#include <numbers>
+
 #include "lib/core/moments.hpp"
 #include "lib/core/quantile.hpp"
+
+#include "lib/core/tuned.hpp"
 
 namespace kinetrace {
 namespace {
@@ -64,6 +68,7 @@ ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& ev
   std::vector<double> onsets;
   std::vector<double> shares_left;
   Moments heights;
+  const double steps = shapes.steps_between_knots();
   for (Eigen::Index draw = 0; draw < curves.cols(); ++draw) {
     const std::span values(&curves(0, draw), curves.rows());
     const auto read = values.subspan(first, last - first + 1);
@@ -72,7 +77,12 @@ ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& ev
                  read.begin());
     sizes.push_back(values[peak]);
     heights.add(std::abs(values[peak]));
-    peaks.push_back(summit(values, peak, first, last));
+    // Fixed curves peak at a few places only, and readings do not show the curve between them.
+    const double blur =
+        peak == first || peak == last
+            ? 0
+            : tuned::peak_blur * steps * (static_cast<double>(draw % 5) - 2) / std::numbers::sqrt2;
+    peaks.push_back(std::clamp<double>(summit(values, peak, first, last) + blur, first, last));
     onsets.push_back(half_way(values, peak));
     shares_left.push_back(values[peak] == 0 ? 0 : values[last] / values[peak]);
   }

@@ -39,6 +39,15 @@ struct LogReadings {
   LogReadings softened() const;
 };
 
+/// How each cell of one species differs from the mean of its replicates; 0 where it has none.
+struct ReplicateErrors {
+  ReplicateErrors(const LogReadings& readings, std::span<const Arm> arms);
+
+  /// As the readings. The second is each cell's share of a degree of freedom, and `freedom` its sum.
+  Eigen::ArrayXXf values, shares;
+  float freedom = 0;
+};
+
 std::vector<LogReadings> log_readings(const CleanHistory& clean, const Conditions& conditions,
                                       const ReadingKind& kind, std::span<const Arm> arms);
 

@@ -29,6 +29,8 @@ class Shapes {
   std::span<const double> times() const { return times_; }
   /// Each knot's place among those; no_index before the start.
   std::span<const Index> places() const { return places_; }
+  /// How many places there are from one knot to the next.
+  Index steps_between_knots() const { return steps_; }
   /// The time at a fractional place.
   double time_at(double place) const;
 
@@ -69,6 +71,7 @@ class Shapes {
 
   std::vector<double> times_, clock_;
   double time_unit_ = 1;
+  Index steps_ = 1;
   std::vector<Index> places_;
   Eigen::MatrixXf fixed_;
   Eigen::MatrixXd fixed_at_knots_;

@@ -1,9 +1,12 @@
 #include "lib/engine/fitted_network.hpp"
 
 #include "lib/belief/belief.hpp"
+#include "lib/core/tuned.hpp"
 #include "lib/effects/find_responses.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
+#include "lib/predict/predictor.hpp"
+#include "lib/predict/validate.hpp"
 #include "lib/refine/loading_fit.hpp"
 #include "lib/refine/trajectories.hpp"
 
@@ -12,8 +15,9 @@ namespace {
 
 std::optional<FittedNetwork> fit_history(const History& history, History::Id first_state,
                                          const Experiment& experiment, const Options& options,
-                                         Workers& workers, double effort) {
+                                         Workers& workers, const Extent& extent) {
   if (history.size() == 0) return FittedNetwork{};
+  const double effort = extent.effort;
   CleanHistory clean(history, experiment, workers);
   if (workers.cancelled()) return std::nullopt;
   std::vector<std::string> response_caveats;
@@ -23,7 +27,8 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
   if (!kinetics) return std::nullopt;
   if (!refit_loading(clean, experiment, options, workers)) return std::nullopt;
   const Courses courses(clean, experiment, options.half_life);
-  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort), workers);
+  const double importance = std::lerp(1, tuned::second_opinion_effort, trust_in_cycles(*kinetics, clean));
+  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort, importance), workers);
   Results results;
   if (!fit.run() || !add_trajectories(fit, first_state, workers, results)) return std::nullopt;
   Belief belief(*kinetics, fit, experiment);
@@ -42,22 +47,30 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
                           {"regression_weight", belief.between_species.regression},
                           {"chain_agreement", belief.chain_agreement}});
   const double decay = fit.searcher().dynamics_prior().mean()[Dynamics::decay];
-  return FittedNetwork{std::move(belief.edges), std::move(kinetics->models), decay, std::move(results)};
+  const std::vector<Edge> likely =
+      likeliest_edges(**belief.edges, experiment.species, {0.01, 50 * std::size_t{experiment.species}});
+  results.predictor =
+      std::make_shared<Predictor>(clean, experiment, std::move(kinetics->draws), likely, workers);
+  if (extent.validates && !workers.cancelled())
+    results.validation = validate(clean, *results.predictor, experiment, options, effort, workers);
+  if (workers.cancelled()) return std::nullopt;
+  const bool trusts_draws = belief.between_species.kinetics > 0.5 && results.predictor->is_kinetic();
+  return FittedNetwork{std::move(belief.edges), trusts_draws, decay, std::move(results)};
 }
 
 }  // namespace
 
 std::optional<FittedNetwork> fit_network(const History& history, const EarlyRows& early,
                                          History::Id first_state, const Experiment& experiment,
-                                         const Options& options, Workers& workers, double effort) {
-  if (early.size() == 0) return fit_history(history, first_state, experiment, options, workers, effort);
+                                         const Options& options, Workers& workers, const Extent& extent) {
+  if (early.size() == 0) return fit_history(history, first_state, experiment, options, workers, extent);
   const History::Id first = early.size() + std::max(first_state, history.begin()) - history.begin();
-  return fit_history(**early.whole_run(history), first, experiment, options, workers, effort);
+  return fit_history(**early.whole_run(history), first, experiment, options, workers, extent);
 }
 
 std::optional<FittedNetwork> fit_network(std::span<const Observation> observations,
                                          const Experiment& experiment, const Options& options,
-                                         Workers& workers, double effort) {
+                                         Workers& workers, const Extent& extent) {
   const std::size_t capacity =
       std::min<std::size_t>(with_capacities(experiment, options).history_capacity, observations.size());
   OnHeap<History> history(experiment.species, static_cast<Index>(experiment.inputs.size()),
@@ -72,7 +85,7 @@ std::optional<FittedNetwork> fit_network(std::span<const Observation> observatio
     end = {history->end() - 1, observation.time, observation.inputs};
     write_readings(observation, history->cells(end.id));
   }
-  return fit_network(*history, *early, 0, experiment, options, workers, effort);
+  return fit_network(*history, *early, 0, experiment, options, workers, extent);
 }
 
 }  // namespace kinetrace

@@ -13,6 +13,13 @@ Eigen::MatrixXd inverse_root(const Eigen::MatrixXd& matrix) {
   return matrix.llt().matrixL().solve(Eigen::MatrixXd::Identity(matrix.rows(), matrix.cols()));
 }
 
+/// The median change, as far as it is small beside the scatter and so may be an error of loading. Where most
+/// sites clearly rise, the others have not fallen.
+double common_change(std::vector<double> changes) {
+  const double middle = select_rank(changes, changes.size() / 2);
+  return middle / (1 + std::pow(middle / (0.7 * robust_sd(changes, middle) + 1e-12), 4));
+}
+
 }  // namespace
 
 KinaseFit::KinaseFit(std::span<const MeasurementWeight> substrates, Index sites, Index kinases)
@@ -54,17 +61,19 @@ KinaseFit::Activities KinaseFit::fit(std::span<const double> changes) const {
   const Eigen::Index kinases = overlaps_.rows();
   Activities found{Eigen::VectorXd::Zero(kinases), Eigen::VectorXd::Zero(kinases),
                    std::vector<Index>(kinases)};
-  std::vector<double> sizes;
+  std::vector<double> all;
   std::vector<Index> read;
   for (Index site = 0; site < changes.size(); ++site) {
     if (std::isnan(changes[site])) continue;
-    if (changes[site] != 0) sizes.push_back(std::abs(changes[site]));
+    if (changes[site] != 0) all.push_back(changes[site]);
     if (!kinases_of_[site].empty()) read.push_back(site);
     for (const Index kinase : kinases_of_[site]) ++found.substrates[kinase];
   }
-  if (sizes.empty() || read.empty()) return found;
-  const double unit = 1.48 * select_rank(sizes, sizes.size() / 2);
-  const Eigen::ArrayXd values = Eigen::ArrayXd::Map(changes.data(), std::ssize(changes))(read) / unit;
+  if (all.empty() || read.empty()) return found;
+  const double centre = common_change(all);
+  const double unit = robust_sd(all, centre) + 1e-12;
+  const Eigen::ArrayXd values =
+      (Eigen::ArrayXd::Map(changes.data(), std::ssize(changes))(read) - centre) / unit;
   Eigen::ArrayXd weights = Eigen::ArrayXd::Constant(values.size(), 1 / std::max(values.square().mean(), 1.0));
   Eigen::ArrayXd means = first_guess(read, values);
   Eigen::ArrayXd doubts = Eigen::ArrayXd::Zero(kinases);
@@ -97,7 +106,8 @@ KinaseFit::Activities KinaseFit::fit(std::span<const double> changes) const {
   // Most kinases do not move at all, so each estimate is weighed by the probability that this one does.
   const Eigen::ArrayXd moves =
       (1 + tuned::odds_of_still_kinase * (-means.square() / (2 * doubts)).exp()).inverse();
-  found.means = unit * moves * means;
+  // A doubtful activity is all but set to 0. Replicates share their list of sites, so they would confirm it.
+  found.means = unit * means / (1 + (1 / moves - 1).pow(tuned::kinase_sharpness));
   found.sds = unit * (doubts + moves * (1 - moves) * means.square()).sqrt();
   return found;
 }

@@ -75,8 +75,8 @@ struct Plan {
   std::vector<Duplicate> duplicates;
   std::vector<Signal> signals;
 
-  /// Scale each injection to those before it.
-  bool normalise = false;
+  /// How far each injection is scaled to those before it, from 0 to 1.
+  double normalise = 0;
   Reference vehicle = Reference::none;
   Reference baseline = Reference::none;
   /// The baseline is the mean of a series' first value and all others up to this time.

@@ -34,7 +34,7 @@ Preparer::Preparer(const Plan& plan)
     : plan_(plan),
       inputs_(plan.samples.size(), plan.inputs),
       blanks_(plan),
-      scale_(plan.normalise ? plan.channels : 0),
+      scale_(plan.normalise > 0 ? plan.channels : 0, plan.normalise),
       baselines_(plan),
       vehicles_(plan),
       clocks_(plan.series.size()),
@@ -120,7 +120,7 @@ void Preparer::correct_samples() {
     if (pool != no_index) blanks_.subtract(pool, channels_of(slot));
     for (std::size_t channel = 0; pool == no_index && channel < plan_.backgrounds.size(); ++channel)
       channels_of(slot)[channel].value -= plan_.backgrounds[channel];
-    if (plan_.normalise) scale_.normalise(channels_of(slot));
+    if (plan_.normalise > 0) scale_.normalise(channels_of(slot));
   }
 }
 
@@ -211,6 +211,7 @@ void Preparer::observe(const Point& point) {
     clock.longest_step = std::max(clock.longest_step, point.time - clock.last_time);
     ++clock.steps;
   }
+  clock.first_time = std::fmin(clock.first_time, point.time);
   clock.last_time = point.time;
 }
 

@@ -1,5 +1,7 @@
 #include "lib/response/response.hpp"
 
+#include "lib/core/tuned.hpp"
+
 namespace kinetrace {
 namespace {
 
@@ -37,7 +39,7 @@ std::vector<Index> ResponseFit::some_species(Index most) const {
   return chosen;
 }
 
-void ResponseFit::read_cells(Index species, Curve& curve) const {
+void ResponseFit::read_cells(const Scale& scale, Index species, const ByCell& errors, Curve& curve) const {
   const History& history = conditions_.history();
   ByCell sums = curve.counts = ByCell::Zero(conditions_.size(), conditions_.knots());
   for (History::Id id = history.begin(); id < history.end(); ++id) {
@@ -46,7 +48,7 @@ void ResponseFit::read_cells(Index species, Curve& curve) const {
     if (condition == no_index || !cell.trusted()) continue;
     const Index knot = conditions_.knot_of(id);
     sums(condition, knot) +=
-        cell.replicates * scale(species).level(without_error(cell.reading, loading_.error(condition, knot)));
+        cell.replicates * scale.level(without_error(cell.reading, errors(condition, knot)));
     curve.counts(condition, knot) += cell.replicates;
   }
   curve.observed =
@@ -57,17 +59,15 @@ void ResponseFit::read_cells(Index species, Curve& curve) const {
 bool ResponseFit::fit_curves(Workers& workers, Index rounds) {
   const std::vector<Index> species = witnesses();
   return workers.run("Fitting the responses", species.size(), [&](std::size_t task, std::size_t) {
-    read_cells(species[task], curves_[species[task]]);
+    read_cells(scale(species[task]), species[task], loading_.error, curves_[species[task]]);
     curves_[species[task]].fit(patterns_, *time_, rounds);
   });
 }
 
-Curve ResponseFit::curve_of(Index species) const {
-  Curve curve = curves_[species];
-  if (curve.fitted.size() == 0) {
-    read_cells(species, curve);
-    curve.fit(patterns_, *time_, 8);
-  }
+Curve ResponseFit::curve_in(const Scale& scale, Index species) const {
+  Curve curve;
+  read_cells(scale, species, ByCell::Zero(conditions_.size(), conditions_.knots()), curve);
+  curve.fit(patterns_, *time_, 10);
   return curve;
 }
 
@@ -101,7 +101,10 @@ void ResponseFit::estimate_loading() {
         [&](double level) { return error_slope(scale(species), scale(species).amount(level)); });
     loading.add(curves_[species], slopes, loading_.error);
   }
-  loading_ = loading.estimate();
+  // The errors of many samples cancel in a cell's mean, so what is left there is what the species do
+  // together.
+  const auto cells = static_cast<double>(loading_.error.size());
+  loading_ = loading.estimate(conditions_.history().size() <= tuned::samples_whose_errors_cancel * cells);
 }
 
 ResponseFit::Miss ResponseFit::miss(History::Id id, Index species, double error) const {

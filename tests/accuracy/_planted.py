@@ -61,12 +61,14 @@ def plant(design: Design, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     for dose in design.doses:
         for replicate in range(design.replicates):
             logs = rest + change(times, dose) + noise * random.normal(size=rest.shape)
-            logs += design.offset * random.normal(size=count) + design.loading * random.normal(size=(len(times), 1))
+            logs += design.offset * random.normal(size=count)
+            logs += design.loading * random.normal(size=(len(times), 1))
             logs += design.walk * random.normal(size=rest.shape).cumsum(axis=0)
             logs -= logs[0] * (design.scale == "ratios")
             logs[random.random(rest.shape) < design.missing] = np.nan
             head = pd.DataFrame({"series": f"{dose:g}_{replicate}", "time": times, "stim:EGF": dose})
-            courses.append(head.join(pd.DataFrame(logs if design.scale == "log2" else 2 ** logs, columns=names)))
+            values = logs if design.scale == "log2" else 2 ** logs
+            courses.append(head.join(pd.DataFrame(values, columns=names)))
     fine = change(np.geomspace(times[1], times[-1], 200), max(given))
     truth = pd.DataFrame({"effect": fine[np.abs(fine).argmax(axis=0), np.arange(count)],
                           "peak_time": np.where(kind < 2, peak, np.nan),

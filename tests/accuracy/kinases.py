@@ -1,4 +1,4 @@
-"""Whether --substrates names the kinases that are known to move, and in their order. Exits 1 below a floor."""
+"""Whether --substrates names the kinases that are known to move, in their order. Exits 1 below a floor."""
 import sys
 import tempfile
 from pathlib import Path
@@ -29,7 +29,8 @@ def auroc(scores: pd.DataFrame, truth: pd.DataFrame) -> float:
 def perturbations(folder: Path, work: Path) -> dict[str, float]:
     matrix = pd.read_csv(folder / "matrix.csv", index_col=0)
     truth = pd.read_csv(folder / "truth.csv")
-    pd.DataFrame({"run": matrix.columns, "series": matrix.columns, "time": 1}).to_csv(work / "sheet.csv", index=False)
+    sheet = pd.DataFrame({"run": matrix.columns, "series": matrix.columns, "time": 1})
+    sheet.to_csv(work / "sheet.csv", index=False)
     out = infer(folder / "matrix.csv", work / "out", "--samples", work / "sheet.csv", "--substrates",
                 folder / "signor_human.csv", "--effort", 0.01)
     found = pd.read_csv(out / "kinases.csv", dtype={"series": str}).query("substrates >= 5")
@@ -39,7 +40,7 @@ def perturbations(folder: Path, work: Path) -> dict[str, float]:
     plain = sites.groupby(["series", "kinase"]).value.agg(["sum", "size"]).reset_index().query("size >= 5")
     return {"activity": auroc(found.assign(score=found.activity), truth),
             "activity / sd": auroc(found.assign(score=found.activity / found.sd), truth),
-            "z-score of the substrates": auroc(plain.assign(score=plain["sum"] / plain["size"] ** 0.5), truth)}
+            "z-score of substrates": auroc(plain.assign(score=plain["sum"] / plain["size"] ** 0.5), truth)}
 
 
 def cascade(data: Path, work: Path) -> pd.DataFrame:

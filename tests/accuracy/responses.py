@@ -22,9 +22,10 @@ DESIGNS = {
     "log2 intensities": Design(scale="log2", times=[0, 10, 20, 30, 40, 50, 60]),
     "ratios to time 0": Design(scale="ratios"),
     "80% rise, loading": Design(responding=0.8, all_rise=True, loading=0.2),
+    "all rise, loading": Design(responding=1, all_rise=True, loading=0.1),
     "8 doses": Design(doses=DOSES, replicates=2, species=300, responding=0.4, noise=0.1),
-    "single cells": Design(times=list(range(0, 121, 2)), replicates=15, doses=[0, 1], species=100, responding=0.4,
-                           noise=0.1, offset=0.3, walk=0.05),
+    "single cells": Design(times=list(range(0, 121, 2)), replicates=15, doses=[0, 1], species=100,
+                           responding=0.4, noise=0.1, offset=0.3, walk=0.05),
 }
 
 
@@ -74,7 +75,7 @@ class Scorer:
         sheet = pd.read_csv(folder / "samples.csv")
         hits = pd.read_csv(folder / "limma.csv", index_col=0).q_limma_F.to_numpy() < 0.05
         called = matrix.index.isin(self.insulin_calls(matrix, sheet))
-        yield ["insulin, all 90 samples: limma's hits found", self.within("hits", called[hits].mean(), 0.85, 1)]
+        yield ["insulin, 90 samples: limma's hits found", self.within("hits", called[hits].mean(), 0.85, 1)]
         found, false, shuffled, shuffled_few = [], [], [], []
         for seed in range(5 * self.seeds.start, 5 * self.seeds.stop):
             random = np.random.default_rng(seed)

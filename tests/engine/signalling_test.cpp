@@ -111,7 +111,8 @@ TEST_CASE("a ligand activates what it raises, whether late or only briefly") {
   const auto dose = [](Index series) { return series % 4 == 0 ? 0 : std::pow(10.0, series % 4); };
   CourseTable table = CourseTable::of(3, 16, 40, [&](Index series, Index time, Index species) {
     const double t = time;
-    const std::array shapes{t * t * t / (8000 + t * t * t), t * std::exp(1 - t / 3) / 3, 1 - std::exp(-t / 5)};
+    const std::array shapes{t * t * t / (8000 + t * t * t), t * std::exp(1 - t / 3) / 3,
+                            1 - std::exp(-t / 5)};
     return 1 + 3 * shapes[species] * dose(series) / (dose(series) + 50) + 0.02 * random.normal();
   });
   table.inputs = {{}};
