@@ -2,8 +2,8 @@
 
 Each run is cut at several times, and the next three readings of every series are forecast from what came
 before. The error is the mean absolute one, over that of the last value, as a geometric mean over species and
-cuts. In a second pass only every fourth series is cut, and the others lead it by three readings. The steps and
-refinement give the same forecasts.
+cuts. In a second pass only every fourth series is cut, and the others lead it by three readings. The steps
+and refinement give the same forecasts.
 """
 import argparse
 import sys
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from tests.accuracy._signalling import DATA, on_all_cores
-from tests.accuracy._tables import infer
+from tests.accuracy._tables import Array, infer
 from tests.measure import print_table
 
 PLATES = ("gen5/synergyh1_od_gfp_overflow.csv", "gen5/synergyh1_384_od_rfp_gfp.csv",
@@ -45,8 +45,8 @@ def score_cut(table: pd.DataFrame, rows: int, work: Path, lead: int) -> pd.DataF
     found = pd.read_csv(infer(work / "cut.csv", work / "out", "--no-refine") / "forecasts.csv",
                         dtype={"series": str})
     found["ahead"] = found.groupby(["series", "species"]).cumcount()
-    readings = table.drop(columns="time").assign(ahead=ahead)[lags].melt(["series", "ahead"],
-                                                                         var_name="species")
+    lagging = table.drop(columns="time").assign(ahead=ahead)[lags]
+    readings = lagging.melt(["series", "ahead"], var_name="species")
     last = readings.query("ahead == -1").drop(columns="ahead").rename(columns={"value": "last"})
     both = found.merge(readings).merge(last).dropna()
     return both.assign(error=(both["mean"] - both.value).abs(), plain=(both["last"] - both.value).abs(),
@@ -74,12 +74,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, help="keeps the cut tables and results here")
     arguments = parser.parse_args()
-    means: list[np.ndarray] = []
+    means: list[Array] = []
 
     def rows(work: Path) -> Iterator[list[object]]:
         for kind, paths in (("plates", [DATA / "instruments" / name for name in PLATES]),
                             ("other runs", [DATA / name for name in OTHERS])):
-            figures = on_all_cores(score_run, [(path, work / kind / str(n)) for n, path in enumerate(paths)])
+            jobs = [(path, work / kind / str(number)) for number, path in enumerate(paths)]
+            figures = on_all_cores(score_run, jobs)
             yield from ([str(path.relative_to(DATA)), *row] for path, row in zip(paths, figures))
             means.append(np.mean(figures, axis=0))
             yield [f"mean of the {kind}", *means[-1]]
