@@ -87,6 +87,19 @@ std::string sample_text(const Grid& grid, std::size_t row, const KeyColumns& key
   return fmt::format("{}{}", letter, grid.cell(row, key.column.value_or(0)));
 }
 
+/// A search engine's own sheet lists files, and its report the experiments that they were added up to.
+void add_experiment_names(Layout& layout) {
+  for (std::size_t column = 0; column < layout.columns.size(); ++column) {
+    if (!folds_to(layout.columns[column], {"experiment", "sample", "samplename"})) continue;
+    std::map<std::string_view, const Layout::Row*> first_rows;
+    const bool names_samples = std::ranges::all_of(layout.rows, [&](const Layout::Row& row) {
+      return first_rows.try_emplace(row.values[column], &row).first->second->values == row.values;
+    });
+    if (!names_samples) continue;
+    for (Layout::Row& row : layout.rows) row.other_names.push_back(row.values[column]);
+  }
+}
+
 std::optional<Layout> read_layout_rows(const Grid& grid, const KeyColumns& key, bool strict) {
   Layout layout{grid.file_name()};
   std::vector<std::size_t> columns;
@@ -129,6 +142,7 @@ std::optional<Layout> read_layout_rows(const Grid& grid, const KeyColumns& key, 
                        layout.rows[earlier->second].place);
     }
   }
+  if (key.run && !key.label) add_experiment_names(layout);
   return layout;
 }
 

@@ -63,6 +63,15 @@ std::set<std::string_view> distinct_values(const Layout& layout, std::size_t col
   return values;
 }
 
+/// A word that only some samples have, such as an inhibitor's name, tells them apart as two words do.
+bool varies(const Layout& layout, std::size_t column) {
+  std::set<std::string_view> values;
+  for (const Layout::Row& row : layout.rows) {
+    if (!std::ranges::all_of(row.values, &std::string::empty)) values.insert(row.values[column]);
+  }
+  return values.size() > 1;
+}
+
 /// "E. coli" or "Homo sapiens".
 bool names_an_organism(std::string_view text) {
   const std::size_t space = text.find(' ');
@@ -165,7 +174,7 @@ ColumnMeaning meaning_of_header(std::string_view header) {
   if (const auto input = input_name(name)) return with(Meaning::input, *input);
   if (const auto subject = subject_beside(name, {"concentration", "conc", "dose"}))
     return with(Meaning::dose, *subject);
-  if (folds_to(name, {"inhibitor"})) return with(Meaning::agent, "inhibit:");
+  if (folds_to(name, {"inhibitor", "inhibitors", "inhibition"})) return with(Meaning::agent, "inhibit:");
   if (folds_to(name, {"stimulus", "stim", "ligand", "inducer", "agonist", "drug", "compound", "treatment"})) {
     return with(Meaning::agent, "stim:");
   }
@@ -196,7 +205,7 @@ Meanings meanings_of(const Layout& layout, const LoadOptions& options, std::vect
     } else if (found.meaning == Meaning::species && folded(header) != "species") {
       notes.push_back(
           fmt::format("Layout column \"{}\" was taken as the species that a well reports.", header));
-    } else if (found.meaning == Meaning::label && distinct_values(layout, column).size() > 1) {
+    } else if (found.meaning == Meaning::label && varies(layout, column)) {
       notes.push_back(
           fmt::format("Layout column \"{}\" only labels samples. If it is an input or a group, say so under "
                       "[layout_columns] in the settings.",

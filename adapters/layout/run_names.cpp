@@ -105,6 +105,8 @@ void add_name_labels(Layout& sheet, const std::vector<std::size_t>& rows,
 
 }  // namespace
 
+bool names_a_raw_file(std::string_view name) { return run_stem(name).end() != name.end(); }
+
 std::string run_key(std::string_view name) {
   std::string key = plain_spelling(run_stem(trimmed(name)));
   std::ranges::transform(key, key.begin(), lower_case);

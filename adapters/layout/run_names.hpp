@@ -10,6 +10,9 @@ std::string run_key(std::string_view name);
 /// The name of one label's sample in a run, such as "plex1 127N".
 std::string labelled_run(std::string_view run, std::string_view label);
 
+/// Whether a name has such an ending.
+bool names_a_raw_file(std::string_view name);
+
 /// Whether a name has a word such as "15min" or "T15".
 bool names_a_time(std::string_view name);
 

@@ -110,7 +110,10 @@ MassSpecReport read_fragpipe(const QuantityTable& table) {
   }
   if (samples.empty()) samples = fragpipe_intensities(table);
   const ReportColumn localisation = table.column({"Best Localization Probability"});
-  for (QuantityColumns& sample : samples) sample.localisation = localisation;
+  for (QuantityColumns& sample : samples) {
+    sample.localisation = localisation;
+    sample.site_probabilities = table.column({sample.injection.name + " Localization"});
+  }
   MassSpecReport report = table.read_matrix(columns, samples);
   if (reference) report.scale = MassSpecReport::Scale::log2_if_small;
   report.format = reference ? "FragPipe TMT report" : "FragPipe combined table";

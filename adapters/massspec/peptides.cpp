@@ -140,8 +140,10 @@ std::size_t count_phosphates(std::string_view form) {
 
 double least_site_probability(std::string_view sequence, std::size_t sites) {
   std::vector<double> probabilities;
-  for_each_site(sequence, [&](char, int, std::string_view text) {
-    probabilities.push_back(parse_ungrouped(text).value_or(0));
+  for_each_site(sequence, [&](char residue, int, std::string_view text) {
+    // FragPipe lists the places of other modifications beside those of the phosphates.
+    if (residue == 'S' || residue == 'T' || residue == 'Y')
+      probabilities.push_back(parse_ungrouped(text).value_or(0));
   });
   if (sites == 0 || probabilities.size() < sites) return 1;
   return select_rank(probabilities, probabilities.size() - sites);

@@ -107,7 +107,8 @@ std::string_view without_measure(std::string_view header) {
   return header;
 }
 
-/// Without a sheet, only a sample with a time in its name can be placed.
+/// Without a sheet, only a sample with a time in its name can be placed. Beside the names of raw files,
+/// other columns are a search engine's scores.
 std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
                                             const std::vector<std::size_t>& columns,
                                             std::vector<std::string>& notes) {
@@ -115,10 +116,13 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
   const auto is_timed = [&](std::size_t column) { return names_a_time(header[column]); };
   const bool goes_by_names = table.options().samples.empty() && table.options().layout.empty() &&
                              std::ranges::count_if(columns, is_timed) >= 2;
+  const auto is_file = [&](std::size_t column) { return names_a_raw_file(header[column]); };
+  const bool goes_by_files = table.options().samples.empty() && std::ranges::count_if(columns, is_file) >= 2;
   std::vector<QuantityColumns> samples;
   std::vector<std::string_view> left_out;
   for (const std::size_t column : columns) {
-    if (heads_annotation(table.folded_header()[column]) || (goes_by_names && !is_timed(column))) {
+    if (heads_annotation(table.folded_header()[column]) || (goes_by_names && !is_timed(column)) ||
+        (goes_by_files && !is_file(column))) {
       if (!header[column].empty()) left_out.push_back(header[column]);
     } else {
       samples.push_back(
@@ -223,6 +227,18 @@ std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, cons
   return report;
 }
 
+/// A list of matches or peaks names a spectrum or a run in each row. Its columns of numbers are scores.
+void refuse_list_of_matches(const QuantityTable& table) {
+  if (count_listed(table.header(), sheet_keys(table.options())) >= 2) return;
+  const ReportColumn place = table.column({"Spectrum File", "Spectrum", "First Scan", "Raw file", "File Name",
+                                           "Run", "Reference", "Scan number", "Scan", "ScanNr"});
+  if (!place || !table.column({"Charge", "Precursor Charge", "Peak Charge", "z"})) return;
+  throw InputError(
+      "{}: this table has a row for each spectrum or peak (\"{}\"), not a column for each sample. Export the "
+      "quantities of sites, peptide groups or proteins instead.",
+      table.grid().place(table.header_row()), table.header()[*place]);
+}
+
 }  // namespace
 
 bool is_plain_matrix(const SourceFile& file) { return find_plain_matrix(file).has_value(); }
@@ -252,6 +268,7 @@ MassSpecReport read_plain_matrix(const SourceFile& file, const LoadOptions& opti
   table->use(options);
   const ColumnKinds kinds = kinds_of(*table);
   if (auto report = read_samples_down(*table, kinds)) return *std::move(report);
+  refuse_list_of_matches(*table);
   const AnalyteColumns analytes = plain_analytes(*table, kinds);
   MassSpecReport report = read_renamed_samples(
       *table, analytes, table->column({"Localization probability", "Localisation probability"}));

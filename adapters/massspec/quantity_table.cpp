@@ -165,7 +165,7 @@ MassSpecReport QuantityTable::read_matrix(const AnalyteColumns& analytes,
       throw InputError("{}: run \"{}\" has two columns.", grid_->place(header_row_), columns.injection.name);
     }
     reader.report.add_injection(columns.injection);
-    reader.need({columns.excluded});
+    reader.need({columns.excluded, columns.site_probabilities});
   }
   reader.is_matrix = true;
   const std::vector<std::size_t> rows = report_rows(*grid_, header_row_);

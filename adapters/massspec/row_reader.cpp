@@ -75,7 +75,8 @@ bool RowReader::is_badly_localised(const QuantityColumns& columns) {
 void RowReader::add_quantities(std::span<const QuantityColumns> quantities) {
   for (Index injection = 0; injection < quantities.size(); ++injection) {
     const QuantityColumns& columns = quantities[injection];
-    if (columns.excluded || columns.q_value || columns.localisation || !columns.shares.empty()) {
+    if (columns.excluded || columns.q_value || columns.localisation || columns.site_probabilities ||
+        !columns.shares.empty()) {
       add_quantity(injection, columns);
     } else {
       report.add_quantity(injection, analyte_, score(columns.value), row_fate_);

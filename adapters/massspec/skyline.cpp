@@ -70,11 +70,20 @@ void part_forms_by_mz(std::vector<Analyte>& analytes) {
   }
 }
 
+/// FragPipe adds a column such as "STY:79.9663" to its table for MSstats.
+ReportColumn phosphate_probabilities(const QuantityTable& table) {
+  const auto& names = table.folded_header();
+  const auto found = std::ranges::find_if(names, [](std::string_view name) {
+    return name.starts_with("sty:7996") || name.starts_with("sty7996");
+  });
+  return found == names.end() ? ReportColumn() : ReportColumn(found - names.begin());
+}
+
 MassSpecReport read_skyline(const QuantityTable& table) {
   AnalyteColumns columns{.protein = table.column({"Protein Name", "Protein", "Protein Accession"}),
                          .gene = table.column({"Protein Gene"}),
                          .modified_sequence = table.column(skyline_peptides),
-                         .peptide_start = table.column({"First Position"}),
+                         .peptide_start = table.column({"First Position", "Protein Start"}),
                          .ion = table.column({"Fragment Ion", "Transition"}),
                          .label = table.column({"Isotope Label Type"}),
                          .decoy = table.column({"Is Decoy"}),
@@ -101,7 +110,8 @@ MassSpecReport read_skyline(const QuantityTable& table) {
   } else {
     const QuantityColumns quantity{.value = table.require(skyline_areas),
                                    .q_value = table.column({"Detection Q Value", "annotation_QValue"}),
-                                   .excluded = table.column({"Truncated"})};
+                                   .excluded = table.column({"Truncated"}),
+                                   .site_probabilities = phosphate_probabilities(table)};
     // Beside a run, "Replicate" is a number within its condition.
     report = table.read_long(
         columns, {quantity},

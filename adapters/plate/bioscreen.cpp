@@ -15,16 +15,17 @@ std::string_view bioscreen_well(std::string_view header) {
   return std::ranges::all_of(header, is_digit) ? header : std::string_view();
 }
 
-/// The header of the times in "Time, Well 101, Well 102" or "Time, Blank, 1, 2".
+/// The header of the times in "Time, Well 101, Well 102", "Time, Blank, 1, 2" or "Time, 1, 2".
 std::optional<CellAddress> bioscreen_header(const Grid& grid) {
   const auto is_named_well = [](std::string_view cell) {
     return starts_ignoring_case(cell, "well") && !bioscreen_well(cell).empty();
   };
   for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 10); ++row) {
-    if (grid.try_number(row, 1)) continue;
+    if (grid.try_number(row, 0)) continue;
     const auto cells = grid.row(row);
     const bool has_numbered_wells =
-        grid.cell(row, 1) == "Blank" && cells.size() > 2 && parse_elapsed_s(grid.cell(row + 1, 0)) &&
+        is_one_of(grid.cell(row, 1), {"Blank", "1", "101"}) && cells.size() > 2 &&
+        parse_elapsed_s(grid.cell(row + 1, 0)) &&
         std::ranges::none_of(cells.subspan(2), &std::string_view::empty, bioscreen_well);
     if (!has_numbered_wells && std::ranges::count_if(cells, is_named_well) < 2) continue;
     const auto time =

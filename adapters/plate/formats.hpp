@@ -11,6 +11,8 @@ extern const Format mars_format;
 extern const Format softmax_format;
 extern const Format victor_format;
 extern const Format nivo_format;
+extern const Format envision_format;
+extern const Format kaleido_format;
 extern const Format flipr_format;
 extern const Format bmg_text_format;
 extern const Format skanit_format;

@@ -31,17 +31,20 @@ std::string_view without_number(std::string_view channel) {
   return !take_digits(rest).empty() && rest.starts_with(". ") ? rest.substr(2) : channel;
 }
 
-/// Wells down, where "Well Row" and "Well Col" are not the first two columns in that order.
+/// Wells down, where the user has put other columns before "Well", or before "Well Row" and "Well Col".
 std::optional<WellTable> find_reordered_wells(const Grid& grid, std::size_t row) {
   constexpr std::size_t margin = 6;
   std::optional<std::size_t> letters, numbers;
   for (std::size_t column = 0; column < margin; ++column) {
+    if (grid.cell(row, column) == "Well" && column > first_filled_column(grid, row))
+      letters = numbers = column;
     if (grid.cell(row, column) == "Well Row") letters = column;
     if (grid.cell(row, column) == "Well Col") numbers = column;
   }
   if (!letters || !numbers || (*letters == first_filled_column(grid, row) && *numbers == *letters + 1))
     return {};
   WellTable table = wells_below(grid, row, std::max(*letters, *numbers), [&](std::size_t own) {
+    if (letters == numbers) return parse_well(grid.cell(own, *letters));
     return well_in_two_cells(grid.cell(own, *letters), grid.cell(own, *numbers));
   });
   return table.wells.empty() ? std::nullopt : std::optional(std::move(table));

@@ -16,8 +16,10 @@ void read_nivo_line(const std::vector<std::string_view>& cells, RunHeader& heade
   if (cells[0] == "Plate" && cells.size() == 2) header.plate = cells[1];
   // "3 OPERATION | ABS (F) - Kinetics"
   if (!cells[0].ends_with(" OPERATION")) return;
-  header.names = {fmt::format("{} {}", trimmed(cells[1].substr(0, cells[1].rfind(" - "))),
-                              cells[0].substr(0, cells[0].find(' ')))};
+  std::string_view technique = cells[1];
+  for (const std::string_view dash : {" - ", " – ", " — "})
+    technique = technique.substr(0, technique.rfind(dash));
+  header.names = {fmt::format("{} {}", trimmed(technique), cells[0].substr(0, cells[0].find(' ')))};
   header.names_replace_titles = true;
   header.kinetic = header.kinetic || contains_ignoring_case(cells[1], "kinetics");
 }

@@ -107,6 +107,8 @@ double read_time_s(const Grid& grid, CellAddress cell, double unit_s) {
   }
   const auto time_s = std::ranges::count(text, ':') == 1 ? std::nullopt : parse_elapsed_s(text);
   if (time_s) return *time_s;
+  // This refuses a number with the other decimal mark as such.
+  if (is_number_by_any_mark(text)) grid.number(cell.row, cell.column);
   throw InputError("{}: \"{:.40}\" is not a time. Export the file again.", grid.place(cell.row, cell.column),
                    text);
 }

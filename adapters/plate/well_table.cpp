@@ -112,10 +112,16 @@ class WellTableReader {
         is_one_of(text(table_.head, line[-1]), {"Well", "Well Col"}))
       --line;
     const std::string_view name = text(record, *line);
-    if (!name.empty() && is_letter(name[0]) && !is_cycle_label(text(table_.head, *line)) &&
-        !heads_no_readings(text(table_.head, *line)) &&
-        !is_one_of(text(table_.head, *line), {"Barcode", "Plate"}))
+    if (!name.empty() && is_letter(name[0]) && heads_names_of_channels(text(table_.head, *line)))
       channel_ = name;
+  }
+
+  /// MARS has them in line with its heading "Well". Any other column of text holds a user's remarks.
+  static bool heads_names_of_channels(std::string_view heading) {
+    return heading.empty() || starts_ignoring_case(heading, "Well") || heads_channels(heading) ||
+           heads_wavelengths(heading) ||
+           is_one_of(heading,
+                     {"Content", "Label", "Read", "Measurement", "Measure", "Signal", "Filter", "Name"});
   }
 
   /// Values beside a word such as "Mean" or "Group" are no read, before or after the reads. Any others must

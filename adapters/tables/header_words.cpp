@@ -37,6 +37,17 @@ bool heads_replicate(std::string_view header) {
          is_one_of(name.substr(0, digits), {"r", "rep", "replicate", "exp", "experiment", "value"});
 }
 
+bool heads_numbered_series(std::string_view header) {
+  std::string name = folded(header);
+  std::erase_if(name, [](char c) { return c == '#' || c == '-'; });
+  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+  // ImageJ heads the brightness of its regions "Mean1", "Mean2" and so on.
+  return digits < name.size() &&
+         is_one_of(name.substr(0, digits),
+                   {"cell", "roi", "region", "mean", "track", "trace", "sample", "rep", "replicate", "exp",
+                    "experiment", "trial", "mouse", "animal"});
+}
+
 bool heads_bookkeeping(std::string_view header) {
   std::string name = folded(header);
   for (const std::string_view ending : {"number", "nr", "no", "#"}) {

@@ -11,6 +11,8 @@ bool heads_doses(std::string_view header);
 bool heads_wavelengths(std::string_view header);
 /// "rep1", "value 2" and the like.
 bool heads_replicate(std::string_view header);
+/// "Cell 3", "ROI12", "rep2" and the like.
+bool heads_numbered_series(std::string_view header);
 /// Whether whole numbers under this header keep the books of an experiment, as those of lanes and passages
 /// do.
 bool heads_bookkeeping(std::string_view header);

@@ -334,11 +334,32 @@ class ColumnFinder {
         header_[found_.readings[0]]));
   }
 
+  /// Bare numbers may be anything, so they stay species; but the user should know.
+  void find_series_across() {
+    const auto all_are = [&](const auto& test) {
+      return std::ranges::all_of(found_.readings, [&](std::size_t column) { return test(header_[column]); });
+    };
+    if (found_.channel || found_.readings.size() < 2) return;
+    const std::string_view first = header_[found_.readings[0]];
+    found_.has_series_across = all_are(heads_numbered_series);
+    if (found_.has_series_across) {
+      found_.notes.push_back(fmt::format(
+          "Columns such as \"{}\" were taken as series of one channel. If they are species, rename them.",
+          first));
+    } else if (all_are(is_number_by_any_mark)) {
+      found_.notes.push_back(fmt::format(
+          "Columns such as \"{0}\" were taken as species. If they are samples, head them \"Sample "
+          "{0}\" and so on.",
+          first));
+    }
+  }
+
   void take_readings() {
     for (const std::size_t column : columns_left()) {
       if (holds_readings(column)) found_.readings.push_back(column);
     }
-    note_names_like_wells();
+    find_series_across();
+    if (!found_.has_series_across) note_names_like_wells();
     if (found_.readings.empty())
       throw InputError("{}: no column holds readings. Add a column for each species.", grid_.place(head_));
     const auto is_replicate = [&](std::size_t column) { return heads_replicate(header_[column]); };

@@ -15,6 +15,8 @@ struct TableColumns {
   /// Only a long table has a channel. Its readings, if it has several, are replicates.
   OptionalColumn channel, flag;
   std::vector<std::size_t> readings;
+  /// The columns of readings are cells or replicates of one unnamed channel, not species.
+  bool has_series_across = false;
   /// For each row, if the table says which readings are on one scale. Each scale is a plate and a batch.
   std::vector<std::string> scales;
   OptionalColumn date;

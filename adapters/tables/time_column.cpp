@@ -95,6 +95,7 @@ class TimeColumnReader {
     std::string_view unit = rows_.size() > 1 ? unit_in_row(grid_, {rows_[0], time_.column}) : "";
     if (!unit.empty()) rows_.erase(rows_.begin());
     if (unit.empty()) unit = unit_in_column();
+    check_single_header();
     leave_out_steady_states(grid_, time_, rows_, notes());
     std::vector<CellAddress> cells;
     cells.reserve(rows_.size());
@@ -118,6 +119,7 @@ class TimeColumnReader {
     }
     for (const auto& [column, name] : columns_.inputs) run().inputs.push_back(name);
     follow_clock(grid_, cells, samples_, columns_.date, times_, notes());
+    if (columns_.has_series_across) spread_series_across();
     watch_for_repeated_levels();
 
     if (columns_.channel) {
@@ -139,6 +141,35 @@ class TimeColumnReader {
   RunDescription& run() { return builder_.dataset.description; }
 
   std::vector<std::string>& notes() { return builder_.dataset.provenance.notes; }
+
+  /// Prism and others put groups, doses or replicates on further lines, which have no time.
+  void check_single_header() const {
+    if (rows_.size() < 2 || rows_[0] != time_.row + 1 || !grid_.cell(rows_[0], time_.column).empty()) return;
+    const auto names = header_.subspan(time_.column);
+    if (std::set(names.begin(), names.end()).size() == names.size()) return;
+    throw InputError(
+        "{}: the header goes on in this line, which has no time. Give each column one name in one line, or "
+        "put conditions and replicates in rows, with a column \"series\".",
+        grid_.place(rows_[0]));
+  }
+
+  /// Where each column is a cell or a replicate, every series so far becomes one for each of them.
+  void spread_series_across() {
+    const std::vector<Sample> whole = run().samples;
+    builder_.forget_samples();
+    series_in_row_ = static_cast<Index>(columns_.readings.size());
+    for (const Sample& sample : whole) {
+      for (const std::size_t column : columns_.readings) {
+        Sample part = sample;
+        part.name = columns_.names.empty() ? std::string(header_[column])
+                                           : fmt::format("{} {}", sample.name, header_[column]);
+        builder_.sample(part);
+      }
+    }
+    if (run().samples.size() != whole.size() * series_in_row_)
+      throw InputError("{}: two series would have one name. Rename a column.", grid_.place(time_.row));
+    for (Index& sample : samples_) sample *= series_in_row_;
+  }
 
   /// From a column "time unit"; empty without one.
   std::string_view unit_in_column() const {
@@ -254,7 +285,8 @@ class TimeColumnReader {
       double level = numbers_[column];
       if (!(level >= 0 && (level <= 1 || run().inputs[input].starts_with("stim:"))))
         level = read_level(grid_, {rows_[i], column}, run().inputs[input]);
-      set_input({samples_[i], input, times_.values[i], level}, rows_[i]);
+      for (Index part = 0; part < series_in_row_; ++part)
+        set_input({samples_[i] + part, input, times_.values[i], level}, rows_[i]);
     }
   }
 
@@ -281,7 +313,9 @@ class TimeColumnReader {
   void read_wide() {
     builder_.dataset.provenance.format = "wide table";
     const std::vector<std::size_t>& columns = columns_.readings;
+    const bool is_across = columns_.has_series_across;
     for (const std::size_t column : columns) run().channels.emplace_back(header_[column]);
+    if (is_across) run().channels = {"signal"};
     check_table_size(grid_, rows_.size() * header_.size());
     std::map<double, std::size_t> rows_at;
     auto latest = rows_at.end();
@@ -295,9 +329,9 @@ class TimeColumnReader {
       const double time = times_.values[i];
       const Index sample = samples_[i];
       auto& readings = builder_.readings_at(time);
-      for (Index channel = 0; channel < columns.size(); ++channel) {
-        const CellValue cell = read_value(grid_, rows_[i], columns[channel], numbers_);
-        append_reading(readings, sample, channel, time, cell);
+      for (Index at = 0; at < columns.size(); ++at) {
+        const CellValue cell = read_value(grid_, rows_[i], columns[at], numbers_);
+        append_reading(readings, is_across ? sample + at : sample, is_across ? 0 : at, time, cell);
       }
     }
   }
@@ -361,6 +395,8 @@ class TimeColumnReader {
   std::vector<double> numbers_;
   TableTimes times_;
   std::vector<Index> samples_;
+  /// A row's series are this many, from its entry in `samples_` on.
+  Index series_in_row_ = 1;
   TableBuilder builder_;
   /// By sample and input; empty if every level is kept.
   std::vector<InputChange> last_levels_;
@@ -382,14 +418,26 @@ Dataset load_time_column(const SourceFile& file, const LoadOptions& options) {
 
 bool has_time_column(const Grid& grid) { return find_time_header(grid, "").has_value(); }
 
+bool has_own_header(const SourceFile& file) {
+  const Grid& grid = file.grids()[0];
+  return (folds_to(grid.cell(0, 0), {"series"}) && time_header_unit(grid.cell(0, 1)) &&
+          grid.try_number(1, 1)) ||
+         (grid.cell(0, 0) == "sample" && grid.cell(0, 1) == "channel" && grid.cell(0, 2) == "time");
+}
+
+Listing list_time_column(const SourceFile& file, const LoadOptions& options) {
+  return list_table(load_time_column(file, options));
+}
+
+constexpr std::string_view time_column_name = "wide or long table";
+
 }  // namespace
 
+const Format own_table_format{time_column_name, has_own_header, list_time_column, load_time_column};
+
 const Format time_column_format{
-    "wide or long table",
+    time_column_name,
     [](const SourceFile& file) { return std::ranges::any_of(file.grids(), has_time_column); },
-    [](const SourceFile& file, const LoadOptions& options) {
-      return list_table(load_time_column(file, options));
-    },
-    load_time_column};
+    list_time_column, load_time_column};
 
 }  // namespace kinetrace

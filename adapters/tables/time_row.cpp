@@ -59,6 +59,9 @@ std::optional<TimeRow> find_time_row(const Grid& grid) {
     }
     if (found.column == 0) return {};
     const std::string_view word = cells[found.column - 1];
+    // "Time, 1, 2, 3" above a column of times numbers wells or cells.
+    const std::string_view below = grid.cell(row + 1, found.column - 1);
+    if (table_time_unit(word) && (grid.try_number(below) || parse_duration_s(below))) return {};
     const bool announced =
         table_time_unit(word) || heads_channels(word) || heads_series(word) || is_one_of(word, {"name"});
     const bool has_units = bare == 0 && !grid.try_number(row, found.end_column - 1);
@@ -83,6 +86,23 @@ std::string joined_cells(const Grid& grid, std::size_t row, std::span<const std:
     text += grid.cell(row, column);
   }
   return text;
+}
+
+/// Species are measured in several series. Names that each stand in only one, under no heading that announces
+/// species, are its animals or wells.
+bool names_samples(const Grid& grid, std::size_t header_row, const RowLabels& labels,
+                   std::span<const std::size_t> rows) {
+  const auto is_announced = [&](std::size_t column) { return heads_channels(grid.cell(header_row, column)); };
+  if (labels.series.empty() || std::ranges::any_of(labels.channel, is_announced)) return false;
+  std::map<std::string, std::string> series_of;
+  std::set<std::string> all_series;
+  for (const std::size_t row : rows) {
+    const std::string series = joined_cells(grid, row, labels.series, ' ');
+    if (series_of.try_emplace(joined_cells(grid, row, labels.channel, '_'), series).first->second != series)
+      return false;
+    all_series.insert(series);
+  }
+  return all_series.size() > 1;
 }
 
 RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<const std::size_t> rows) {
@@ -111,9 +131,18 @@ RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<cons
     if (others.size() > 1 && !heads_channels(grid.cell(times.row, column)) &&
         std::ranges::all_of(rows, is_number))
       continue;
+    // Ticks and remarks are no part of a name.
+    const auto is_tick = [&](std::size_t row) {
+      return is_one_of(grid.cell(row, column), {"", "x", "ok", "yes", "no", "true", "false"});
+    };
+    if (others.size() > 1 &&
+        (heads_no_readings(grid.cell(times.row, column)) || std::ranges::all_of(rows, is_tick)))
+      continue;
     labels.channel.push_back(column);
     if (labels.channel.size() == most_name_parts || are_distinct()) break;
   }
+  if (names_samples(grid, times.row, labels, rows))
+    std::ranges::move(std::exchange(labels.channel, {}), std::back_inserter(labels.series));
   return labels;
 }
 
@@ -158,7 +187,12 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
   std::vector<CellAddress> cells;
   for (std::size_t column = first.column; column < first.end_column; ++column)
     cells.push_back({first.row, column});
-  const TableTimes times = read_times(grid, cells, header[first.column - 1], options);
+  const auto corner = header.first(first.column);
+  const auto time_word = std::ranges::find_if(corner.rbegin(), corner.rend(), [](std::string_view cell) {
+    return table_time_unit(cell).has_value();
+  });
+  const TableTimes times =
+      read_times(grid, cells, time_word == corner.rend() ? corner.back() : *time_word, options);
   const auto rows = data_rows(grid, first.row);
   check_table_size(grid, rows.size() * cells.size());
   const RowLabels labels = find_row_labels(grid, first, rows);
