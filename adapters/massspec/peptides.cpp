@@ -92,6 +92,7 @@ bool is_artefact(std::string_view modification) {
   return std::ranges::any_of(
              names, [&](std::string_view name) { return starts_ignoring_case(modification, name); }) ||
          contains_ignoring_case(modification, "N-term") ||
+         is_one_of(modification, {"Lys4", "Lys6", "Lys8", "Arg6", "Arg10"}) ||
          is_one_of(modification,
                    {"ox", "cam", "de", "UniMod:4", "UniMod:35", "UniMod:7", "UniMod:27", "UniMod:28",
                     "UniMod:188", "UniMod:259", "UniMod:267", "UniMod:737", "UniMod:2016"}) ||

@@ -71,7 +71,8 @@ AnalyteColumns spectronaut_analytes(const QuantityTable& table, std::string_view
     return columns;
   }
   const ReportColumn precursor = table.column({"EG.PrecursorId"});
-  columns.modified_sequence = table.column({"EG.ModifiedSequence", "EG.ModifiedPeptide", "EG.PrecursorId"});
+  columns.modified_sequence =
+      table.column({"EG.ModifiedSequence", "EG.ModifiedPeptide", "EG.PrecursorId", "FG.LabeledSequence"});
   if (!columns.modified_sequence) columns.modified_sequence = table.require(spectronaut_peptides);
   columns.site_list = table.column({"EG.ProteinPTMLocations"});
   columns.peptide_start = table.column({"PEP.PeptidePosition"});
@@ -112,10 +113,30 @@ MassSpecReport read_spectronaut_pivot(const QuantityTable& table) {
   return report;
 }
 
+/// The light and heavy precursor of a peptide differ in nothing but their labelled sequence, and would be
+/// taken for repeats. A labelled report has them throughout, so its first rows tell.
+void refuse_unnamed_labels(const QuantityTable& table) {
+  constexpr std::size_t most_rows = 2000;
+  const ReportColumn sequence = table.column({"FG.LabeledSequence"});
+  if (!sequence || table.column({"Channel"})) return;
+  const Grid& grid = table.grid();
+  for (std::size_t row = table.header_row() + 1; row < std::min(grid.rows(), most_rows); ++row) {
+    const std::string_view text = grid.cell(row, *sequence);
+    for (const std::string_view label : {"K[Lys", "R[Arg", "[Label:", "[13C", "[SILAC"}) {
+      if (text.find(label) == std::string_view::npos) continue;
+      throw InputError(
+          "{}: \"{:.60}\" has an isotope label, but no column says which sample that is. Add a column "
+          "\"Channel\" with L or H in each row.",
+          grid.place(row, *sequence), text);
+    }
+  }
+}
+
 MassSpecReport read_spectronaut(const QuantityTable& table) {
   if (!first_pivoted(table, spectronaut_quantities).second.empty()) return read_spectronaut_pivot(table);
   const std::size_t value = table.require(spectronaut_quantities);
   const std::string level = level_of(table.header()[value]);
+  if (level == "fg" || level == "f") refuse_unnamed_labels(table);
   const QuantityColumns quantity{
       .value = value,
       .q_value = table.column(level == "pg" ? ColumnNames{"PG.Qvalue"} : spectronaut_q_values),

@@ -6,6 +6,7 @@
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
+#include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -31,6 +32,8 @@ struct PlateInformation {
   std::size_t row = 0;
   std::string_view plate;
   std::string_view label;
+  /// In place of a label, if the grid was calculated.
+  std::string_view formula;
   std::vector<double> date_s;
 };
 
@@ -41,7 +44,7 @@ PlateInformation read_plate_information(const Grid& grid, std::size_t row) {
     return grid.cell(row + 1, std::ranges::find(names, name) - names.begin());
   };
   if (row + 1 == grid.rows() || grid.row_is_cut(row + 1)) refuse_cut_row(grid);
-  PlateInformation information{row, value("Plate"), value("Label"),
+  PlateInformation information{row, value("Plate"), value("Label"), value("Formula"),
                                parse_date_time_s(value("Measurement date"))};
   if (information.date_s.empty()) {
     throw InputError("{}: the measurement's date is missing. Export the file again.", grid.place(row + 1));
@@ -56,17 +59,44 @@ struct LabelledGrid {
   PlateRead read;
 };
 
+/// The default format has neither row letters nor column numbers. Only a whole plate tells where its wells
+/// are.
+std::optional<PlateRead> read_bare_grid(const Grid& grid, std::size_t first_row) {
+  const std::size_t columns = grid.width(first_row);
+  const auto is_plate_row = [&](std::size_t row) {
+    return row < grid.rows() && grid.width(row) == columns && is_reading(grid.cell(row, 0));
+  };
+  if (first_row > 0 && is_plate_row(first_row - 1)) return {};
+  // Rows of the plate that were not read are empty too.
+  if (first_row > 1 && grid.row_is_empty(first_row - 1) && grid.row_is_empty(first_row - 2)) return {};
+  unsigned rows = 0;
+  while (is_plate_row(first_row + rows)) ++rows;
+  if (rows == 0 || !is_whole_plate_row(columns, rows - 1) || is_whole_plate_row(columns, rows)) return {};
+  PlateRead read;
+  for (unsigned row = 0; row < rows; ++row) {
+    for (unsigned column = 0; column < columns; ++column)
+      add_reading(read, grid, {first_row + row, column}, {row, column});
+  }
+  return read;
+}
+
 /// The maps of the plate hold no numbers, and give nothing.
 std::optional<LabelledGrid> read_labelled_grid(const Grid& grid, std::size_t row) {
-  Block block = read_matrix(grid, row, row, {.endpoint = true});
-  if (block.reads.empty()) return {};
+  std::optional<PlateRead> read;
+  if (!find_matrix(grid, row)) {
+    read = read_bare_grid(grid, row);
+  } else if (Block block = read_matrix(grid, row, row, {.endpoint = true}); !block.reads.empty()) {
+    read = std::move(block.reads[0]);
+  }
+  if (!read) return {};
   const std::string_view above = row > 0 ? grid.cell(row - 1, 0) : "";
   const bool is_title = above.starts_with("Results for ") || above.starts_with("Calculated results");
-  return LabelledGrid{row, is_title ? above : "", std::move(block.reads[0])};
+  return LabelledGrid{row, is_title ? above : "", *std::move(read)};
 }
 
 std::string envision_channel(const LabelledGrid& found, const PlateInformation& information) {
   std::string_view name = found.title.empty() ? information.label : found.title;
+  if (name.empty()) name = information.formula.substr(0, information.formula.find(" = "));
   if (name.starts_with("Results for ")) name.remove_prefix(std::string_view("Results for ").size());
   if (name.starts_with("Calculated results: ")) name = name.substr(0, name.find(" = "));
   return std::string(name.empty() ? "signal" : name);
@@ -116,7 +146,7 @@ PlateExport read_envision(const SourceFile& file, const LoadOptions& /*options*/
       grid.mark_read(row);
     } else if (heads_plate_information(grid, row)) {
       information.push_back(read_plate_information(grid, row));
-    } else if (auto found = find_matrix(grid, row) ? read_labelled_grid(grid, row) : std::nullopt) {
+    } else if (auto found = read_labelled_grid(grid, row)) {
       grids.push_back(*std::move(found));
     }
   }
@@ -133,7 +163,8 @@ PlateExport read_envision(const SourceFile& file, const LoadOptions& /*options*/
     if (stands_below && next == information.end()) refuse_cut_row(grid);
     const std::size_t own = next - information.begin() - (stands_below ? 0 : 1);
     found.read.channel = envision_channel(found, information[own]);
-    if (found.title.starts_with("Calculated")) plates.calculated.insert(found.read.channel);
+    if (found.title.starts_with("Calculated") || !information[own].formula.empty())
+      plates.calculated.insert(found.read.channel);
     add_timed_read(grid, std::move(found), information[own].plate, dates_s.at(own), plates);
   }
   if (plates.calculated.size() == plates.channels().size()) plates.calculated.clear();

@@ -54,7 +54,9 @@ void refuse_other_document(const SourceFile& file) {
   throw InputError(
       "{}: a table whose columns begin {}, but none of them is a column \"time\". Head the times so, or set "
       "time = \"THEIR "
-      "HEADER\" under [columns] in the settings.",
+      "HEADER\" under [columns] in the settings. If it is a matrix with a column for each sample, give its "
+      "rows "
+      "names that are not numbers.",
       grid.place(*above), fmt::join(names, ", "));
 }
 

@@ -334,23 +334,62 @@ class ColumnFinder {
         header_[found_.readings[0]]));
   }
 
+  template <class Test>
+  bool all_readings_are(const Test& test) const {
+    return std::ranges::all_of(found_.readings, [&](std::size_t column) { return test(header_[column]); });
+  }
+
+  /// Beside numbered cells, their average and the background are no further cells, and are left out.
+  bool take_numbered_series() {
+    const auto is_summary = [&](std::size_t column) {
+      return folds_to(header_[column],
+                      {"average", "avg", "mean", "median", "err", "error", "background", "bg"});
+    };
+    std::vector<std::size_t> others = found_.readings;
+    std::erase_if(others, is_summary);
+    const auto is_numbered = [&](std::size_t column) { return heads_numbered_series(header_[column]); };
+    if (others.size() < 2 || !std::ranges::all_of(others, is_numbered)) return false;
+    found_.readings = std::move(others);
+    return true;
+  }
+
+  /// A last column "control" may be a loading control.
+  bool readings_are_conditions() const {
+    const auto is_untreated = [&](std::size_t column) {
+      return folds_to(header_[column], {"untreated", "unstimulated", "vehicle", "dmso", "mock"});
+    };
+    return !found_.series && (std::ranges::any_of(found_.readings, is_untreated) ||
+                              folds_to(header_[found_.readings[0]], {"control", "ctrl"}));
+  }
+
+  bool readings_are_wells() const {
+    constexpr std::size_t least_wells = 6;
+    constexpr unsigned rows_of_384_wells = 16;
+    std::set<unsigned> rows;
+    const auto is_well = [&](std::string_view name) {
+      const auto well = parse_well(name);
+      if (well) rows.insert(well->row);
+      return well && well->row < rows_of_384_wells;
+    };
+    return found_.names.empty() && !found_.series && found_.readings.size() >= least_wells &&
+           all_readings_are(is_well) && rows.size() > 1;
+  }
+
   /// Bare numbers may be anything, so they stay species; but the user should know.
   void find_series_across() {
-    const auto all_are = [&](const auto& test) {
-      return std::ranges::all_of(found_.readings, [&](std::size_t column) { return test(header_[column]); });
-    };
     if (found_.channel || found_.readings.size() < 2) return;
-    const std::string_view first = header_[found_.readings[0]];
-    found_.has_series_across = all_are(heads_numbered_series);
-    if (found_.has_series_across) {
+    if (readings_are_wells()) {
+      found_.has_series_across = found_.names_wells = true;
+    } else if (take_numbered_series() || readings_are_conditions()) {
+      found_.has_series_across = true;
       found_.notes.push_back(fmt::format(
           "Columns such as \"{}\" were taken as series of one channel. If they are species, rename them.",
-          first));
-    } else if (all_are(is_number_by_any_mark)) {
+          header_[found_.readings[0]]));
+    } else if (all_readings_are(is_number_by_any_mark)) {
       found_.notes.push_back(fmt::format(
           "Columns such as \"{0}\" were taken as species. If they are samples, head them \"Sample "
           "{0}\" and so on.",
-          first));
+          header_[found_.readings[0]]));
     }
   }
 

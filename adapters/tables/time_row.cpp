@@ -135,7 +135,7 @@ RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<cons
     const auto is_tick = [&](std::size_t row) {
       return is_one_of(grid.cell(row, column), {"", "x", "ok", "yes", "no", "true", "false"});
     };
-    if (others.size() > 1 &&
+    if (others.size() > 1 && !heads_channels(grid.cell(times.row, column)) &&
         (heads_no_readings(grid.cell(times.row, column)) || std::ranges::all_of(rows, is_tick)))
       continue;
     labels.channel.push_back(column);

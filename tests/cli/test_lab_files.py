@@ -24,6 +24,7 @@ READS = [(channel, time) for time in TIMES for channel in CHANNELS]
 ENVISION = {
     "information above": joined(information(t, c) + results(c, t) for c, t in READS) + PLATE_MAP,
     "information below": joined(results(c, t) + information(t, c) for c, t in READS) + PLATE_MAP,
+    "bare grids": joined(information(t, c) + [row[1:] for row in results(c, t)[2:]] for c, t in READS),
     "no titles": joined(information(t, c) + results(c, t)[1:] for c, t in READS),
 }
 KALEIDO = [["EnSight Results from"], ["Measurement Date", "2023-05-17 16:21:30"], []] + joined(
@@ -82,6 +83,12 @@ TABLES = {
     "cells": ("time (s),Cell-1,Cell-2\n0,1,2\n5,3,4\n",
               {("Cell-1", "signal", 0): 1, ("Cell-2", "signal", 0): 2, ("Cell-1", "signal", 5): 3,
                ("Cell-2", "signal", 5): 4}),
+    "cells and their average": ("time (s),ROI 1,ROI 2,Average\n0,1,3,2\n",
+                                {("ROI 1", "signal", 0): 1, ("ROI 2", "signal", 0): 3}),
+    "conditions": ("time (s),Control,EGF\n0,1,2\n", {("Control", "signal", 0): 1, ("EGF", "signal", 0): 2}),
+    "a loading control": ("time (s),ERK,Control\n0,1,2\n", {("1", "ERK", 0): 1, ("1", "Control", 0): 2}),
+    "wells beside remarks": ("checked,time (s),A1,A2,A3,B1,B2,B3,notes\nyes,0,1,2,3,4,5,6,fine\n",
+                             {(well, "signal", 0): at + 1 for at, well in enumerate(WELLS)}),
     "replicates with an input": (
         "series,time (s),rep1,rep2,stim:EGF\na,0,1,2,0\nb,0,3,4,7\n",
         {("a rep1", "signal", 0): 1, ("a rep2", "signal", 0): 2, ("b rep1", "signal", 0): 3,
@@ -120,6 +127,9 @@ def test_a_nivo_s_channel_keeps_its_name_with_any_dash(kinetrace, tmp_path, dash
 REFUSALS = {
     "row for each spectrum": [["Sequence", "Charge", "XCorr", "RT [min]", "Spectrum File", "Abundance: 126"],
                               ["PEPK", 2, 2.5, 30.1, "a.raw", 7.9], ["TIDEK", 3, 1.5, 31.2, "a.raw", 6.3]],
+    "isotope label": [["R.FileName", "PG.ProteinGroups", "EG.ModifiedSequence", "FG.LabeledSequence", "FG.Quantity"],
+                      ["a", "P1", "_PEPK_", "_PEPK_", 100], ["a", "P1", "_PEPK_", "_PEPK[Lys8]_", 300]],
+    "names that are not numbers": [["row ID", "m/z", "a", "b", "c"], [1, 123.1, 5, 6, 7], [2, 245.1, 8, 9, 10]],
     "header goes on": [["time", "WT", "WT"], ["", 1, 2], [0, 0.5, 0.6], [5, 0.7, 0.8]],
     "list of spectra": information(0, "") + [["Well", "MeasA:WavelengthExc", "MeasA:WavelengthEms", "MeasA:Result"],
                                              ["F01", 480, 500, 3739], ["F01", 480, 501, 4125]],
