@@ -4,7 +4,8 @@ import json
 import pandas
 import pytest
 
-from tests.cli.test_plate_readers import (CHANNELS, TIMES, WELLS, clock, joined, matrix, planted, readings, value,
+from tests.cli.test_plate_readers import (CHANNELS, TIMES, WELLS, clock, joined, matrix, planted, readings,
+                                          value,
                                           write_text, write_workbook)
 
 
@@ -29,7 +30,8 @@ ENVISION = {
 }
 KALEIDO = [["EnSight Results from"], ["Measurement Date", "2023-05-17 16:21:30"], []] + joined(
     [[f"Result for {c}"], ["Barcode", "Repeat", "Loop no"], ["V-1", t // 600 + 1], [], *matrix(c, t), []]
-    for c, t in READS) + PLATE_MAP + [["Time", "Author", "Message"], ["2023 - 05 - 17 16: 21:30", "me", "Started"]]
+    for c, t in READS) + PLATE_MAP
+KALEIDO += [["Time", "Author", "Message"], ["2023 - 05 - 17 16: 21:30", "me", "Started"]]
 
 
 def each_way(folder, rows):
@@ -45,7 +47,8 @@ def test_an_envision_s_repeats_are_timed_by_their_dates(kinetrace, tmp_path, nam
 
 def test_an_envision_s_calculations_are_no_species(kinetrace, tmp_path):
     rows = ENVISION["information above"] + joined(
-        information(t, "") + [["Calculated results: Calc 1: Ratio = X / Y"], *matrix("OD", t), []] for t in TIMES)
+        information(t, "") + [["Calculated results: Calc 1: Ratio = X / Y"], *matrix("OD", t), []]
+        for t in TIMES)
     kinetrace("infer", write_text(tmp_path / "run.txt", rows), "--no-refine", "--out", "out")
     species = set(pandas.read_csv(tmp_path / "out/states.csv").species)
     assert species and not any("Calc" in name for name in species)
@@ -66,7 +69,8 @@ def test_mars_may_list_the_well_after_other_columns(kinetrace, tmp_path, order):
         (well, "Raw Data (OD)", time): number for (well, _, time), number in planted(["OD"]).items()}
 
 
-@pytest.mark.parametrize("channel", ["Raw Data (535 A)", "Test name: 3", "Software Version", "Well positions"])
+@pytest.mark.parametrize("channel", ["Raw Data (535 A)", "Test name: 3", "Software Version",
+                                     "Well positions"])
 def test_a_table_of_our_own_is_never_a_vendor_s(kinetrace, tmp_path, channel):
     (tmp_path / "own.csv").write_text(f"series,time,{channel}\nA1,0,1.5\nA1,60,2.5\n")
     listing = kinetrace("convert", "own.csv")
@@ -77,7 +81,8 @@ def test_a_table_of_our_own_is_never_a_vendor_s(kinetrace, tmp_path, channel):
 
 TABLES = {
     "numbered wells": ("Time,1,2\n0:00:04,1,2\n0:15:00,3,4\n",
-                       {("1", "signal", 4): 1, ("2", "signal", 4): 2, ("1", "signal", 900): 3, ("2", "signal", 900): 4}),
+                       {("1", "signal", 4): 1, ("2", "signal", 4): 2, ("1", "signal", 900): 3,
+                        ("2", "signal", 900): 4}),
     "numbered species": ("time (s),340,380\n0,1,2\n5,3,4\n",
                          {("1", "340", 0): 1, ("1", "380", 0): 2, ("1", "340", 5): 3, ("1", "380", 5): 4}),
     "cells": ("time (s),Cell-1,Cell-2\n0,1,2\n5,3,4\n",
@@ -94,12 +99,15 @@ TABLES = {
         {("a rep1", "signal", 0): 1, ("a rep2", "signal", 0): 2, ("b rep1", "signal", 0): 3,
          ("b rep2", "signal", 0): 4, ("b rep1", "stim:EGF", 0): 7, ("b rep2", "stim:EGF", 0): 7}),
     "animals of groups": ("Time (min),Group,1,2\nm1,lean,1,2\nm2,fat,3,4\n",
-                          {("lean m1", "value", 60): 1, ("lean m1", "value", 120): 2, ("fat m2", "value", 60): 3,
+                          {("lean m1", "value", 60): 1, ("lean m1", "value", 120): 2,
+                           ("fat m2", "value", 60): 3,
                            ("fat m2", "value", 120): 4}),
     "ticks before the names": ("series,checked,protein,0 s,5 s\na,yes,ERK,1,2\na,no,AKT,3,4\n",
-                               {("a", "ERK", 0): 1, ("a", "ERK", 5): 2, ("a", "AKT", 0): 3, ("a", "AKT", 5): 4}),
+                               {("a", "ERK", 0): 1, ("a", "ERK", 5): 2, ("a", "AKT", 0): 3,
+                                ("a", "AKT", 5): 4}),
     "ticks before a plate's times": (
-        "Software Version,3.1\nProcedure Details\nReader Type:,Synergy\n\nGFP\n\nchecked,Time,A1,A2\nyes,0:00:00,1,2\nno,0:01:00,3,4\n",
+        "Software Version,3.1\nProcedure Details\nReader Type:,Synergy\n\nGFP\n\n"
+        "checked,Time,A1,A2\nyes,0:00:00,1,2\nno,0:01:00,3,4\n",
         {("A1", "GFP", 0): 1, ("A2", "GFP", 0): 2, ("A1", "GFP", 60): 3, ("A2", "GFP", 60): 4}),
     "scores beside raw files": (
         "peptide,angle,a.mzML.gz,b.raw\nPEPK,0.9,100,200\nTIDEK,0.8,300,400\n",
@@ -118,7 +126,8 @@ def test_columns_are_taken_for_what_they_are(kinetrace, tmp_path, name):
 
 @pytest.mark.parametrize("dash", ["-", "–", "—"])
 def test_a_nivo_s_channel_keeps_its_name_with_any_dash(kinetrace, tmp_path, dash):
-    rows = [["MEASUREMENT START DATE", "2024-03-14 10:00:00"], ["1 OPERATION", f"ABS (F) {dash} Kinetics"], [],
+    rows = [["MEASUREMENT START DATE", "2024-03-14 10:00:00"], ["1 OPERATION", f"ABS (F) {dash} Kinetics"],
+            [],
             ["Well", "Time [s]", *TIMES]] + [[w, "", *(value(w, "OD", t) for t in TIMES)] for w in WELLS]
     found = readings(kinetrace("convert", write_text(tmp_path / "run.txt", rows)))
     assert {channel for _, channel, _ in found} == {"ABS (F) 1"}
@@ -127,14 +136,18 @@ def test_a_nivo_s_channel_keeps_its_name_with_any_dash(kinetrace, tmp_path, dash
 REFUSALS = {
     "row for each spectrum": [["Sequence", "Charge", "XCorr", "RT [min]", "Spectrum File", "Abundance: 126"],
                               ["PEPK", 2, 2.5, 30.1, "a.raw", 7.9], ["TIDEK", 3, 1.5, 31.2, "a.raw", 6.3]],
-    "isotope label": [["R.FileName", "PG.ProteinGroups", "EG.ModifiedSequence", "FG.LabeledSequence", "FG.Quantity"],
+    "isotope label": [["R.FileName", "PG.ProteinGroups", "EG.ModifiedSequence", "FG.LabeledSequence",
+                       "FG.Quantity"],
                       ["a", "P1", "_PEPK_", "_PEPK_", 100], ["a", "P1", "_PEPK_", "_PEPK[Lys8]_", 300]],
-    "names that are not numbers": [["row ID", "m/z", "a", "b", "c"], [1, 123.1, 5, 6, 7], [2, 245.1, 8, 9, 10]],
+    "names that are not numbers": [["row ID", "m/z", "a", "b", "c"], [1, 123.1, 5, 6, 7],
+                                   [2, 245.1, 8, 9, 10]],
     "header goes on": [["time", "WT", "WT"], ["", 1, 2], [0, 0.5, 0.6], [5, 0.7, 0.8]],
-    "list of spectra": information(0, "") + [["Well", "MeasA:WavelengthExc", "MeasA:WavelengthEms", "MeasA:Result"],
+    "list of spectra": information(0, "") + [["Well", "MeasA:WavelengthExc", "MeasA:WavelengthEms",
+                                              "MeasA:Result"],
                                              ["F01", 480, 500, 3739], ["F01", 480, 501, 4125]],
     "no later date": (information(0, "OD") + results("OD", 0)) * 2,
-    "one decimal mark": [["Metric: Confluence"], [], ["Time Stamp:", "4/3/2024 11:00", "Elapsed:", "0,5", "hours"],
+    "one decimal mark": [["Metric: Confluence"], [], ["Time Stamp:", "4/3/2024 11:00", "Elapsed:", "0,5",
+                                                      "hours"],
                          *matrix("OD", 0)],
 }
 
@@ -149,10 +162,12 @@ FORMS = [("AS[79.9663]TMK", "AS(0.9)T(0.1)MK"), ("AST[79.9663]MK", "AS(0.5)T(0.5
 FRAGPIPE = {
     "msstats": [["ProteinName", "PeptideSequence", "Protein.Start", "PrecursorCharge", "Run", "Intensity",
                  "STY:79.9663"]]
-    + [["P00533", form, 11, 2, run, 1000 + 100 * at, odds] for at, run in enumerate(RUNS) for form, odds in FORMS],
+    + [["P00533", form, 11, 2, run, 1000 + 100 * at, odds]
+       for at, run in enumerate(RUNS) for form, odds in FORMS],
     "ions": [["Modified Sequence", "Start", "Charge", "Protein", "Protein ID", "Gene",
               *(f"{run} {measure}" for measure in ("Intensity", "Localization") for run in RUNS)]]
-    + [[form, 11, 2, "P00533", "P00533", "", 1000, 1100, 1200, *[f"M:15.9949@ASTM(1)K;STY:79.9663@{odds};"] * 3]
+    + [[form, 11, 2, "P00533", "P00533", "", 1000, 1100, 1200,
+        *[f"M:15.9949@ASTM(1)K;STY:79.9663@{odds};"] * 3]
        for form, odds in FORMS],
 }
 
@@ -167,7 +182,8 @@ def test_fragpipe_s_sites_are_placed_and_filtered_with_its_own_sheet(kinetrace, 
 
 
 def test_a_word_that_only_some_wells_have_is_noted(kinetrace, tmp_path):
-    (tmp_path / "layout.csv").write_text("well,ligand,blocker,inhibition\nA1,EGF,,\nA2,EGF,U0126,\nA3,EGF,,LY\n")
+    (tmp_path / "layout.csv").write_text(
+        "well,ligand,blocker,inhibition\nA1,EGF,,\nA2,EGF,U0126,\nA3,EGF,,LY\n")
     kinetrace("infer", write_text(tmp_path / "run.txt", ENVISION["no titles"]), "--layout", "layout.csv",
               "--no-refine", "--out", "out")
     notes = " ".join(json.loads((tmp_path / "out/summary.json").read_text())["notes"])
