@@ -92,6 +92,7 @@ bool is_artefact(std::string_view modification) {
   return std::ranges::any_of(
              names, [&](std::string_view name) { return starts_ignoring_case(modification, name); }) ||
          contains_ignoring_case(modification, "N-term") ||
+         is_one_of(modification, {"Lys4", "Lys6", "Lys8", "Arg6", "Arg10"}) ||
          is_one_of(modification,
                    {"ox", "cam", "de", "UniMod:4", "UniMod:35", "UniMod:7", "UniMod:27", "UniMod:28",
                     "UniMod:188", "UniMod:259", "UniMod:267", "UniMod:737", "UniMod:2016"}) ||
@@ -140,8 +141,10 @@ std::size_t count_phosphates(std::string_view form) {
 
 double least_site_probability(std::string_view sequence, std::size_t sites) {
   std::vector<double> probabilities;
-  for_each_site(sequence, [&](char, int, std::string_view text) {
-    probabilities.push_back(parse_ungrouped(text).value_or(0));
+  for_each_site(sequence, [&](char residue, int, std::string_view text) {
+    // FragPipe lists the places of other modifications beside those of the phosphates.
+    if (residue == 'S' || residue == 'T' || residue == 'Y')
+      probabilities.push_back(parse_ungrouped(text).value_or(0));
   });
   if (sites == 0 || probabilities.size() < sites) return 1;
   return select_rank(probabilities, probabilities.size() - sites);
