@@ -4,14 +4,9 @@ import { Chart } from "../figure/chart";
 import type { WellReadings } from "../model";
 import { useCurves, useWells } from "../state/fetched";
 import { useRun } from "../state/run";
-import {
-  type Coloured,
-  type CurveOptions,
-  curveCaption,
-  curvePlot,
-  markLegend,
-  treatmentLegend,
-} from "./curve_plot";
+import { type CurveOptions, curveCaption, curvePlot } from "./curve_plot";
+import { markLegend } from "./events";
+import { type Coloured, treatmentLegend } from "./treatment_colours";
 
 /** The wells' readings, if a chart needs them to mark saturation. */
 export function useSaturatedWells(): WellReadings[] {

@@ -1,21 +1,16 @@
-// One species under some treatments, with what was added, left out and saturated.
-import { colours } from "../figure/colours";
-import { boxKey, type LegendEntry, lineKey, signKey } from "../figure/legend";
+// One species under some treatments.
 import { isUneven, type Line, type Plot, type Point, pointsOf } from "../figure/plot";
-import { listed, plainName } from "../format";
-import { extent, groupBy, rising, unique } from "../lists";
-import type { Curve, Exclusion, WellReadings } from "../model";
+import { extent, rising } from "../lists";
+import type { Curve, Group, WellReadings } from "../model";
 import type { Run } from "../state/run";
-import type { Treatment } from "../state/treatments";
-import { joined, joinedForecast } from "./replicates";
+import { additionRules, exclusionSpans, samplesOf, saturation } from "./events";
+import { joined, joinedForecast, whereRead } from "./replicates";
+import type { Coloured } from "./treatment_colours";
 
 /** Beyond these, bands and points would hide the lines. */
 const mostBands = 4;
 const mostPoints = 700;
 const mostThinLines = 50;
-const mostRules = 6;
-
-export type Coloured = Map<Treatment, string>;
 
 export interface CurveOptions {
   /** Undefined leaves it to the times. */
@@ -28,63 +23,37 @@ export interface CurveOptions {
 }
 
 export const curveCaption =
-  "Points: readings. Line: estimated level, the mean of the replicates. Band: its 90% interval. " +
+  "Points: readings; ×: one set aside as an error. Line: estimated level, the mean of the replicates. Band: its 90% interval. " +
   "Dashed: forecast. Points and bands are left out where they would hide the lines.";
 
-export function samplesOf(run: Run, treatments: Iterable<Treatment>): number[] {
-  return [...treatments].flatMap(({ series }) => series.flatMap((name) => run.samplesOf.get(name) ?? []));
+/** In the run's own time, and without a colour. */
+type Stroke = Omit<Line, "colour">;
+
+function eachSeries(curves: Curve[], style: Line["style"], field: "mean" | "reading"): Stroke[] {
+  return curves
+    .slice(0, mostThinLines)
+    .map((curve) => ({ name: curve.series, style, points: pointsOf(curve.time, curve[field]) }));
 }
 
-export function exclusionText(
-  run: Run,
-  { samples, channels, from_time, to_time, reason }: Exclusion,
-): string {
-  const where =
-    samples.length > 0
-      ? listed(
-          samples.map((sample) => run.sampleName(sample)),
-          4,
-        )
-      : "all samples";
-  const what = listed(
-    channels.map((channel) => run.description?.channels[channel] ?? ""),
-    3,
-  );
-  return `${what && `${what} in `}${where} excluded ${run.clock.span(from_time, to_time)}${reason && `: ${reason}`}`;
+function readingStrokes(name: string, curves: Curve[], outliers: Group["outliers"]): Stroke[] {
+  const [kept, aside]: [Point[], Point[]] = [[], []];
+  for (const { series, time, reading } of curves) {
+    const errors = new Set(outliers.filter((one) => one.series === series).map((one) => one.time));
+    for (const point of pointsOf(time, reading)) (errors.has(point.x) ? aside : kept).push(point);
+  }
+  if (kept.length > 2 * mostPoints) return [];
+  return [
+    { name, style: "points", points: kept },
+    { name: `${name}, set aside`, style: "crosses", points: aside },
+  ];
 }
 
-export function exclusionSpans(run: Run, exclusions: Exclusion[]): Plot["spans"] {
-  return exclusions.map((one) => ({
-    from: run.clock.at(one.from_time ?? -Infinity),
-    to: run.clock.at(one.to_time ?? Infinity),
-    label: exclusionText(run, one),
-  }));
-}
-
-export function additionRules(run: Run, treatments: Treatment[], start: number): Plot["rules"] {
-  const later = treatments
-    .flatMap(({ additions }) => additions)
-    .filter(({ time }) => (time ?? start) > start);
-  const byTime = groupBy(later, ({ time }) => time ?? 0);
-  return (byTime.size > mostRules ? [] : rising(byTime.keys())).map((time) => {
-    const names =
-      byTime.get(time)?.map(({ input, level }) => `${level === 0 ? "−" : "+"} ${plainName(input)}`) ?? [];
-    return { x: run.clock.at(time), label: unique(names).length > 2 ? "added" : unique(names).join(" ") };
-  });
-}
-
-function saturation(run: Run, species: string, shown: Coloured, wells: WellReadings[]): Plot["flags"] {
-  const channels = run.channelsOf(species);
-  const saturated = wells.filter(({ channel, flags }) => channels.includes(channel) && flags.includes("s"));
-  return [...(saturated.length > 0 ? shown : [])].flatMap(([treatment, colour]) => {
-    const samples = samplesOf(run, [treatment]);
-    const own = saturated.filter(({ sample }) => samples.includes(sample));
-    const times = rising(own.flatMap(({ time, flags }) => time.filter((_, index) => flags[index] === "s")));
-    const stride = Math.ceil(times.length / 40);
-    return times
-      .filter((_, index) => index % stride === 0)
-      .map((time) => ({ x: run.clock.at(time), colour }));
-  });
+function estimateStrokes(name: string, curves: Curve[], isPositive: boolean): Stroke[] {
+  const points = joined(curves, isPositive);
+  return [
+    { name, style: "line", points },
+    { name: `${name}, forecast`, style: "forecast", points: joinedForecast(curves, points.at(-1)) },
+  ];
 }
 
 export function curvePlot(
@@ -96,69 +65,43 @@ export function curvePlot(
   options: CurveOptions = {},
 ): Plot {
   const { clock } = run;
-  const { until } = options;
-  const bySeries = new Map(curves.map((curve) => [curve.series, curve]));
-  const curvesOf = ({ series }: Treatment) => series.flatMap((name) => bySeries.get(name) ?? []);
-  const drawn = [...shown.keys()].flatMap(curvesOf);
-  const times = rising(drawn.flatMap(({ time }) => time));
+  const { until = Infinity, replicates } = options;
+  const isRead = curves.some(({ reading }) => reading.some((value) => value !== null));
   const isPositive = curves.every(({ reading }) => reading.every((value) => (value ?? 0) >= 0));
-  const hasPoints = options.replicates || drawn.reduce((sum, { time }) => sum + time.length, 0) <= mostPoints;
-  const lines = [...shown].flatMap(([treatment, colour]): Line[] => {
-    const own = curvesOf(treatment);
-    const line = (style: Line["style"], points: Point[], name = treatment.label): Line => {
-      const kept = points.filter(({ x }) => x <= (until ?? x));
-      const band = (point: Point) =>
-        shown.size <= mostBands ? point : { ...point, low: point.y, high: point.y };
-      return { name, colour, style, points: kept.map((point) => ({ ...band(point), x: clock.at(point.x) })) };
-    };
-    const each = (style: Line["style"], field: "mean" | "reading") =>
-      own
-        .slice(0, mostThinLines)
-        .map((curve) => line(style, pointsOf(curve.time, curve[field]), curve.series));
-    if (until !== undefined)
-      return [...each("thin", "reading"), ...(hasPoints ? each("points", "reading") : [])];
-    const middle = joined(own, isPositive);
-    const readings = own.flatMap(({ time, reading }) => pointsOf(time, reading));
-    return [
-      ...(options.replicates && own.length > 1 ? each("thin", "mean") : []),
-      ...(hasPoints && readings.length <= 2 * mostPoints ? [line("points", readings)] : []),
-      line("line", middle),
-      line("forecast", joinedForecast(own, middle.at(-1)), `${treatment.label}, forecast`),
-    ];
+  const bySeries = new Map(curves.map((curve) => [curve.series, isRead ? whereRead(curve) : curve]));
+  const curvesOf = (series: string[]) => series.flatMap((name) => bySeries.get(name) ?? []);
+  const times = [...shown.keys()].flatMap(({ series }) => curvesOf(series)).flatMap(({ time }) => time);
+  const hasPoints = replicates || times.length <= mostPoints;
+  const outliers = run.group.outliers.filter((one) => one.species === species);
+
+  const strokes = (name: string, own: Curve[]) =>
+    until < Infinity
+      ? [...eachSeries(own, "thin", "reading"), ...eachSeries(hasPoints ? own : [], "points", "reading")]
+      : [
+          ...eachSeries(replicates && own.length > 1 ? own : [], "thin", "mean"),
+          ...readingStrokes(name, hasPoints ? own : [], outliers),
+          ...estimateStrokes(name, own, isPositive),
+        ];
+  const placed = ({ x, y, low, high }: Point) => ({
+    x: clock.at(x),
+    y,
+    ...(shown.size <= mostBands ? { low, high } : { low: y, high: y }),
   });
-  const exclusions = run.exclusionsOf(samplesOf(run, shown.keys()), run.channelsOf(species));
+  const lines = [...shown].flatMap(([{ label, series }, colour]) =>
+    strokes(label, curvesOf(series)).map((stroke) => ({
+      ...stroke,
+      colour,
+      points: stroke.points.filter(({ x }) => x <= until).map(placed),
+    })),
+  );
   return {
     lines,
     xLabel: clock.label,
     yLabel: run.unitOf(species),
-    logX: options.logX ?? isUneven(times),
+    logX: options.logX ?? isUneven(rising(times)),
     logY: options.logY,
     rules: additionRules(run, [...shown.keys()], extent(times)[0]),
-    spans: exclusionSpans(run, exclusions),
-    flags: saturation(run, species, shown, wells)?.filter(({ x }) => x <= clock.at(until ?? Infinity)),
+    spans: exclusionSpans(run, run.exclusionsOf(samplesOf(run, shown.keys()), run.channelsOf(species))),
+    flags: saturation(run, species, shown, wells)?.filter(({ x }) => x <= clock.at(until)),
   };
-}
-
-export function treatmentLegend(shown: Coloured): LegendEntry[] {
-  return [...shown].map(([{ label, series }, colour]) => ({
-    label: series.length > 1 ? `${label} (n = ${series.length})` : label,
-    key: lineKey(colour),
-  }));
-}
-
-export function markLegend(plots: Plot[]): LegendEntry[] {
-  const excluded = unique(plots.flatMap(({ spans = [] }) => spans.map(({ label }) => label)));
-  return marksKey(
-    excluded,
-    plots.some(({ flags }) => flags?.length),
-  );
-}
-
-export function marksKey(excluded: string[], isSaturated: boolean): LegendEntry[] {
-  return [
-    ...excluded.map((label) => ({ label, key: boxKey(colours.flag, 0.2) })),
-    ...(isSaturated
-      ? [{ label: "saturated: the true level is higher", key: signKey("▲", colours.soft) }]
-      : []),
-  ];
 }

@@ -11,9 +11,10 @@ import { type Run, useRun } from "../state/run";
 import { Button, NotFound, Panel, useSearch, useToggle } from "../ui/controls";
 import { useMore } from "../ui/more";
 import { CurveChart, useSaturatedWells } from "./curve_chart";
-import { type Coloured, curveCaption, exclusionText, marksKey, samplesOf } from "./curve_plot";
+import { curveCaption } from "./curve_plot";
+import { exclusionText, marksKey, samplesOf } from "./events";
 import { SpeciesCurves } from "./species_curves";
-import { firstTreatments, treatmentColours } from "./treatment_colours";
+import { type Coloured, firstTreatments, treatmentColours } from "./treatment_colours";
 
 /** The legend, in which each treatment can be switched on and off. */
 function TreatmentChooser({ shown }: { shown: Coloured }) {

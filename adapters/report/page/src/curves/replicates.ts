@@ -8,6 +8,22 @@ export const z90 = 1.645;
 
 type Estimate = { level: number; sd: number };
 
+/** Before a series' first reading of a species and after its last, the estimates are only guesses. */
+export function whereRead(curve: Curve): Curve {
+  const read = [...curve.reading.keys()].filter((index) => curve.reading[index] !== null);
+  const [from = 0, last = -1] = [read[0], read.at(-1)];
+  const part = <T>(values: T[]) => values.slice(from, last + 1);
+  const { time, mean, sd, reading, forecasts } = curve;
+  return {
+    ...curve,
+    time: part(time),
+    mean: part(mean),
+    sd: part(sd),
+    reading: part(reading),
+    forecasts: last === time.length - 1 ? forecasts : [],
+  };
+}
+
 /** At rising times, by interpolation; nothing outside the curve. */
 function estimatesAt(curve: Curve, times: number[], slack: number): (Estimate | null)[] {
   const last = curve.time.length - 1;

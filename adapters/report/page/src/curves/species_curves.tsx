@@ -8,7 +8,9 @@ import type { WellReadings } from "../model";
 import { useCurves } from "../state/fetched";
 import { useRun } from "../state/run";
 import { controlOf, type Treatment } from "../state/treatments";
-import { type CurveOptions, curveCaption, curvePlot, markLegend, treatmentLegend } from "./curve_plot";
+import { type CurveOptions, curveCaption, curvePlot } from "./curve_plot";
+import { markLegend } from "./events";
+import { treatmentLegend } from "./treatment_colours";
 
 /** One species: a panel for each treatment beside its control, all on one scale. */
 export function SpeciesCurves({

@@ -1,6 +1,9 @@
 import { colours, hue, hues, shade } from "../figure/colours";
+import { type LegendEntry, lineKey } from "../figure/legend";
 import { groupBy, unique } from "../lists";
 import type { Treatment } from "../state/treatments";
+
+export type Coloured = Map<Treatment, string>;
 
 const mostAtFirst = 48;
 const mostKindsAtFirst = 9;
@@ -23,7 +26,7 @@ export function firstTreatments(all: Treatment[]): Treatment[] {
 }
 
 /** A hue for each kind, darker with the dose, and grey for the untreated. Hues stay put while there are enough. */
-export function treatmentColours(shown: Treatment[], all: Treatment[]): Map<Treatment, string> {
+export function treatmentColours(shown: Treatment[], all: Treatment[]): Coloured {
   const members = groupBy(all, ({ kind }) => kind);
   const grey = all.find(({ isUntreated }) => isUntreated)?.kind;
   const kindsOf = (some: Treatment[]) => unique(some.map(({ kind }) => kind)).filter((kind) => kind !== grey);
@@ -38,4 +41,11 @@ export function treatmentColours(shown: Treatment[], all: Treatment[]): Map<Trea
     );
   };
   return new Map(shown.map((treatment) => [treatment, colourOf(treatment)]));
+}
+
+export function treatmentLegend(shown: Coloured): LegendEntry[] {
+  return [...shown].map(([{ label, series }, colour]) => ({
+    label: series.length > 1 ? `${label} (n = ${series.length})` : label,
+    key: lineKey(colour),
+  }));
 }

@@ -1,7 +1,6 @@
 // What speaks for the selected edge or species.
 import { CurveChart, useSaturatedWells } from "../curves/curve_chart";
-import { treatmentLegend } from "../curves/curve_plot";
-import { firstTreatments, treatmentColours } from "../curves/treatment_colours";
+import { firstTreatments, treatmentColours, treatmentLegend } from "../curves/treatment_colours";
 import { Chart } from "../figure/chart";
 import { colours } from "../figure/colours";
 import { Legend } from "../figure/legend";
@@ -70,10 +69,11 @@ function EdgeFacts({ edge, edges }: { edge: Edge; edges: Edge[] }) {
           "conditions",
           isEngine(run) &&
             edge.support === "perturbed" &&
-            listed(
+            (listed(
               treated.map(({ label }) => label),
               5,
-            ),
+            ) ||
+              `a series that started with ${edge.source} far from its usual level`),
         ],
         ["prior", prior.size > 0 && (prior.has(edgeKey(edge)) ? "has this edge" : "lacks this edge")],
         [

@@ -2,21 +2,19 @@ import { useMemo } from "preact/hooks";
 import { colours } from "../figure/colours";
 import { Figure } from "../figure/figure";
 import { dotKey, type LegendEntry, lineKey, signKey } from "../figure/legend";
-import { number } from "../format";
 import { extent, groupBy, unique } from "../lists";
-import type { FlaggedSample, WellReadings } from "../model";
-import { adjust, choose, chosenIndex, useChoices } from "../state/choices";
+import type { WellReadings } from "../model";
+import { adjust, chosenIndex, useChoices } from "../state/choices";
 import { useWells } from "../state/fetched";
 import { Run, useRun } from "../state/run";
 import type { Treatment } from "../state/treatments";
-import { Button, Menu, Panel } from "../ui/controls";
-import { type Column, Table } from "../ui/table";
+import { Menu, Panel } from "../ui/controls";
 import { drawPlate, placeOf, type Well } from "./plate_map";
 import { SamplePanel } from "./sample_panel";
+import { flagKinds, openSample, SampleTable } from "./sample_table";
 import { plainFills, wellColours } from "./well_colours";
 
 const flagSigns = { excluded: "×", saturated: "▲", missing: "?" };
-const flagKinds = ["excluded", "saturated", "missing"] as const;
 
 /** Of every sample that has one, whatever its group. */
 function treatmentsBySample(run: Run): Map<number, Treatment> {
@@ -29,11 +27,6 @@ function treatmentsBySample(run: Run): Map<number, Treatment> {
     ),
   );
   return new Map(pairs);
-}
-
-function openSample(run: Run, sample: number): void {
-  const group = run.results.groups.findIndex((one) => one.group === run.samples[sample]?.group);
-  choose({ sample: `${sample}`, ...(group >= 0 && run.results.groups.length > 1 && { group: `${group}` }) });
 }
 
 /** Each well's readings as a line within a circle of radius 1, all on one scale. */
@@ -54,43 +47,6 @@ function sparklines(wells: WellReadings[]): Map<number, string> {
       return [sample, points.length > 1 ? `M${points.join("L")}` : ""];
     }),
   );
-}
-
-function SampleTable({
-  treatments,
-  flags,
-  samples,
-}: {
-  treatments: Map<number, Treatment>;
-  flags: Map<number, FlaggedSample>;
-  samples: number[];
-}) {
-  const run = useRun();
-  const treatmentOf = (sample: number) => treatments.get(sample)?.label ?? run.samples[sample]?.role;
-  const columns: Column<number>[] = [
-    {
-      title: "sample",
-      cell: (sample) => (
-        <Button link action={() => openSample(run, sample)}>
-          {run.sampleName(sample)}
-        </Button>
-      ),
-    },
-    ...(samples.some((sample) => treatmentOf(sample) !== run.sampleName(sample))
-      ? [{ title: "treatment", cell: treatmentOf }]
-      : []),
-    ...(run.results.groups.length > 1
-      ? [{ title: "group", cell: (sample: number) => run.samples[sample]?.group }]
-      : []),
-    ...flagKinds
-      .filter((kind) => [...flags.values()].some((one) => one[kind] > 0))
-      .map((kind) => ({
-        title: kind,
-        numeric: true,
-        cell: (sample: number) => number(flags.get(sample)?.[kind] ?? 0),
-      })),
-  ];
-  return <Table rows={samples} columns={columns} id={String} />;
 }
 
 export function PlateView() {

@@ -1,5 +1,5 @@
 import { CurveChart } from "../curves/curve_chart";
-import { additionRules, exclusionSpans, exclusionText } from "../curves/curve_plot";
+import { additionRules, exclusionSpans, exclusionText } from "../curves/events";
 import { Chart } from "../figure/chart";
 import { colours } from "../figure/colours";
 import { dotKey, Legend, type LegendEntry, lineKey, signKey } from "../figure/legend";

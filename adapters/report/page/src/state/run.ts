@@ -70,7 +70,7 @@ export class Run {
 
   /** The title of an axis of its values. */
   unitOf(species: string): string {
-    if (this.group.kinases?.length) return "activity (log2 change)";
+    if (this.group.kinases?.length) return "activity (fold change)";
     const measures = { table: "level", plate_reader: "signal", mass_spectrometer: "intensity" };
     const { instrument = "table", channels = [] } = this.description ?? {};
     const divisor = channels[this.derived.get(species)?.divisor ?? -1];

@@ -1,6 +1,6 @@
 // The answers to a biologist's first questions, in words.
 import type { ComponentChildren } from "preact";
-import { exclusionText } from "../curves/curve_plot";
+import { exclusionText } from "../curves/events";
 import { count, isInhibitor, listed, percent, plainName } from "../format";
 import { unique } from "../lists";
 import { EdgeTable } from "../network/edge_table";

@@ -26,7 +26,7 @@ export function SectionView({ name }: { name: string }) {
     <div class="stack">
       {shown > 0 && (
         <Panel name="figures">
-          <div class="charts">
+          <div class={shown <= 4 ? "charts few" : "charts"}>
             {here(figures)
               .slice(0, shown)
               .map(({ title, caption, x_label, y_label, traces }) => {
