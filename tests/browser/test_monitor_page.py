@@ -104,6 +104,19 @@ def test_excluded_readings_leave_the_curves_and_stay_with_their_well(page, engin
     assert len(page.marks("B8: GFP", "points")) == 6
 
 
+def test_what_if_asks_the_engine_and_agrees_with_its_report(page, engine, tmp_path):
+    engine.run("send", simulate(tmp_path, "--cell", "signalling", "--species", 5, "--points", 8))
+    engine.wait_for_end()
+    drawn = []
+    for where in (tmp_path / "out/report.html", start_monitor(engine)):
+        page.open(where, "tab=What if")
+        page.choose("Stimulus", "L1")
+        page.choose("Inhibitor", "S1 ")
+        page.wait_for("Predicted: L1 + S1 inhibitor")
+        drawn.append([y for _, y in page.marks("S3", "line")])
+    assert drawn[1] == pytest.approx(drawn[0], abs=0.05 * max(drawn[0]))
+
+
 def test_a_late_joiner_sees_the_past_and_outlasts_restarts(page, engine, tmp_path):
     engine.run("send", simulate(tmp_path, "--species", 5, "--series", 4), "--keep-open")
     address = start_monitor(engine)

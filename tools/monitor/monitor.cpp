@@ -14,6 +14,7 @@
 #include "tools/cli/terminal.hpp"
 #include "tools/monitor/followers.hpp"
 #include "tools/monitor/http.hpp"
+#include "tools/monitor/question.hpp"
 #include "tools/monitor/view.hpp"
 
 namespace kinetrace::monitor {
@@ -31,13 +32,18 @@ std::uint64_t query_number(std::string_view target, std::string_view key) {
   return number;
 }
 
-std::optional<Reply> answer(View& front, Followers& followers, std::string_view target) {
+std::optional<Reply> answer(const Connection& connection, View& front, Followers& followers,
+                            std::string_view target) {
   const std::string_view path = target.substr(0, target.find('?'));
   if (path == "/") return Reply{"text/html", std::string(monitor_html())};
   if (path == "/runs") return Reply{"application/json", followers.menu_json()};
   const std::shared_ptr<View> chosen = followers.view_of(query_number(target, "run="));
   View& view = chosen ? *chosen : front;
   if (path == "/wells") return Reply{"application/json", view.wells()};
+  if (path == "/predictions") {
+    const std::string_view conditions = target.substr(target.rfind('=') + 1);
+    return Reply{"application/json", predictions_json(connection, view.run(), conditions)};
+  }
   if (path == "/state") return Reply{"application/json", view.state(query_number(target, "seen="))};
   if (path == "/curves") {
     return Reply{"application/json",
@@ -77,7 +83,8 @@ class Monitor : public cli::Command {
     Subscriber subscriber(connection_, "results", run_);
     View view(connection_.address);
     Followers followers(connection_);
-    const auto server = listen([&](std::string_view target) { return answer(view, followers, target); });
+    const auto server =
+        listen([&](std::string_view target) { return answer(connection_, view, followers, target); });
     const std::string url = fmt::format("http://127.0.0.1:{}/", server->port());
     fmt::print("{}\n", url);
     std::fflush(stdout);

@@ -146,6 +146,11 @@ std::string View::state(std::uint64_t seen) {
                      status_ ? silence.count() : 0.0, seen == version_ ? "null" : update(seen));
 }
 
+std::string View::run() {
+  const std::scoped_lock lock(mutex_);
+  return run_.name;
+}
+
 std::string View::wells() {
   const std::scoped_lock lock(mutex_);
   return wells_json(run_.setup.readings);

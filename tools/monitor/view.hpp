@@ -22,6 +22,8 @@ class View {
   std::string state(std::uint64_t seen);
   std::string curves(std::uint64_t group, std::uint64_t species);
   std::string wells();
+  /// Its full name.
+  std::string run();
 
  private:
   /// The network as it was shown at one frame, for the slider.

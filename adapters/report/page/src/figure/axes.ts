@@ -38,7 +38,9 @@ export function wholeX(plot: Plot): Range {
     ),
   );
   const [, furthest] = extent(valuesOf(plot.lines, "x"));
-  return widened([least, Math.max(most, Math.min(furthest, most + (most - least) / 5))]);
+  // A plate's first wells are read a moment after time 0.
+  const start = !plot.logX && least > 0 && least < most / 50 ? 0 : least;
+  return widened([start, Math.max(most, Math.min(furthest, most + (most - least) / 5))]);
 }
 
 /** Of the values within the window. Intervals may widen it by half on each side, and then run off the chart. */

@@ -38,6 +38,10 @@ export function edgeCount({ group }: Run, some: Edge[]): string {
   return `${isCut ? "At least " : ""}${count(some.length, "edge")}`;
 }
 
+/** For results that the engine has not refined. */
+export const quickWarning =
+  "These edges are a quick estimate. It often links a ligand straight to all that lies downstream; refinement sorts that out.";
+
 /** What an edge's number between 0 and 1 is. */
 export function measureOf(run: Run): string {
   return run.analysis === "latent" ? "confidence" : "probability";

@@ -109,7 +109,10 @@ function EvidenceCurves({
   const alone = treated.filter(({ doses }) => doses.size === 1 && doses.has(source));
   const few = alone.length > 0 ? alone : (telling.length > 0 ? telling : treated).slice(0, mostPairs);
   const pairs = unique(few.flatMap((one) => [controlOf(one, treatments, inputs) ?? [], one].flat()));
-  const shown = treatmentColours(pairs.length > 0 ? pairs : firstTreatments(treatments), treatments);
+  const shown =
+    pairs.length > 0
+      ? treatmentColours(pairs, pairs)
+      : treatmentColours(firstTreatments(treatments), treatments);
   return (
     <>
       {names

@@ -16,6 +16,7 @@ import {
   isEngine,
   measureOf,
   priorOf,
+  quickWarning,
   usualThreshold,
 } from "./edges";
 import { EdgePanel, SpeciesPanel } from "./evidence";
@@ -172,6 +173,7 @@ export function NetworkView() {
       <Panel name="network" tools={tools}>
         {timeSlider}
         {search && found.length === 0 && <NotFound search={search} />}
+        {until === undefined && run.results.tempo === "step" && <p class="warning">{quickWarning}</p>}
         {until !== undefined && (
           <p class="warning">
             This is what the quick estimate believed at {clock.text(until)}, from the readings until then

@@ -6,41 +6,44 @@ import { isDrawingForPrint } from "../ui/printing";
 import { get } from "./live";
 import { type Run, useRun } from "./run";
 
-function getAtOnce<T>(path: string): { path: string; value: T } | undefined {
+function getAtOnce<T>(
+  path: string,
+  subject: string | null,
+): { subject: string | null; value: T } | undefined {
   const request = new XMLHttpRequest();
   request.open("GET", path, false);
   try {
     request.send();
-    return { path, value: JSON.parse(request.responseText) };
+    return { subject, value: JSON.parse(request.responseText) };
   } catch {
     // The monitor is away, as the page's header says.
     return undefined;
   }
 }
 
-/** Fetches again for new results, one request at a time. What it has stays until then, or if that fails. */
-function useFetched<T>(run: Run, path: string | null): T | undefined {
+/** Fetches again for new results, one request at a time. What it has of the subject stays until then. */
+export function useFetched<T>(run: Run, path: string | null, subject = path): T | undefined {
   const [got, setGot] = useState(() =>
-    path !== null && isDrawingForPrint() ? getAtOnce<T>(path) : undefined,
+    path !== null && isDrawingForPrint() ? getAtOnce<T>(path, subject) : undefined,
   );
-  const asking = useRef({ busy: false, next: null as string | null }).current;
+  const asking = useRef({ busy: false, next: null as [string, string | null] | null }).current;
   useEffect(() => {
     async function ask(): Promise<void> {
       asking.busy = true;
       while (asking.next !== null) {
-        const path = asking.next;
+        const [path, subject] = asking.next;
         asking.next = null;
         await get<T>(path).then(
-          (value) => setGot({ path, value }),
+          (value) => setGot({ subject, value }),
           () => {},
         );
       }
       asking.busy = false;
     }
-    asking.next = path;
+    asking.next = path === null ? null : [path, subject];
     if (!asking.busy) void ask();
   }, [run.report, path]);
-  return got?.path === path ? got.value : undefined;
+  return got?.subject === subject ? got.value : undefined;
 }
 
 const indexed = new WeakMap<Group, Map<string, Curve[]>>();

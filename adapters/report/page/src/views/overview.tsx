@@ -4,11 +4,11 @@ import { exclusionText } from "../curves/events";
 import { count, isInhibitor, listed, percent, plainName } from "../format";
 import { unique } from "../lists";
 import { EdgeTable } from "../network/edge_table";
-import { edgeCount, isEngine, usualThreshold } from "../network/edges";
+import { edgeCount, isEngine, quickWarning, usualThreshold } from "../network/edges";
 import { influenceSentences } from "../network/influences";
 import { Suggestions } from "../predictions/suggestions";
 import { errorMeaning } from "../predictions/validation";
-import type { Response, Responses } from "../responses/model";
+import type { Comparison, Response, Responses } from "../responses/model";
 import { calledAt, comparisonText, effectText, isCalled } from "../responses/words";
 import { openTab } from "../state/choices";
 import { type Run, useRun } from "../state/run";
@@ -66,9 +66,11 @@ function Responded({ responses }: { responses: Responses }) {
   const { clock } = useRun();
   const rate = `a false discovery rate of ${percent(calledAt)}`;
   if (responses.called === 0) return <p>No species changed by more than chance allows, at {rate}.</p>;
+  // First what each input does alone, then what inhibitors take away.
+  const place = ({ input, given }: Comparison) => (!given ? 0 : isInhibitor(input) ? 1 : 2);
   const texts = [...responses.treatments.entries()]
     .filter(([, { called }]) => called > 0)
-    .sort(([, a], [, b]) => Number(!!a.given) - Number(!!b.given) || b.called - a.called)
+    .sort(([, a], [, b]) => place(a) - place(b) || b.called - a.called)
     .map(([index, comparison]) => {
       const own = responses.rows.filter((row) => row.treatment === index && isCalled(row));
       const surely = ({ low, high }: Response) => Math.max(low, -high);
@@ -107,6 +109,7 @@ function BestEdges() {
           ? `${edgeCount(run, likely)} ${likely.length === 1 ? "is" : "are"} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the target answered when the source was perturbed.`
           : `The network has ${count(likely.length, "edge")}.`}
       </p>
+      {run.results.tempo === "step" && <p class="warning">{quickWarning}</p>}
       <EdgeTable
         edges={likely}
         step={6}
