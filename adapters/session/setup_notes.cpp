@@ -52,6 +52,8 @@ SetupNotes::SetupNotes(const Ledger& ledger, const Blueprint& blueprint)
   const auto taken = [&](Index sample) { return std::pair(plan.samples[sample].time, sample); };
   for (const Arrangement::Series& series : blueprint.arrangement.series)
     room_[std::ranges::max(series.samples, {}, taken)] = plan.inputs + noted_changes;
+  // So that no frame allocates. Memory that is never written costs nothing.
+  changes_.reserve(blueprint.arrangement.series.size() * (plan.inputs + noted_changes));
 }
 
 void SetupNotes::note(const InputChange& change, std::uint64_t order) {

@@ -51,7 +51,9 @@ export function SpeciesCurves({
     ...(hasControls
       ? [{ label: "its control: untreated, unless the title names another", key: lineKey(colours.control) }]
       : []),
-    { label: "one replicate", key: lineKey(colours.faint, undefined, 1) },
+    ...(present.some(({ series }) => series.length > 1)
+      ? [{ label: "one replicate", key: lineKey(colours.faint, undefined, 1) }]
+      : []),
     ...markLegend([whole]),
   ];
   const absent = treatments.length - present.length;

@@ -43,13 +43,17 @@ export function wholeX(plot: Plot): Range {
   return widened([start, Math.max(most, Math.min(furthest, most + (most - least) / 5))]);
 }
 
-/** Of the values within the window. Intervals may widen it by half on each side, and then run off the chart. */
+/** Of the values within the window, with room for their usual intervals. The widest may run off the chart. */
 export function rangeOfY(plot: Plot, window?: Range): Range {
   const fitting = (field: "y" | "low" | "high") =>
     extent([...valuesOf(measured(plot), field, window)].filter((value) => !plot.logY || value > 0));
   const [least, most] = fitting("y");
   if (plot.logY) return least > most ? [1, 10] : [least / 1.05, most * 1.05];
-  const reach = (most - least) / 2 || Infinity;
+  const widths = measured(plot).flatMap(({ points }) =>
+    points.map(({ low, high }) => high - low).filter((width) => width > 0),
+  );
+  const usualWidth = widths.sort((a, b) => a - b)[Math.floor(widths.length / 2)] ?? 0;
+  const reach = Math.max((most - least) / 2, usualWidth);
   const ends = [Math.max(fitting("low")[0], least - reach), Math.min(fitting("high")[1], most + reach)];
   return widened(extent([...ends, ...(plot.zero ? [0] : [])].filter(Number.isFinite)));
 }

@@ -141,7 +141,11 @@ export function Pathway({ edges, dropped, marked, sideways, enlarged, title, cap
   const layout = useMemo(() => layOut(nodes, links, sideways), [JSON.stringify(links), sideways]);
 
   const touches = (edge: Ends) => [edgeKey(edge), edge.source, edge.target].some((key) => marked.has(key));
-  const near = new Set(edges.filter(touches).flatMap(({ source, target }) => [source, target]));
+  const near = new Set(
+    edges
+      .filter(({ source, target }) => marked.has(source) || marked.has(target))
+      .flatMap(({ source, target }) => [source, target]),
+  );
   const dimming = (isNear: boolean) => (near.size === 0 || isNear ? 1 : 0.3);
   const route = (ends: Ends) => layout.routes.get(edgeKey(ends)) ?? [];
   const isNew = (edge: Edge) => standingOf(run, prior, edge) === "new";

@@ -44,7 +44,7 @@ export function PredictedCurves({ asked, reference, note, tools }: Props) {
     const logX = isUneven(lines[0]?.points.map(({ x }) => x) ?? []);
     return {
       title: run.titleOf(species),
-      plot: { lines, xLabel: run.clock.label, yLabel: run.unitOf(species), logX },
+      plot: { lines, xLabel: run.clock.label, yLabel: run.unitOf(species), logX, zero: true },
     };
   };
   const legend = [...shown].map(([{ name, measured }, colour]) => ({
