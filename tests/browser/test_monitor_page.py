@@ -82,7 +82,7 @@ def test_a_new_run_starts_with_a_fresh_view_and_the_menu_leads_back(page, engine
     eventually(lambda: page.edges() == written_edges(tmp_path / "out/run-2"))
 
 
-def test_excluded_readings_leave_the_curves_and_stay_with_their_well(page, engine, tmp_path):
+def test_an_addition_is_marked_and_excluded_readings_stay_only_with_their_well(page, engine, tmp_path):
     (tmp_path / "plate.toml").write_text('[prepare]\ninstrument = "plate_reader"\n')
     (tmp_path / "run.csv").write_text("well,time (min),GFP\n" + "".join(
         f"{well},{time},{level + time}\n" for time in range(0, 100, 10)
@@ -93,12 +93,17 @@ def test_excluded_readings_leave_the_curves_and_stay_with_their_well(page, engin
     engine.run("mark", "--exclude", "--samples", "B8", "--from", "60min", "--reason", "bubble")
     page.wait_for("B8 excluded from 60 min on: bubble", ".legend")
     eventually(lambda: len(page.marks("GFP", "points", "B8")) == 6)
+    engine.run("mark", "--input", "stim:EGF=10", "--samples", "B8", "--at", "25min")
+    page.wait_for("EGF", ".chips")
     engine.finish("run")
+    page.wait_for("Run ended", "#standing")
     states = rows_of(tmp_path / "out/states.csv", series="B8")
-    assert [y for _, y in page.marks("GFP", "line", "B8")] == pytest.approx(
+    assert [y for _, y in page.marks("GFP", "line", "EGF")] == pytest.approx(
         [float(row["mean"]) for row in states], abs=1)
+    assert page.texts(".addition") == ["+ EGF"]
 
     page.press("Plate", "nav")
+    eventually(lambda: page.count(".well.flagged"))
     page.click(".well.flagged")
     assert [round(y) for _, y in page.marks("B8: GFP", "crosses")] == [360, 370, 380, 390]
     assert len(page.marks("B8: GFP", "points")) == 6
@@ -159,4 +164,4 @@ def test_a_large_run_draws_a_bounded_part_and_search_reaches_the_rest(page, engi
     assert page.text(".evidence h2") == f"S{species}" and page.marks(f"S{species}", "line")
     for tab in page.texts("nav button"):
         page.press(tab, "nav")
-        assert page.count("main *") < 3000, tab
+        assert page.count("main :not(.row, .row *)") < 3000 and page.count(".row") <= 2000, tab

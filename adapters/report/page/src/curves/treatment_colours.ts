@@ -28,14 +28,15 @@ export function firstTreatments(all: Treatment[]): Treatment[] {
 /** A hue for each kind, darker with the dose, and grey for the untreated. Hues stay put while there are enough. */
 export function treatmentColours(shown: Treatment[], all: Treatment[]): Coloured {
   const members = groupBy(all, ({ kind }) => kind);
-  const grey = all.find(({ isUntreated }) => isUntreated)?.kind;
-  const kindsOf = (some: Treatment[]) => unique(some.map(({ kind }) => kind)).filter((kind) => kind !== grey);
+  const untreated = all.filter(({ isUntreated }) => isUntreated);
+  const kindsOf = (some: Treatment[]) =>
+    unique(some.filter(({ isUntreated }) => !isUntreated).map(({ kind }) => kind));
   const kinds = kindsOf(kindsOf(all).length <= hues ? all : shown);
   const colourOf = (treatment: Treatment) => {
-    const own = members.get(treatment.kind) ?? [];
+    const own = treatment.isUntreated ? untreated : (members.get(treatment.kind) ?? []);
     const rank = own.indexOf(treatment);
     return shade(
-      treatment.kind === grey ? colours.control : hue(kinds.indexOf(treatment.kind)),
+      treatment.isUntreated ? colours.control : hue(kinds.indexOf(treatment.kind)),
       rank,
       own.length,
     );

@@ -1,4 +1,4 @@
-import { count, listed } from "../format";
+import { count } from "../format";
 import { extent, groupBy, unique } from "../lists";
 import type { Run } from "../state/run";
 
@@ -11,7 +11,8 @@ export function influenceSentences(run: Run, only?: string): string[] {
     const what = `${verbs.length > 1 ? "moves" : verbs[0]} ${species}`;
     const [from, to] = extent(own.flatMap(({ from_time, to_time }) => [from_time, to_time]));
     const series = unique(own.map((one) => one.series));
-    const where = listed(unique(series.map((name) => labels.get(name) ?? name)), 3);
+    const treatments = unique(series.map((name) => labels.get(name) ?? name));
+    const where = treatments.length <= 4 ? treatments.join("; ") : count(treatments.length, "treatment");
     const when = run.clock.span(from, to);
     return `Something unmeasured ${what} ${when}, in ${count(series.length, "series", "series")} (${where}).`;
   });

@@ -5,7 +5,7 @@ import { Bar } from "../ui/controls";
 import { type Column, Table } from "../ui/table";
 import type { Score, Validation } from "./model";
 
-export const errorMeaning =
+const errorMeaning =
   "Errors are in units of each species' spread, and smaller is better. The look-up uses no network: it copies the most similar measured treatments.";
 
 /** The errors of the model and of the look-up, for each of some conditions or species. */

@@ -7,7 +7,6 @@ import { EdgeTable } from "../network/edge_table";
 import { edgeCount, isEngine, quickWarning, usualThreshold } from "../network/edges";
 import { influenceSentences } from "../network/influences";
 import { Suggestions } from "../predictions/suggestions";
-import { errorMeaning } from "../predictions/validation";
 import type { Comparison, Response, Responses } from "../responses/model";
 import { calledAt, comparisonText, effectText, isCalled } from "../responses/words";
 import { openTab } from "../state/choices";
@@ -56,7 +55,7 @@ function measuredText(run: Run): string {
     `${what} ${names.length === 1 ? "was" : "were"} followed${by} in ${count(group.series.length, "time course")}, up to ${clock.text(group.time)}.`,
     !given && "No stimulus or inhibitor is recorded.",
     given && treatments.length <= 4 && `Treatments: ${treatments.map(({ label }) => label).join("; ")}.`,
-    given && treatments.length > 4 && `The ${treatments.length} treatments were made of ${given}.`,
+    given && treatments.length > 4 && `The ${treatments.length} treatments used ${given}.`,
   ]
     .filter((sentence) => sentence)
     .join(" ");
@@ -163,7 +162,6 @@ export function Overview({ tabs }: { tabs: string[] }) {
       {group.validation && (
         <Answer title="How well the model predicts" tab={tab("What if")}>
           <p>{group.validation.summary}</p>
-          <p class="note">{errorMeaning}</p>
         </Answer>
       )}
       {group.suggestions.length > 0 && (
