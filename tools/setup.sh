@@ -15,12 +15,13 @@ declare -A packages=(
   [test]="catch2 python3-pytest python3-numpy python3-scipy python3-pandas python3-networkx python3-openpyxl
           python3-statsmodels python3-zmq python3-flatbuffers pybind11-dev python3-dev python3-setuptools
           python3-wheel python3-pip python3-venv time"
-  [lint]="clang-format clang-tidy shellcheck flake8 mypy"
+  [lint]="clang-format-19 clang-tidy shellcheck flake8 mypy"
   [browser]="chromium-driver python3-selenium fonts-liberation"
   [arm]="gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm"
   [fuzz]="clang libclang-rt-dev llvm"
   [packaging]="dpkg-dev file git"
   [peers]="python3-sklearn python3-opencv python3-threadpoolctl libopenblas0-pthread"
+  [chroot]="debootstrap debian-archive-keyring git"
 )
 
 say() { printf '%s\n' "$*" >&2; }
