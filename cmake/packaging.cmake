@@ -8,11 +8,11 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/kinetrace)
 add_library(kinetrace_embedded INTERFACE)
 add_library(kinetrace::kinetrace ALIAS kinetrace_embedded)
 set_target_properties(kinetrace_embedded PROPERTIES EXPORT_NAME kinetrace)
-target_link_libraries(kinetrace_embedded INTERFACE kinetrace::engine)
+target_link_libraries(kinetrace_embedded INTERFACE kinetrace::engine kinetrace::prepare)
 target_include_directories(kinetrace_embedded INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>)
 
-install(TARGETS kinetrace_embedded kinetrace_engine kinetrace_kernels kinetrace_latent kinetrace_pathway
-        EXPORT kinetrace INCLUDES DESTINATION ${headers})
+install(TARGETS kinetrace_embedded kinetrace_engine kinetrace_kernels kinetrace_prepare kinetrace_latent
+        kinetrace_pathway EXPORT kinetrace INCLUDES DESTINATION ${headers})
 if(TARGET kinetrace_kernels_v3)
   install(TARGETS kinetrace_kernels_v3 LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/glibc-hwcaps/x86-64-v3)
 endif()

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "adapters/settings/suggest.hpp"
+#include "lib/core/validity.hpp"
 #include "lib/engine/engine.hpp"
 
 namespace kinetrace {
@@ -73,6 +74,8 @@ Blueprint draw_blueprint(const Ledger& ledger, const ChannelSurvey& survey) {
 void check_memory(const Blueprint& blueprint, const Ledger& ledger) {
   double bytes = preparation_bytes(blueprint.plan);
   for (const Blueprint::Group& group : blueprint.groups) {
+    if (const Refusal refusal = validate(blueprint.experiment(group), blueprint.options))
+      throw InputError("The engine cannot take this run: {}", refusal.text());
     bytes +=
         static_cast<double>(OnHeap<Engine>::bytes_needed(blueprint.experiment(group), blueprint.options));
     check_bytes(bytes, ledger);

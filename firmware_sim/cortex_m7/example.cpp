@@ -64,7 +64,7 @@ bool run_example() {
   board::print("arena bytes: ");
   board::print(arena.bytes_needed());
   board::print("\n");
-  if (!arena.holds()) return false;
+  if (engine.refusal()) return false;
 
   Cascade cascade;
   for (Index time = 0; time < time_points; ++time) {

@@ -1,14 +1,10 @@
 #include "lib/engine/intake.hpp"
 
 #include <bit>
+#include <cassert>
 
 namespace kinetrace {
 namespace {
-
-/// Squares and products of anything smaller stay finite.
-constexpr double largest_value = 1e30;
-
-bool is_usable(double value) { return std::abs(value) <= largest_value; }
 
 /// `levels` are the inputs over the interval that ends in the entry.
 void note_stimuli(std::span<const double> levels, const Experiment& experiment, const History& history,
@@ -47,20 +43,9 @@ Options with_capacities(const Experiment& experiment, Options options) {
   return options;
 }
 
-bool is_well_formed(const Observation& observation, const Experiment& experiment) noexcept {
-  const auto empty_or = [](std::size_t size, std::size_t expected) { return size == 0 || size == expected; };
-  const std::size_t values = experiment.channels != 0 ? experiment.channels : experiment.species;
-  const std::size_t inputs = experiment.inputs.size();
-  return observation.series < experiment.series && is_usable(observation.time) &&
-         observation.values.size() == values && empty_or(observation.flags.size(), values) &&
-         empty_or(observation.replicates.size(), values) && observation.inputs.size() == inputs &&
-         empty_or(observation.inputs_since_last.size(), inputs) &&
-         std::ranges::all_of(observation.inputs, is_usable) &&
-         std::ranges::all_of(observation.inputs_since_last, is_usable);
-}
-
 bool append_observation(const Observation& observation, const SeriesEnd& end, const Experiment& experiment,
                         History& history, EarlyRows& early) noexcept {
+  assert(is_well_formed(observation, experiment));
   if (observation.time <= end.time) return false;
   History::Entry entry{observation.series, observation.time, end.id};
   note_stimuli(observation.inputs_since_last.empty() ? end.inputs : observation.inputs_since_last, experiment,
@@ -74,6 +59,7 @@ bool append_observation(const Observation& observation, const SeriesEnd& end, co
 }
 
 void write_readings(const Observation& observation, std::span<Cell> cells) noexcept {
+  assert(observation.values.size() == cells.size());
   for (Index species = 0; species < cells.size(); ++species) {
     const double value = observation.values[species];
     const Flag flag = observation.flags.empty() ? Flag::ok : observation.flags[species];

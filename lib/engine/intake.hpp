@@ -1,6 +1,6 @@
 #pragma once
 // How an observation enters a history. Nothing here allocates.
-#include "lib/core/experiment.hpp"
+#include "lib/core/validity.hpp"
 #include "lib/engine/early_rows.hpp"
 
 namespace kinetrace {
@@ -16,7 +16,9 @@ struct SeriesEnd {
 };
 
 /// Whether it is of a known series, has the right lengths, and a usable time and inputs.
-bool is_well_formed(const Observation& observation, const Experiment& experiment) noexcept;
+inline bool is_well_formed(const Observation& observation, const Experiment& experiment) noexcept {
+  return !validate(observation, experiment);
+}
 
 /// Appends a well-formed observation's time and inputs. False if it does not come after its series' end.
 bool append_observation(const Observation& observation, const SeriesEnd& end, const Experiment& experiment,

@@ -28,8 +28,6 @@ struct KeptExperiment : Experiment {
     keep(facts);
     keep(forbidden);
     keep(batches);
-    species = std::max<Index>(species, 1);
-    series = std::max<Index>(series, 1);
   }
 };
 

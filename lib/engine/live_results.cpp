@@ -4,7 +4,8 @@
 namespace kinetrace {
 
 Results live_results(const Engine& engine, const Extent& extent) {
-  const EngineParts& parts = engine.parts();
+  if (engine.refusal()) return {.caveats = {engine.refusal().text()}};
+  const EngineParts& parts = EngineParts::of(engine);
   Results results = step_results(engine);
   if (parts.history.size() == 0) return results;
   results.edges = likeliest_edges(parts.network.search().edges(), parts.experiment.species, extent);

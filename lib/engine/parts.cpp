@@ -1,5 +1,7 @@
 #include "lib/engine/parts.hpp"
 
+#include <cassert>
+
 #include "lib/core/digest.hpp"
 #include "lib/engine/intake.hpp"
 
@@ -22,12 +24,17 @@ EngineParts::EngineParts(Arena& arena, const Experiment& given, const Options& g
   if (arena.holds() && experiment.channels != 0) network.set_moving(combined.moving());
 }
 
-bool EngineParts::record(const Observation& observation) noexcept {
-  if (!is_well_formed(observation, experiment)) return false;
+const EngineParts& EngineParts::of(const Engine& engine) noexcept {
+  assert(engine.parts_ != nullptr);
+  return *engine.parts_;
+}
+
+Refusal EngineParts::record(const Observation& observation) noexcept {
+  if (const Refusal refusal = validate(observation, experiment)) return refusal;
   const Tracker::Track& track = tracker.track(observation.series);
   if (!append_observation(observation, {track.id, track.time, tracker.inputs(observation.series)}, experiment,
                           history, early))
-    return false;
+    return {"frame[].time", "is not after the last time of its series"};
   const std::span<Cell> cells = history.cells(history.end() - 1);
   if (experiment.channels == 0) {
     write_readings(observation, cells);
@@ -36,13 +43,13 @@ bool EngineParts::record(const Observation& observation) noexcept {
   }
   std::ranges::transform(cells, readings_.begin(),
                          [](const Cell& cell) { return cell.measured() ? cell.reading : no_value; });
-  return true;
+  return {};
 }
 
-bool EngineParts::take(const Observation& observation) noexcept {
-  if (!record(observation)) {
+Refusal EngineParts::take(const Observation& observation) noexcept {
+  if (const Refusal refusal = record(observation)) {
     ++refused;
-    return false;
+    return refusal;
   }
   const History::Id id = history.end() - 1;
   latest_time = id == 0 ? observation.time : std::max(latest_time, observation.time);
@@ -56,7 +63,7 @@ bool EngineParts::take(const Observation& observation) noexcept {
   menu.note_inputs(observation.inputs);
   couplings.add(readings_);
   for (const Cell& cell : history.cells(id)) fold(state_digest, cell.mean);
-  return true;
+  return {};
 }
 
 }  // namespace kinetrace

@@ -13,8 +13,11 @@ namespace kinetrace {
 struct EngineParts {
   EngineParts(Arena& arena, const Experiment& given, const Options& given_options);
 
-  /// Returns false, having changed only a counter, if the observation is refused.
-  bool take(const Observation& observation) noexcept;
+  /// Of an engine that has no refusal.
+  static const EngineParts& of(const Engine& engine) noexcept;
+
+  /// An observation that is refused changes only a counter.
+  Refusal take(const Observation& observation) noexcept;
 
   /// Copies in the arena, with every capacity chosen.
   KeptExperiment experiment;
@@ -37,7 +40,7 @@ struct EngineParts {
   std::uint64_t state_digest = 0;
 
  private:
-  bool record(const Observation& observation) noexcept;
+  Refusal record(const Observation& observation) noexcept;
 
   std::span<double> readings_;
 };

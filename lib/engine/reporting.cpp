@@ -36,7 +36,7 @@ void add_size_caveats(const EngineParts& parts, Results& results) {
 }  // namespace
 
 Results step_results(const Engine& engine) {
-  const EngineParts& parts = engine.parts();
+  const EngineParts& parts = EngineParts::of(engine);
   Results results{.observations = parts.history.end(), .time = parts.latest_time};
   results.couplings.assign(engine.couplings().begin(), engine.couplings().end());
   results.suggestions.assign(engine.suggestions().begin(), engine.suggestions().end());

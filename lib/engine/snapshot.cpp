@@ -9,18 +9,18 @@
 namespace kinetrace {
 
 struct Snapshot {
-  explicit Snapshot(const Engine& engine)
-      : experiment(engine.parts().experiment),
-        options(engine.parts().options),
-        history(engine.parts().history),
-        early(engine.parts().early),
-        frame_start(engine.parts().frame_start),
-        window(engine.parts().couplings.window()),
-        levels(*experiment, engine.parts().levels),
-        menu(*experiment, engine.parts().menu),
-        stepped(step_results(engine)) {
-    stepped.forecasts = forecasts_from(engine.parts(), 0);
-    if (experiment->channels != 0) combined.emplace(*experiment, engine.parts().combined, *history);
+  Snapshot(const EngineParts& parts, Results so_far)
+      : experiment(parts.experiment),
+        options(parts.options),
+        history(parts.history),
+        early(parts.early),
+        frame_start(parts.frame_start),
+        window(parts.couplings.window()),
+        levels(*experiment, parts.levels),
+        menu(*experiment, parts.menu),
+        stepped(std::move(so_far)) {
+    stepped.forecasts = forecasts_from(parts, 0);
+    if (experiment->channels != 0) combined.emplace(*experiment, parts.combined, *history);
   }
 
   OnHeap<KeptExperiment> experiment;
@@ -78,7 +78,10 @@ std::optional<Results> refine_combined(const Snapshot& snapshot, Workers& worker
 }  // namespace
 
 std::shared_ptr<const Snapshot> take_snapshot(const Engine& engine) {
-  return std::make_shared<Snapshot>(engine);
+  if (!engine.refusal()) return std::make_shared<Snapshot>(EngineParts::of(engine), step_results(engine));
+  // With no observation to refine, all that comes out is the caveat that names the refusal.
+  const OnHeap<Engine> empty(Experiment{.species = 1}, Options{.history_capacity = 1});
+  return std::make_shared<Snapshot>(EngineParts::of(*empty), live_results(engine));
 }
 
 std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwork fitted, Workers& workers,
@@ -102,6 +105,8 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
 }
 
 std::optional<Results> refine(const Snapshot& snapshot, Workers& workers, const Extent& extent) {
+  if (!(extent.effort > 0 && extent.effort <= 1000))
+    return Results{.caveats = {"Extent::effort must be above 0, and at most 1000."}};
   if (snapshot.combined && snapshot.history->size() > 0) return refine_combined(snapshot, workers, extent);
   std::optional<FittedNetwork> fitted =
       fit_network(*snapshot.history, *snapshot.early, first_state(snapshot, extent), *snapshot.experiment,

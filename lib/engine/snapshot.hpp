@@ -19,14 +19,14 @@ struct Extent {
   bool whole_history = true;
   /// How many suggestions refine makes. Any leading part of them is a diverse batch.
   std::size_t suggestions = 10;
-  /// Multiplies the work of refine.
+  /// Multiplies the work of refine: above 0, and at most 1000.
   double effort = 1;
 
   /// Cheap enough to publish after every step.
   static Extent brief() { return {0.05, 2000, false}; }
 };
 
-/// The results of the steps so far. Call it on the engine's thread.
+/// The results of the steps so far. Call it on the engine's thread. An engine's refusal is their only caveat.
 Results live_results(const Engine& engine, const Extent& extent = {});
 
 /// A copy of all that refine needs; any thread may read it.

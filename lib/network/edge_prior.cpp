@@ -23,7 +23,7 @@ std::span<const T> edges_with_target(std::span<T> edges, Index target) {
 EdgePrior::EdgePrior(Arena& arena, const Experiment& experiment)
     : species_(experiment.species),
       inputs_(experiment.inputs),
-      facts_(experiment.facts.first(std::min<std::size_t>(experiment.facts.size(), species_))),
+      facts_(experiment.facts),
       listed_(arena.copy(experiment.prior)),
       forbidden_(arena.copy(experiment.forbidden)),
       targets_(arena.take<double>(species_ + inputs_.size())) {

@@ -45,9 +45,9 @@ void time_steps(Index species, std::span<char*> from_steps) {
     while (steps < std::stoul(from)) step(0);
     const std::vector<double> seconds = testing::sorted_seconds(timed, step);
     fmt::print("{} {} {}\n", seconds[timed / 2], seconds[timed * 99 / 100],
-               engine->parts().network.search().longest_wait());
+               EngineParts::of(*engine).network.search().longest_wait());
   }
-  time_sums(engine->parts().network.dictionary());
+  time_sums(EngineParts::of(*engine).network.dictionary());
 }
 
 }  // namespace

@@ -14,8 +14,8 @@ TEST_CASE("rows that leave the history are kept as means, finest after a treatme
   for (CourseTable::Row& row : table.rows) row.inputs = {row.time >= treated_at ? 1.0 : 0.0};
   OnHeap<Engine> engine(table.experiment(), Options{.history_capacity = 512});
   engine->step(table.observations());
-  REQUIRE(engine->parts().early.dropped() == 0);
-  const auto whole = engine->parts().early.whole_run(engine->parts().history);
+  REQUIRE(EngineParts::of(*engine).early.dropped() == 0);
+  const auto whole = EngineParts::of(*engine).early.whole_run(EngineParts::of(*engine).history);
   const History& history = **whole;
   CHECK(history.size() < 512 + 128);
   std::size_t readings = 0;

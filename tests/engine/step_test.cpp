@@ -176,7 +176,7 @@ void check_covariance_over(Index steps) {
     if (step % 100 != 0) continue;
     std::array<double, 64> covariance{};
     for (Index i = 0; i < 64; ++i)
-      covariance[i] = engine->parts().tracker.filter().covariance(0, i / 8, i % 8);
+      covariance[i] = EngineParts::of(*engine).tracker.filter().covariance(0, i / 8, i % 8);
     REQUIRE(kernels::cholesky({covariance.data(), 8, 8}));
   }
 }

@@ -167,7 +167,7 @@ TEST_CASE("many terms in single precision have the products that a few have in d
     return found;
   };
   for (const Index column : {Index{1}, static_cast<Index>(width)})
-    CHECK_THAT(products(many, column), Catch::Approx(products(few, column)).margin(1e-4));
+    CHECK_THAT(products(many, column), Catch::Matchers::Approx(products(few, column)).margin(1e-4));
 }
 
 }  // namespace

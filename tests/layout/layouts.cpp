@@ -62,7 +62,7 @@ TEST_CASE("a remark in a grid loses no row of it") {
   const auto text =
       GENERATE("drug,1,2\nA,1,2\n\ndose,1,2,,check\nA,3,4\n", "dose,1,2,check\nA,3,4\n\ndrug,1,2\nA,1,2\n",
                "drug,1,2\nA,1,2\none\ntwo\nB,3,4\n");
-  CHECK_THROWS_WITH(layout_from(text), Catch::Contains("belongs to no grid"));
+  CHECK_THROWS_WITH(layout_from(text), mentions("belongs to no grid"));
 }
 
 TEST_CASE("wellmap groups follow their precedence, whatever their order") {

@@ -13,8 +13,6 @@
 namespace kinetrace {
 namespace {
 
-using Catch::Contains;
-
 Grid grid_of(std::string_view text) { return parse_grids(text, "t.csv")[0]; }
 
 TEST_CASE("separators, decimal marks and line ends are found for each file") {
@@ -37,9 +35,9 @@ TEST_CASE("lists inside cells do not pass for the separator") {
 
 TEST_CASE("a mark that may group thousands is refused, and so is a second decimal mark") {
   CHECK_THROWS_WITH(grid_of("a\tb\n1,234\t5\n").number(1, 0),
-                    Contains("t.csv line 2, column 1") && Contains("thousands"));
-  CHECK_THROWS_WITH(grid_of("a;b\n1.234;5\n").number(1, 0), Contains("thousands"));
-  CHECK_THROWS_WITH(grid_of("a;b\n0.5;0.25\n0,5;1\n").number(2, 0), Contains("one decimal mark"));
+                    mentions("t.csv line 2, column 1") && mentions("thousands"));
+  CHECK_THROWS_WITH(grid_of("a;b\n1.234;5\n").number(1, 0), mentions("thousands"));
+  CHECK_THROWS_WITH(grid_of("a;b\n0.5;0.25\n0,5;1\n").number(2, 0), mentions("one decimal mark"));
   CHECK(grid_of("a,b\n1.234,5\n").number(1, 0) == 1.234);
 }
 

@@ -37,7 +37,7 @@ TEST_CASE("numbers that keep the books are no species, and are named in the note
   const auto name = GENERATE(as<std::string>{}, "lane", "Gel no.", "passage", "n", "Measurement", "Reading");
   const Dataset dataset = loaded("time,x," + name + "\n0,0.5,1\n5,0.7,2\n");
   CHECK(dataset.description.channels == std::vector<std::string>{"x"});
-  CHECK_THAT(all_notes(dataset), Catch::Contains(name));
+  CHECK_THAT(all_notes(dataset), mentions(name));
 }
 
 TEST_CASE("readings under such a header stay readings") {
@@ -60,12 +60,12 @@ TEST_CASE("the times are found by the end of a header, or by the settings, and n
   CHECK(described(dataset) == "1.x@0=1 | 1.x@60=2");
   CHECK(dataset.description.time_unit == "s");
   CHECK(described(loaded("when,x\n0,1\n5,2\n", {.columns = {{"time", "when"}}})) == "1.x@0=1 | 1.x@5=2");
-  CHECK_THROWS_WITH(loaded("time,x,time unit\n1,1,h\n90,2,min\n"), Catch::Contains("line 3"));
+  CHECK_THROWS_WITH(loaded("time,x,time unit\n1,1,h\n90,2,min\n"), mentions("line 3"));
 }
 
 TEST_CASE("bare times across need only their unit") {
   const std::string_view text = ",0,4,4,8\nERK,1,2,3,4\n";
-  CHECK_THROWS_WITH(loaded(text), Catch::Contains("--time-unit"));
+  CHECK_THROWS_WITH(loaded(text), mentions("--time-unit"));
   CHECK(described(loaded(text, {.time_unit = "h"})) == "1.ERK@0=1 | 1.ERK@4=2 1.ERK@4=3 | 1.ERK@8=4");
 }
 
@@ -73,7 +73,7 @@ TEST_CASE("a few wells are told from species by how they are named") {
   const auto header =
       GENERATE(as<std::string>{}, "A1,A2,A3", "B2,C2,D2", "C04,C05,C06", "Well G1,Well G2,Well G3");
   CHECK(loaded("time (s)," + header + "\n0,1,2,3\n9,4,5,6\n").description.samples.size() == 3);
-  CHECK_THAT(all_notes(loaded("time,C3,C5\n0,1,2\n")), Catch::Contains("If they are wells"));
+  CHECK_THAT(all_notes(loaded("time,C3,C5\n0,1,2\n")), mentions("If they are wells"));
 }
 
 TEST_CASE("a change of summer time leaves the times even") {
@@ -89,9 +89,9 @@ TEST_CASE("a change of summer time leaves the times even") {
 
 TEST_CASE("any other clock that goes back is refused, and replicates are not") {
   CHECK_THROWS_WITH(loaded(course_at({"12:20:00", "12:40:00", "1:00:00", "1:20:00"})),
-                    Catch::Contains("line 4") && Catch::Contains("AM and PM"));
+                    mentions("line 4") && mentions("AM and PM"));
   CHECK_THROWS_WITH(loaded(course_at({"9:00:00", "9:20:00", "9:40:00", "9:20:00", "9:40:00", "10:00:00"})),
-                    Catch::Contains("line 5") && Catch::Contains("set back"));
+                    mentions("line 5") && mentions("set back"));
   CHECK(loaded(course_at({"9:00:00", "9:20:00", "9:00:00", "9:20:00"})).frames.size() == 2);
 }
 
@@ -114,12 +114,12 @@ TEST_CASE("a folder of single reads follows the clock in the same way") {
   CHECK(frame_times(load_dataset(
             folder_at({}, "2025-03-30", {"1:00:00", "1:20:00", "1:40:00", "3:00:00", "3:20:00"}))) == even);
   CHECK_THROWS_WITH(load_dataset(folder_at({}, "2025-06-17", {"12:20:00", "12:40:00", "1:00:00"})),
-                    Catch::Contains("AM and PM"));
+                    mentions("AM and PM"));
 }
 
 TEST_CASE("numbers that no reader took are named with their place") {
   CHECK_THAT(all_notes(loaded("Standards,1,2,4\n\ntime,x,y,z\n0,1,2,3\n5,2,3,4\n9,2,3,4\nTotal,5,8,11\n")),
-             Catch::Contains("line 1 (\"Standards\")") && Catch::Contains("line 7 (\"Total\")"));
+             mentions("line 1 (\"Standards\")") && mentions("line 7 (\"Total\")"));
   CHECK(loaded("time,x,y,z\n0,1,2,3\n5,2,3,4\n").provenance.notes.empty());
 }
 
@@ -132,14 +132,14 @@ TEST_CASE("a file of no known format is told what it seems to be") {
       {"well,strain\nA1,wt\nA2,ko\n", "--layout"},
       {"Protocol finished\n", "no table of numbers"},
   }));
-  CHECK_THROWS_WITH(loaded(text), Catch::Contains(message));
+  CHECK_THROWS_WITH(loaded(text), mentions(message));
 }
 
 TEST_CASE("MIDAS names its readings by their nodes, and a row is of one cell line") {
   CHECK(loaded("TR:e,DA:ALL,DV:p-Erk,DV:p-Akt,DV:Akt\n1,0,1,2,3\n").description.channels ==
         std::vector<std::string>{"Erk", "p-Akt", "Akt"});
   CHECK_THROWS_WITH(loaded("TR:a:CellLine,TR:b:CellLine,DA:x,DV:x\n1,0,0,1\n1,1,0,1\n"),
-                    Catch::Contains("line 3") && Catch::Contains("two cell lines"));
+                    mentions("line 3") && mentions("two cell lines"));
 }
 
 TEST_CASE("PEtab's measurements take their inputs from its conditions") {
@@ -154,7 +154,7 @@ TEST_CASE("PEtab's measurements take their inputs from its conditions") {
   CHECK(described(dataset) == "hi.pERK@0=3 lo.pERK@0=1 | hi.pERK@5=4 lo.pERK@5=2");
   CHECK(dataset.description.inputs == std::vector<std::string>{"stim:EGF"});
   CHECK(dataset.description.planned_inputs == std::vector<InputChange>{{0, 0, 0, 3}});
-  CHECK_THAT(all_notes(dataset), Catch::Contains("steady state") && Catch::Contains("\"scale\""));
+  CHECK_THAT(all_notes(dataset), mentions("steady state") && mentions("\"scale\""));
 }
 
 TEST_CASE("PEtab's measurements on different scales are no replicates") {
@@ -179,14 +179,14 @@ TEST_CASE("PEtab 2's experiments start and stop their conditions") {
                                         "experimentId\ttime\tconditionId\n"
                                         "pulse\t5\ton\npulse\t10\toff\nwashed\t0\toff\nwashed\t-inf\ton\n");
   CHECK_THROWS_WITH(loaded(measurements, {.layout = experiments}),
-                    Catch::Contains("line 2") && Catch::Contains("\"on\""));
+                    mentions("line 2") && mentions("\"on\""));
   const auto conditions =
       folder.write("c.tsv", "conditionId\ttargetId\ttargetValue\non\tEGF\t3\non\tk\tk + 1\noff\tEGF\t0\n");
   const Dataset dataset = loaded(measurements, {.layout = experiments});
   CHECK(dataset.description.inputs == std::vector<std::string>{"stim:EGF"});
   CHECK(dataset.description.planned_inputs == std::vector<InputChange>{{0, 0, 5, 3}, {0, 0, 10, 0}});
-  CHECK_THAT(all_notes(dataset), Catch::Contains("c.tsv") && Catch::Contains("\"k\""));
-  CHECK_THROWS_WITH(loaded(measurements, {.layout = conditions}), Catch::Contains("table of experiments"));
+  CHECK_THAT(all_notes(dataset), mentions("c.tsv") && mentions("\"k\""));
+  CHECK_THROWS_WITH(loaded(measurements, {.layout = conditions}), mentions("table of experiments"));
 }
 
 TEST_CASE("a level that rows repeat changes once, in whatever order they come") {
@@ -199,7 +199,7 @@ TEST_CASE("a level that rows repeat changes once, in whatever order they come") 
   const std::vector<InputChange> pulse{{0, 0, 1, 2}, {0, 0, 3, 0}};
   CHECK(changes("0,1,0\n1,1,2\n2,1,2\n3,1,0\n") == pulse);
   CHECK(changes("2,1,2\n1,1,2\n3,1,0\n0,1,0\n") == pulse);
-  CHECK_THROWS_WITH(changes("0,1,2\n1,1,2\n1,1,3\n"), Catch::Contains("line 4"));
+  CHECK_THROWS_WITH(changes("0,1,2\n1,1,2\n1,1,3\n"), mentions("line 4"));
 }
 
 TEST_CASE("a layout's roles and strains are not guessed where that would change the data") {
@@ -208,8 +208,8 @@ TEST_CASE("a layout's roles and strains are not guessed where that would change 
     return loaded("time (s),A1,A2,A3\n0,1,2,3\n9,4,5,6\n", {.layout = folder.write("l.csv", layout)});
   };
   CHECK_THROWS_WITH(with("well,role\nA1,sample\nA2,blnk\n"),
-                    Catch::Contains("line 3") && Catch::Contains("not a role"));
-  CHECK_THROWS_WITH(with("well,strain,stim:E\nA1,wt,0\nA2,,1\nA3,ko,1\n"), Catch::Contains("A2 is treated"));
+                    mentions("line 3") && mentions("not a role"));
+  CHECK_THROWS_WITH(with("well,strain,stim:E\nA1,wt,0\nA2,,1\nA3,ko,1\n"), mentions("A2 is treated"));
   CHECK(with("well,strain,stim:E\nA1,wt,0\nA2,,1\nA3,wt,1\n").description.samples[1].role ==
         Sample::Role::blank);
 }

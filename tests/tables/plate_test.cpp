@@ -80,26 +80,26 @@ TEST_CASE("a kinetic value without a sound time is refused") {
   const auto row =
       GENERATE(as<std::string>{}, ",5", "0:1x:00,5", "0:01:10,5", "#####,5", "later,5\n0:04:00,1");
   CHECK_THROWS_WITH(loaded(gen5_run("P", "G\nTime,A1\n0:00:00,1\n0:01:00,1\n0:02:00,1\n" + row + "\n")),
-                    Catch::Contains("line 11") && Catch::Contains("time"));
+                    mentions("line 11") && mentions("time"));
 }
 
 TEST_CASE("a numbered cycle is never passed over for its time") {
   CHECK_THROWS_WITH(loaded(gen5_run("P", "G\nCycle Nr.,Time [s],A1\n1,about 0,5\n2,60,6\n")),
-                    Catch::Contains("without a time"));
+                    mentions("without a time"));
 }
 
 TEST_CASE("a whole read that cannot be understood is refused, not passed over") {
   const auto row = GENERATE(as<std::string>{}, "\"1,5\",\"2,5\"", "haut,haut");
   CHECK_THROWS_WITH(
       loaded(gen5_run("P", "G\nTime,A1,A2\n0:00:00,0.5,0.5\n0:01:00," + row + "\n0:02:00,0.5,0.5\n")),
-      Catch::Contains("line 9") && Catch::Contains("not a number"));
+      mentions("line 9") && mentions("not a number"));
 }
 
 TEST_CASE("readings beside a garbled well are refused") {
   const auto rows = GENERATE(as<std::string>{}, "A1x,1,2,3\nA2,1,2,3", "A1,1,2,3\nA2?,1,2,3\nA3,1,2,3",
                              "A1,1,2,3\nA,0,2,3");
   CHECK_THROWS_WITH(loaded(gen5_run("P", "G\nTime [s],0,60,120\n" + rows + "\n")),
-                    Catch::Contains("well's name"));
+                    mentions("well's name"));
 }
 
 TEST_CASE("a plate that was converted to a long table is still a plate") {

@@ -4,8 +4,6 @@
 namespace kinetrace::testing {
 namespace {
 
-using Catch::Contains;
-
 TEST_CASE("a table gives the same run however it is arranged") {
   const auto text = GENERATE(
       as<std::string>{}, "series,time,x,stim:E\n2,0,1,0\n2,5,2,1\n10,0,3,1\n10,5,4,1\n",
@@ -126,7 +124,7 @@ TEST_CASE("a faulty table is refused with its place and cause") {
       {"when,x\n0,1\n", "column \"time\""},
       {"TR:a,DA:x,DV:y\n1,0,1\n", "DV:y has no times"},
   }));
-  CHECK_THROWS_WITH(loaded(text), Contains("t.csv") && Contains(message));
+  CHECK_THROWS_WITH(loaded(text), mentions("t.csv") && mentions(message));
 }
 
 TEST_CASE("MIDAS treatments without a time 0 share that of their inhibitors") {
