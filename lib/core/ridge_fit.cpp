@@ -17,7 +17,7 @@ RidgeFit::RidgeFit(Arena& arena, const Capacity& capacity)
       per_pivots_(arena.take<double>(capacity.terms)),
       small_(arena.take<double>(capacity.terms)),
       memory_(arena.take<double>(std::size_t{capacity.remembered} * capacity.columns)),
-      memory_terms_(arena.take<Index>(capacity.remembered)) {}
+      memory_terms_(arena, capacity.remembered) {}
 
 void RidgeFit::start(const CrossProducts& products, std::span<const double> ridge, Index fixed, double rows,
                      double model_error) {
@@ -26,7 +26,8 @@ void RidgeFit::start(const CrossProducts& products, std::span<const double> ridg
   columns_ = static_cast<Index>(ridge.size()) + 1;
   fixed_ = size_ = fixed;
   rows_ = rows;
-  fetched_ = memory_used_ = 0;
+  fetched_ = 0;
+  memory_terms_.clear();
 
   const Index target = columns_ - 1;
   std::copy(ridge.begin(), ridge.end(), spread_.begin());
@@ -72,13 +73,11 @@ void RidgeFit::fetch(Index term, double* out) {
 }
 
 const double* RidgeFit::remembered_column(Index term) {
-  const auto known = memory_terms_.first(std::min<std::size_t>(memory_used_, memory_terms_.size()));
+  const auto known = memory_terms_.by_slot();
   if (const auto found = std::ranges::find(known, term); found != known.end()) {
     return memory_.data() + static_cast<std::size_t>(found - known.begin()) * columns_;
   }
-  const std::size_t place = memory_used_++ % memory_terms_.size();
-  double* column = memory_.data() + place * columns_;
-  memory_terms_[place] = term;
+  double* column = memory_.data() + memory_terms_.push(term) * columns_;
   fetch(term, column);
   project_out(0, fixed_, term, column);
   return column;

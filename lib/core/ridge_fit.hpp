@@ -3,6 +3,7 @@
 
 #include "lib/core/arena.hpp"
 #include "lib/core/observation.hpp"
+#include "lib/core/ring.hpp"
 
 namespace kinetrace {
 
@@ -88,8 +89,7 @@ class RidgeFit {
   std::span<double> fixed_spread_, fixed_match_;
   std::span<double> per_pivots_, small_;
   std::span<double> memory_;
-  std::span<Index> memory_terms_;
-  Index memory_used_ = 0;
+  Ring<Index> memory_terms_;
 };
 
 }  // namespace kinetrace

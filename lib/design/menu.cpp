@@ -39,9 +39,8 @@ Menu::Menu(Arena& arena, const Experiment& experiment, const Menu& other) : Menu
 }
 
 bool Menu::is_worth_offering(const Action& action) const {
-  if (action.kind != Action::Kind::input)
-    return action.subject < species_ && !is_readout(facts_, action.subject);
-  return action.subject < inputs_.size() && !blocks_only_readouts(facts_, inputs_[action.subject]);
+  if (action.kind != Action::Kind::input) return !is_readout(facts_, action.subject);
+  return !blocks_only_readouts(facts_, inputs_[action.subject]);
 }
 
 void Menu::offer(std::span<const Action> together) {

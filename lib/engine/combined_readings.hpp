@@ -18,8 +18,6 @@ class CombinedReadings {
   bool take(const Observation& observation, History& history) noexcept;
   /// Learns from the whole history, or an even sample of a long one, and fills all its cells again.
   void learn_from_all(History& history) noexcept;
-  /// Writes the observation that was recovered last into its cells.
-  void write_cells(History& history, History::Id id) const noexcept;
 
   const Recovery& recovery() const { return recovery_; }
   /// 1 for each species whose changes stand out.
@@ -30,6 +28,8 @@ class CombinedReadings {
   std::span<double> readings(History::Id id) const {
     return readings_.subspan(static_cast<std::size_t>(id % capacity_) * channels_, channels_);
   }
+  /// Writes the observation that was recovered last into its cells.
+  void write_cells(History& history, History::Id id) const noexcept;
   void fill(History& history, History::Id id) noexcept;
 
   Index channels_;

@@ -1,5 +1,6 @@
 #include "lib/engine/engine.hpp"
 
+#include <cassert>
 #include <new>
 #include <utility>
 
@@ -53,6 +54,7 @@ StepSummary Engine::step(std::span<const Observation> frame) noexcept {
       summary.refusal = {refusal.place, refusal.cause, element};
     }
   }
+  assert(parts_->history.end() == parts_->frame_start + summary.accepted);
   if (summary.accepted > 0) parts_->ranking.rank(parts_->network, parts_->menu, parts_->levels);
   return summary;
 }

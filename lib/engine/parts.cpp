@@ -57,7 +57,8 @@ Refusal EngineParts::take(const Observation& observation) noexcept {
 
   tracker.follow(network, history);
   // The filter knows nothing of the recovery's errors, so the recovery's own estimates stand.
-  if (experiment.channels != 0) combined.write_cells(history, id);
+  if (experiment.channels == 0)
+    std::ranges::copy(tracker.cells(observation.series), history.cells(id).begin());
   network.add(history);
   levels.add(history, id);
   menu.note_inputs(observation.inputs);

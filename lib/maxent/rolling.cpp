@@ -15,13 +15,6 @@ std::int64_t coupling_work_per_observation(std::int64_t species) {
   return 1000 + std::min(10 * species * species, 70'000 + 200 * species) + species * species / 2;
 }
 
-auto make_coupling_window(Arena& arena, std::size_t values) {
-  const std::span<double> piece = arena.take<double>(values);
-  // The bound lets the compiler drop Boost's length_error, which needs a heap.
-  const std::size_t size = std::min<std::size_t>(piece.size(), PTRDIFF_MAX / sizeof(double));
-  return boost::circular_buffer<double, PieceAllocator<double>>(size, PieceAllocator<double>{piece});
-}
-
 }  // namespace
 
 Index RollingCouplings::capacity(Index species, Index series, const Options& options) noexcept {
@@ -37,7 +30,7 @@ RollingCouplings::State::State(Arena& arena, Index species_count, Index capacity
     : species(species_count),
       pseudo_inverse(use_pseudo_inverse),
       keeps_sums(capacity > species),
-      window(make_coupling_window(arena, std::size_t{capacity} * species)),
+      window(arena, std::size_t{capacity} * species),
       sums(arena, keeps_sums ? species : 0),
       fresh_sums(arena, keeps_sums ? species : 0),
       solver(arena, species, std::min(capacity, species), live_couplings, pseudo_inverse),
@@ -54,7 +47,7 @@ RollingCouplings::RollingCouplings(Arena& arena, Index species, Index series, co
 
 void RollingCouplings::State::push(std::span<const double> values) {
   if (keeps_sums) sums.add(values, 1);
-  if (keeps_sums && window.full()) {
+  if (keeps_sums && window->full()) {
     sums.add(row(0), -1);
     fresh_sums.add(values, 1);
     if (fresh_sums.rows() == rows()) {
@@ -62,7 +55,7 @@ void RollingCouplings::State::push(std::span<const double> values) {
       fresh_sums.clear();
     }
   }
-  for (const double value : values) window.push_back(value);
+  for (const double value : values) window->push_back(value);
 }
 
 std::size_t RollingCouplings::State::start_pass() {
@@ -72,7 +65,7 @@ std::size_t RollingCouplings::State::start_pass() {
   }
   const MatrixView copy = solver.start_from_rows(rows());
   for (std::size_t i = 0; i < copy.rows; ++i) std::ranges::copy(row(i), copy.row(i));
-  return window.size() / 2;
+  return window->size() / 2;
 }
 
 void RollingCouplings::add(std::span<const double> values) noexcept {

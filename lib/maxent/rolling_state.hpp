@@ -1,29 +1,17 @@
 #pragma once
-#include <boost/circular_buffer.hpp>
-
+#include "lib/core/ring.hpp"
 #include "lib/maxent/rolling.hpp"
 #include "lib/maxent/solver.hpp"
 #include "lib/maxent/window_sums.hpp"
 
 namespace kinetrace {
 
-/// Gives a container that allocates once the piece of an arena that was set aside for it.
-template <class T>
-struct PieceAllocator {
-  using value_type = T;
-  std::span<T> piece;
-
-  T* allocate(std::size_t) const noexcept { return piece.data(); }
-  void deallocate(T*, std::size_t) const noexcept {}
-  bool operator==(const PieceAllocator& other) const noexcept { return piece.data() == other.piece.data(); }
-};
-
 struct RollingCouplings::State {
   State(Arena& arena, Index species_count, Index capacity, bool use_pseudo_inverse);
 
   /// The capacity is a whole number of rows, so no row wraps around the buffer's end.
-  std::span<const double> row(std::size_t index) const { return {&window[index * species], species}; }
-  std::size_t rows() const { return window.size() / species; }
+  std::span<const double> row(std::size_t index) const { return {&(*window)[index * species], species}; }
+  std::size_t rows() const { return window->size() / species; }
   void push(std::span<const double> values);
   std::size_t start_pass();
 
@@ -31,7 +19,7 @@ struct RollingCouplings::State {
   bool pseudo_inverse;
   /// Whether the window can hold more observations than there are species.
   bool keeps_sums;
-  boost::circular_buffer<double, PieceAllocator<double>> window;
+  Ring<double> window;
   /// Sums over the window, and over the rows since these last took their place. That happens once for each
   /// length of the window, which bounds the drift of the downdates.
   WindowSums sums;

@@ -6,7 +6,7 @@ namespace kinetrace {
 
 CouplingWindow RollingCouplings::window() const {
   if (state_ == nullptr) return {};
-  return {state_->species, {state_->window.begin(), state_->window.end()}, state_->pseudo_inverse};
+  return {state_->species, {state_->window->begin(), state_->window->end()}, state_->pseudo_inverse};
 }
 
 CouplingSolution solve_couplings(const CouplingWindow& window, std::size_t most) {

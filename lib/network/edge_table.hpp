@@ -1,4 +1,5 @@
 #pragma once
+#include <cassert>
 #include <span>
 
 #include "lib/core/findings.hpp"
@@ -23,6 +24,7 @@ class EdgeTable {
   EdgeTable(Arena& arena, const Experiment& experiment);
 
   std::span<const Edge> into(Index target) const {
+    assert(target < sizes_.size() && sizes_[target] <= width_);
     return edges_.subspan(std::size_t{target} * width_, sizes_[target]);
   }
   /// The prior odds of each source of a target, given the other targets' edges.

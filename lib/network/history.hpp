@@ -1,12 +1,13 @@
 #pragma once
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <span>
 #include <utility>
 
-#include "lib/core/arena.hpp"
 #include "lib/core/observation.hpp"
+#include "lib/core/ring.hpp"
 
 namespace kinetrace {
 
@@ -14,7 +15,8 @@ namespace kinetrace {
 struct Cell {
   /// no_value if missing. With no replicates it is a lower bound.
   double reading = no_value;
-  /// The filter's estimate; no_value if the species has never been read.
+  /// The filter's estimate or, with a measurement matrix, the recovery's; no_value if the species has never
+  /// been read. A spike has misled the filter, so SpikeFinder then puts in what the neighbours suggest.
   double mean = no_value;
   float sd = 0;
   std::uint8_t replicates = 0;
@@ -51,16 +53,20 @@ class History {
       : species_(species),
         inputs_(inputs),
         capacity_(capacity),
-        entries_(arena.take<Entry>(capacity)),
+        entries_(arena, capacity),
         cells_(arena.take<Cell>(std::size_t{capacity} * species)),
         input_levels_(arena.take<double>(std::size_t{capacity} * 2 * inputs)) {}
+
+  /// A plain copy would share the cells, and let those of a const history be changed.
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
 
   /// A copy with no room to spare.
   History(Arena& arena, const History& other) : History(arena, other.species_, other.inputs_, other.size()) {
     end_ = other.end_;
     if (!arena.holds()) return;
     for (Id id = begin(); id < end(); ++id) {
-      entries_[place(id)] = other.entry(id);
+      entries_.push(other.entry(id));
       std::ranges::copy(other.cells(id), cells(id).begin());
       std::ranges::copy(other.inputs(id), inputs(id).begin());
       std::ranges::copy(other.inputs_before(id), inputs_before(id).begin());
@@ -76,28 +82,39 @@ class History {
   bool holds(Id id) const { return id >= begin() && id < end_; }
 
   /// The caller fills in its cells and inputs.
-  Id append(const Entry& entry) {
-    if (holds(entry.previous)) entries_[place(entry.previous)].next = end_;
-    entries_[place(end_)] = entry;
+  Id append(const Entry& added) {
+    if (holds(added.previous)) entry(added.previous).next = end_;
+    entries_.push(added);
     return end_++;
   }
 
-  Entry& entry(Id id) const { return entries_[place(id)]; }
-  std::span<Cell> cells(Id id) const { return cells_.subspan(place(id) * species_, species_); }
-  /// From this observation on, and on average since the series' previous one.
-  std::span<double> inputs(Id id) const { return input_levels_.subspan(place(id) * 2 * inputs_, inputs_); }
-  std::span<double> inputs_before(Id id) const {
-    return input_levels_.subspan((place(id) * 2 + 1) * inputs_, inputs_);
-  }
+  // These are of an observation that it holds.
+
+  const Entry& entry(Id id) const { return (*entries_)[rank(id)]; }
+  Entry& entry(Id id) { return (*entries_)[rank(id)]; }
+  std::span<const Cell> cells(Id id) const { return cells_at(place(id)); }
+  std::span<Cell> cells(Id id) { return cells_at(place(id)); }
+  /// From this observation on.
+  std::span<const double> inputs(Id id) const { return levels_at(2 * place(id)); }
+  std::span<double> inputs(Id id) { return levels_at(2 * place(id)); }
+  /// On average since the series' previous observation.
+  std::span<const double> inputs_before(Id id) const { return levels_at(2 * place(id) + 1); }
+  std::span<double> inputs_before(Id id) { return levels_at(2 * place(id) + 1); }
 
  private:
-  std::size_t place(Id id) const { return static_cast<std::size_t>(id % capacity_); }
+  std::size_t rank(Id id) const {
+    assert(holds(id));
+    return static_cast<std::size_t>(id - begin());
+  }
+  std::size_t place(Id id) const { return entries_.slot_of(entry(id)); }
+  std::span<Cell> cells_at(std::size_t row) const { return cells_.subspan(row * species_, species_); }
+  std::span<double> levels_at(std::size_t row) const { return input_levels_.subspan(row * inputs_, inputs_); }
 
   Index species_;
   Index inputs_;
   Index capacity_;
   Id end_ = 0;
-  std::span<Entry> entries_;
+  Ring<Entry> entries_;
   std::span<Cell> cells_;
   std::span<double> input_levels_;
 };

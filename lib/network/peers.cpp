@@ -14,19 +14,19 @@ Index group_capacity(Index series, Index width) {
 
 Peers::Peers(Arena& arena, Index series, Index width)
     : width_(width),
-      groups_(arena.take<Group>(group_capacity(series, width))),
+      groups_(arena, group_capacity(series, width)),
       values_(arena.take<double>(group_capacity(series, width) * width_)),
       counts_(arena.take<float>(group_capacity(series, width) * width_)) {}
 
 Peers::Means Peers::find(const History::Entry& entry, double interval) {
-  const auto found = std::ranges::find_if(groups_, [&](const Group& group) {
+  const std::span<const Group> known = groups_.by_slot();
+  const auto found = std::ranges::find_if(known, [&](const Group& group) {
     return group.stimuli == entry.stimuli && is_same_round(group.time, entry.time, interval);
   });
-  const std::size_t place = found != groups_.end() ? found - groups_.begin()
-                                                   : std::exchange(oldest_, (oldest_ + 1) % groups_.size());
+  const std::size_t place =
+      found != known.end() ? groups_.slot_of(*found) : groups_.push({entry.stimuli, entry.time});
   const Means means{values_.subspan(place * width_, width_), counts_.subspan(place * width_, width_)};
-  if (found == groups_.end()) {
-    groups_[place] = {entry.stimuli, entry.time};
+  if (found == known.end()) {
     std::ranges::fill(means.values, 0.0);
     std::ranges::fill(means.counts, 0.0F);
   }

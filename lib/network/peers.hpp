@@ -1,4 +1,5 @@
 #pragma once
+#include "lib/core/ring.hpp"
 #include "lib/network/dictionary.hpp"
 #include "lib/network/history.hpp"
 
@@ -9,7 +10,7 @@ namespace kinetrace {
 class Peers {
  public:
   Peers(Arena& arena, Index series, Index width);
-  void clear() { std::ranges::fill(groups_, Group{}); }
+  void clear() { groups_.clear(); }
 
   struct Group {
     std::uint64_t stimuli = 0;
@@ -33,10 +34,9 @@ class Peers {
 
  private:
   std::size_t width_;
-  std::span<Group> groups_;
+  Ring<Group> groups_;
   std::span<double> values_;
   std::span<float> counts_;
-  std::size_t oldest_ = 0;
 };
 
 }  // namespace kinetrace

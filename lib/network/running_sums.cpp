@@ -24,21 +24,22 @@ RunningSums::RunningSums(Arena& arena, const Shape& shape)
       own_(arena.take<double>(std::size_t{own_count} * own_count * shape.targets)),
       padded_row_(arena.take<double>(padded(shape.shared_columns))),
       rows_(arena.take<double>(std::size_t{shape.row_capacity} * row_width())),
-      row_weights_(arena.take<double>(shape.row_capacity)),
+      row_weights_(arena, shape.row_capacity),
       row_counts_(arena.take<double>(shape.row_capacity)),
       concerns_(arena.take<Word>(std::size_t{shape.targets} * words())) {}
 
 void RunningSums::clear() {
   summed_ = false;
   summed_count_ = 0;
-  rows_ever_kept_ = 0;
+  row_weights_.clear();
   std::ranges::fill(concerns_, 0);
 }
 
 void RunningSums::add(std::span<const double> row, double count, double keep) {
+  assert(row.size() >= row_width() && keep >= 0 && keep <= 1);
   // Weights this small are nothing, and would soon be subnormal numbers, which are slow.
   const auto fade = [keep](double& weight) { weight = weight * keep < 1e-30 ? 0 : weight * keep; };
-  if (keep != 1) std::ranges::for_each(row_weights_.first(kept_rows()), fade);
+  if (keep != 1) std::ranges::for_each(row_weights_.by_slot(), fade);
   if (!shape_.keeps_sums) {
     keep_row(row, count);
     return;
@@ -47,17 +48,16 @@ void RunningSums::add(std::span<const double> row, double count, double keep) {
   for (std::size_t value = shape_.shared_columns + own_count - 1; value < row.size(); value += own_count)
     complete &= !std::isnan(row[value]);
   if (!std::exchange(summed_, true)) keep = 0;
-  if (!complete && rows_ever_kept_ >= shape_.row_capacity) {
-    const auto oldest = static_cast<Index>(rows_ever_kept_ % shape_.row_capacity);
-    add_to_sums(kept_row(oldest), row_counts_[oldest], -row_weights_[oldest], std::exchange(keep, 1));
+  if (!complete && row_weights_->full()) {
+    const auto oldest = static_cast<Index>(row_weights_.slot_of(row_weights_->front()));
+    add_to_sums(kept_row(oldest), row_counts_[oldest], -row_weights_->front(), std::exchange(keep, 1));
   }
   add_to_sums(complete ? row.data() : keep_row(row, count), count, 1, keep);
 }
 
 const double* RunningSums::keep_row(std::span<const double> row, double count) {
-  const auto place = static_cast<Index>(rows_ever_kept_++ % shape_.row_capacity);
+  const auto place = static_cast<Index>(row_weights_.push(1));
   std::ranges::copy(row, kept_row(place));
-  row_weights_[place] = 1;
   row_counts_[place] = count;
   double* own = kept_row(place) + shape_.shared_columns;
   for (Index target = 0; target < shape_.targets; ++target, own += own_count) {
@@ -103,7 +103,7 @@ void RunningSums::Target::for_each_stretch(const Use& use) const {
       const auto skipped = static_cast<Index>(std::countr_zero(bits));
       const auto count = static_cast<Index>(std::countr_one(bits >> skipped));
       const Index first = word * word_bits + skipped;
-      for (Index row = 0; row < count; ++row) weights[row] = sign * sums_.row_weights_[first + row];
+      for (Index row = 0; row < count; ++row) weights[row] = sign * sums_.row_weights_.by_slot()[first + row];
       use(first, std::span(weights).first(count));
     }
   }

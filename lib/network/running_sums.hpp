@@ -65,9 +65,7 @@ class RunningSums {
   using Word = std::uint32_t;
   static constexpr Index word_bits = 32;
   Index words() const { return (shape_.row_capacity + word_bits - 1) / word_bits; }
-  Index kept_rows() const {
-    return static_cast<Index>(std::min<std::uint64_t>(rows_ever_kept_, shape_.row_capacity));
-  }
+  Index kept_rows() const { return static_cast<Index>(row_weights_->size()); }
   double* kept_row(Index place) const { return rows_.data() + std::size_t{place} * row_width(); }
   /// On or below the diagonal.
   const double& gram(Index row, Index column) const;
@@ -85,11 +83,12 @@ class RunningSums {
   /// Until the first add() after clear(), the sums hold what they held before.
   bool summed_ = false;
   /// In a kept row, the own columns of a target that was not measured are zero.
-  std::span<double> rows_, row_weights_, row_counts_;
+  std::span<double> rows_;
+  Ring<double> row_weights_;
+  std::span<double> row_counts_;
   /// For each target, one bit for each kept row: whether it must take that row out of the sums or, without
   /// sums, add it.
   std::span<Word> concerns_;
-  std::uint64_t rows_ever_kept_ = 0;
 };
 
 }  // namespace kinetrace

@@ -125,17 +125,18 @@ void Tracker::correct(Index series) {
   filter_.update(series, levels_, variances_);
 }
 
-void Tracker::follow(const LiveNetwork& network, History& history) {
+void Tracker::follow(const LiveNetwork& network, const History& history) {
   const History::Id id = history.end() - 1;
   const Index series = history.entry(id).series;
   const double time = history.entry(id).time;
   const Scaling& scaling = network.scaling();
-  const std::span<Cell> now = history.cells(id);
+  const std::span<const Cell> now = history.cells(id);
   const std::span<Cell> last = slice(cells_, series, species_);
   const std::span<double> earlier = slice(earlier_, series, species_);
   const Track before = std::exchange(tracks_[series], {id, time, network.epoch()});
 
   const bool first = before.id == History::none;
+  assert(before.id == history.entry(id).previous && (first || time > before.time));
   bool runaway = false;
   for (Index species = 0; species < species_; ++species)
     runaway |= !(filter_.variance(series, species) < 1e4) || !std::isfinite(filter_.mean(series)[species]);
@@ -162,7 +163,7 @@ void Tracker::follow(const LiveNetwork& network, History& history) {
 
   for (Index species = 0; species < species_; ++species) {
     const Scale& scale = scaling.scales[species];
-    Cell& cell = now[species];
+    Cell cell = now[species];
     cell.mean = scale.amount(filter_.mean(series)[species]);
     if (!cell.measured() && cell.reading > cell.mean) cell.mean = cell.reading;
     const double sd = std::sqrt(filter_.variance(series, species)) * scale.amount_per_level(cell.mean);

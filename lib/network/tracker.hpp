@@ -32,8 +32,8 @@ class Tracker {
  public:
   Tracker(Arena& arena, const Dictionary& dictionary, Index series, Index covariance_block);
 
-  /// Filters the history's last observation, and writes the estimates into its cells.
-  void follow(const LiveNetwork& network, History& history);
+  /// Filters the history's last observation. cells() then has it with its estimates.
+  void follow(const LiveNetwork& network, const History& history);
 
   /// A series' last observation; its id is History::none before the first.
   struct Track {

@@ -21,8 +21,8 @@ Refusal check_sample(const SamplePlan& sample, const Plan& plan) {
 Refusal check_series(const SeriesPlan& series, const Plan& plan) {
   return first_refusal(
       {require(series.group < plan.groups, "Plan::series[].group", "is not below Plan::groups"),
-       require(is_none_or_below(series.vehicle_pool, plan.vehicle_pools.size()), "Plan::series[].vehicle_pool",
-               "is not one of Plan::vehicle_pools")});
+       require(is_none_or_below(series.vehicle_pool, plan.vehicle_pools.size()),
+               "Plan::series[].vehicle_pool", "is not one of Plan::vehicle_pools")});
 }
 
 Refusal check_signal(const Signal& signal, const Plan& plan) {
@@ -32,8 +32,9 @@ Refusal check_signal(const Signal& signal, const Plan& plan) {
 }
 
 Refusal check_duplicate(const Duplicate& duplicate, const Plan& plan) {
-  return first_refusal({require(duplicate.channel < plan.channels, "Plan::duplicates[].channel", not_a_channel),
-                        require(duplicate.of < plan.channels, "Plan::duplicates[].of", not_a_channel)});
+  return first_refusal(
+      {require(duplicate.channel < plan.channels, "Plan::duplicates[].channel", not_a_channel),
+       require(duplicate.of < plan.channels, "Plan::duplicates[].of", not_a_channel)});
 }
 
 Refusal check_pool(const std::vector<Index>& pool, std::size_t count, const char* place) {
@@ -82,14 +83,14 @@ Refusal validate(const Plan& plan) noexcept {
   const auto check_position = [&](Index position) {
     return require(position < plan.inputs, "Plan::input_positions[]", "is not below Plan::inputs");
   };
-  return first_refusal({require(plan.ignored_channels.size() == plan.channels, "Plan::ignored_channels",
-                                "must have one entry for each channel"),
-                        check_each(plan.input_positions, check_position),
-                        check_each(plan.samples, check_sample, plan), check_each(plan.series, check_series, plan),
-                        check_each(plan.signals, check_signal, plan),
-                        check_each(plan.duplicates, check_duplicate, plan),
-                        check_each(plan.blank_pools, check_pool, plan.samples.size(), "Plan::blank_pools[]"),
-                        check_each(plan.vehicle_pools, check_pool, plan.series.size(), "Plan::vehicle_pools[]")});
+  return first_refusal(
+      {require(plan.ignored_channels.size() == plan.channels, "Plan::ignored_channels",
+               "must have one entry for each channel"),
+       check_each(plan.input_positions, check_position), check_each(plan.samples, check_sample, plan),
+       check_each(plan.series, check_series, plan), check_each(plan.signals, check_signal, plan),
+       check_each(plan.duplicates, check_duplicate, plan),
+       check_each(plan.blank_pools, check_pool, plan.samples.size(), "Plan::blank_pools[]"),
+       check_each(plan.vehicle_pools, check_pool, plan.series.size(), "Plan::vehicle_pools[]")});
 }
 
 FramePreparer::FramePreparer(Plan plan) : plan_(std::move(plan)), refusal_(validate(plan_)) {

@@ -24,15 +24,17 @@ bool every_start_given(const Experiment& experiment) {
 
 Recovery::Learner::Learner(Arena& arena, const SensingMatrix& matrix, Index capacity)
     : solver(arena, matrix, capacity),
-      window{arena.take<double>(std::size_t{capacity} * matrix.channels()).data(), capacity,
-             matrix.channels()} {}
+      channels(matrix.channels()),
+      window(arena, std::size_t{capacity} * channels) {}
 
 void Recovery::Learner::keep(std::span<const double> reading) noexcept {
-  std::ranges::copy(reading, window.row(count++ % window.rows));
+  assert(reading.size() == channels);
+  for (const double value : reading) window->push_back(value);
+  ++count;
 }
 
 ConstMatrixView Recovery::Learner::kept() const {
-  return window.row_range(0, static_cast<std::size_t>(std::min<std::uint64_t>(count, window.rows)));
+  return {window.by_slot().data(), window->size() / channels, channels};
 }
 
 void Recovery::Learner::learn(int rounds) noexcept {
@@ -155,7 +157,8 @@ bool Recovery::observe(const Observation& observation) noexcept {
   recover(observation);
   if (first) return new_start;
   const std::uint64_t count = displacements_.count;
-  const bool due = std::has_single_bit(count) || count % displacements_.window.rows == 0;
+  const bool due =
+      std::has_single_bit(count) || count % (displacements_.window->capacity() / matrix_.channels()) == 0;
   const bool afresh = misfit_ > surprising_misfit || (due && !displacements_.solver.trusted());
   if (afresh) displacements_.learn(live_rounds);
   if (due && !afresh) displacements_.solver.settle(displacements_.kept(), 1);

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <span>
 
+#include "lib/core/ring.hpp"
 #include "lib/state/compressive_sensing.hpp"
 
 namespace kinetrace {
@@ -52,7 +53,10 @@ class Recovery {
     ConstMatrixView kept() const;
 
     CompressiveSensing solver;
-    MatrixView window;
+    Index channels;
+    /// Whole readings, one after the other.
+    Ring<double> window;
+    /// Of all readings so far.
     std::uint64_t count = 0;
   };
   struct Start {

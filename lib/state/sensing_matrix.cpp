@@ -1,5 +1,6 @@
 #include "lib/state/sensing_matrix.hpp"
 
+#include <cassert>
 #include <cmath>
 #include <numeric>
 
@@ -13,11 +14,8 @@ SensingMatrix::SensingMatrix(Arena& arena, Index channels, Index unknowns,
       entries_(arena.take<Entry>(weights.size() + channels)),
       scales_(arena.take<double>(channels)) {
   if (!arena.holds()) return;
-  const auto usable = [&](const MeasurementWeight& entry) {
-    return entry.channel < channels && entry.species < unknowns && std::isfinite(entry.weight);
-  };
   for (const MeasurementWeight& entry : weights) {
-    if (!usable(entry)) continue;
+    assert(entry.channel < channels && entry.species < unknowns && std::isfinite(entry.weight));
     ++starts_[entry.species];
     scales_[entry.channel] = std::hypot(scales_[entry.channel], entry.weight);
   }
@@ -28,8 +26,7 @@ SensingMatrix::SensingMatrix(Arena& arena, Index channels, Index unknowns,
   // A counting sort: each start begins at its column's end and moves down.
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   for (const MeasurementWeight& entry : weights)
-    if (usable(entry))
-      entries_[--starts_[entry.species]] = {entry.channel, entry.weight * scales_[entry.channel]};
+    entries_[--starts_[entry.species]] = {entry.channel, entry.weight * scales_[entry.channel]};
   for (Index channel = 0; channel < channels; ++channel)
     entries_[--starts_[unknowns + channel]] = {channel, 1};
 }

@@ -17,7 +17,7 @@ class SensingMatrix {
     double weight = 0;
   };
 
-  /// Entries that are out of range or not finite are left out. Those with the same place add up.
+  /// Entries with the same place add up.
   SensingMatrix(Arena& arena, Index channels, Index unknowns, std::span<const MeasurementWeight> weights);
 
   Index channels() const { return channels_; }

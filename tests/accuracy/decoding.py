@@ -39,7 +39,7 @@ def make_table(equations: Array, series: int, points: int, corrupt: bool,
     for number in range(series):
         course = solve_ivp(rates, (0, times[-1]), random.uniform(0.2, 2, species), t_eval=times).y.T
         for time, levels in zip(times, course):
-            rate = rates(time, levels)
+            rate = rates(float(time), levels)
             rate[random.integers(species)] += corrupt * 0.5 * np.linalg.norm(rate) * random.choice([-1, 1])
             rows.append([number, time, *levels, *rate])
     names = [f"x{index}" for index in range(species)]

@@ -72,7 +72,7 @@ def time_opencv(problem: Problem) -> float:
         start = time.process_time()
         model.transitionMatrix = transition
         model.predict()
-        model.correct(values[:, None])
+        model.correct(np.reshape(values, (-1, 1)))
         seconds.append(time.process_time() - start)
     return float(np.median(seconds))
 

@@ -178,8 +178,7 @@ TEST_CASE("PEtab 2's experiments start and stop their conditions") {
   const auto experiments = folder.write("e.tsv",
                                         "experimentId\ttime\tconditionId\n"
                                         "pulse\t5\ton\npulse\t10\toff\nwashed\t0\toff\nwashed\t-inf\ton\n");
-  CHECK_THROWS_WITH(loaded(measurements, {.layout = experiments}),
-                    mentions("line 2") && mentions("\"on\""));
+  CHECK_THROWS_WITH(loaded(measurements, {.layout = experiments}), mentions("line 2") && mentions("\"on\""));
   const auto conditions =
       folder.write("c.tsv", "conditionId\ttargetId\ttargetValue\non\tEGF\t3\non\tk\tk + 1\noff\tEGF\t0\n");
   const Dataset dataset = loaded(measurements, {.layout = experiments});
@@ -207,8 +206,7 @@ TEST_CASE("a layout's roles and strains are not guessed where that would change 
   const auto with = [&](std::string_view layout) {
     return loaded("time (s),A1,A2,A3\n0,1,2,3\n9,4,5,6\n", {.layout = folder.write("l.csv", layout)});
   };
-  CHECK_THROWS_WITH(with("well,role\nA1,sample\nA2,blnk\n"),
-                    mentions("line 3") && mentions("not a role"));
+  CHECK_THROWS_WITH(with("well,role\nA1,sample\nA2,blnk\n"), mentions("line 3") && mentions("not a role"));
   CHECK_THROWS_WITH(with("well,strain,stim:E\nA1,wt,0\nA2,,1\nA3,ko,1\n"), mentions("A2 is treated"));
   CHECK(with("well,strain,stim:E\nA1,wt,0\nA2,,1\nA3,wt,1\n").description.samples[1].role ==
         Sample::Role::blank);

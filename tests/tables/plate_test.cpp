@@ -98,8 +98,7 @@ TEST_CASE("a whole read that cannot be understood is refused, not passed over") 
 TEST_CASE("readings beside a garbled well are refused") {
   const auto rows = GENERATE(as<std::string>{}, "A1x,1,2,3\nA2,1,2,3", "A1,1,2,3\nA2?,1,2,3\nA3,1,2,3",
                              "A1,1,2,3\nA,0,2,3");
-  CHECK_THROWS_WITH(loaded(gen5_run("P", "G\nTime [s],0,60,120\n" + rows + "\n")),
-                    mentions("well's name"));
+  CHECK_THROWS_WITH(loaded(gen5_run("P", "G\nTime [s],0,60,120\n" + rows + "\n")), mentions("well's name"));
 }
 
 TEST_CASE("a plate that was converted to a long table is still a plate") {
