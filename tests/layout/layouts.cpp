@@ -232,5 +232,25 @@ TEST_CASE("tables of readings are not taken for layouts") {
   CHECK(find_layout(SourceFile("run,time\na.raw,0\nb.raw,5\n", "sheet.csv")));
 }
 
+// For these letters, toml++ 3.3 and 3.4 leave it to the compiler whether they are spaces.
+TEST_CASE("a letter beyond ASCII is kept in a wellmap's text, and refused as a bare key") {
+  std::size_t wrong = 0;
+  for (const auto& [from, to] :
+       {std::pair(0xA1, 0x499), {0x2C5E, 0x2FFF}, {0x3001, 0x3057}, {0xFB26, 0xFEFE}}) {
+    for (int code = from; code <= to; ++code) {
+      const auto tail = [&](int shift) { return static_cast<char>(0x80 | (code >> shift & 0x3F)); };
+      const std::string letter = code < 0x800
+                                     ? std::string{static_cast<char>(0xC0 | code >> 6), tail(0)}
+                                     : std::string{static_cast<char>(0xE0 | code >> 12), tail(6), tail(0)};
+      const Layout layout = layout_from("[well.A1]\nx = \"\"\"a\\\n" + letter + "b\"\"\"\n", "l.toml");
+      wrong += value_in(layout, "A1", "x") == "a" + letter + "b" ? 0 : 1;
+      if (code % 16 == 5)
+        CHECK_THROWS_WITH(layout_from("[well.A1]\n" + letter + " = 1\n", "l.toml"),
+                          mentions("l.toml line 2"));
+    }
+  }
+  CHECK(wrong == 0);
+}
+
 }  // namespace
 }  // namespace kinetrace

@@ -39,11 +39,16 @@ def check_embedded_example(folder, edit, *cmake_arguments):
     for block in EMBEDDING:
         if block.file:
             (folder / block.file).write_text(edit(block.text))
+    with (folder / "CMakeLists.txt").open("a") as lists:
+        lists.write("add_executable(plate plate.cpp)\n"
+                    "target_link_libraries(plate PRIVATE kinetrace::kinetrace)\n")
     run("cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release",
         *cmake_arguments)
-    run("cmake", "--build", folder / "build", "--parallel", os.cpu_count(), "--target", "example")
+    run("cmake", "--build", folder / "build", "--parallel", os.cpu_count(), "--target", "example", "plate")
     probability = re.search(r"(?m)^0 -> 1: (\S+)", run(folder / "build/example"))[1]
     assert float(probability) > 0.9
+    plate = dict(line.split(": ") for line in run(folder / "build/plate").splitlines())
+    assert float(plate["last level"]) == pytest.approx(400, abs=15)
 
 
 @pytest.fixture(scope="module")
