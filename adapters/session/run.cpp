@@ -131,14 +131,14 @@ PreparedRun prepare_run(const EventReplay& replay) {
     group.names = {blueprint.value_names, blueprint.input_names, blueprint.groups[index].series};
     group.inputs = blueprint.inputs;
     group.target_lists = blueprint.target_lists;
-    if (!blueprint.measurement_matrix.empty()) {
+    if (!blueprint.measurement_matrix.empty() || !blueprint.substrates.empty()) {
       for (Input& input : group.inputs) input = {.kind = input.kind, .beforehand = input.beforehand};
     }
   }
   std::erase_if(groups, [](const PreparedGroup& group) { return group.observations.empty(); });
   if (groups.empty()) refuse_empty_run(preparation.counters());
-  return {ledger.description(), std::move(groups), preparation.screen.flagged_samples(), preparation.notes(),
-          preparation.counters()};
+  return {ledger.description(), std::move(groups),      preparation.screen.flagged_samples(),
+          preparation.notes(),  preparation.counters(), preparation.setup(false)};
 }
 
 }  // namespace kinetrace

@@ -1,12 +1,17 @@
 #pragma once
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "lib/core/findings.hpp"
+#include "lib/effects/responses.hpp"
+#include "lib/predict/validation.hpp"
 
 namespace kinetrace {
+
+class Predictor;
 
 enum class Tempo : std::uint8_t { step, refine };
 
@@ -40,6 +45,16 @@ struct Results {
   /// What was chosen from the data or measured on it, such as "transform_power".
   std::map<std::string, double> figures;
   Counters counters;
+
+  /// Refine alone gives these: the responses, and how they differ from those of the run's reference group.
+  Responses responses, differences;
+  /// By observation, then kinase, if the species are kinases whose sites were read.
+  std::vector<KinaseActivity> kinases;
+
+  /// The working model, to be asked through lib/predict/prediction.hpp. Only refinement makes one, and not
+  /// from combined measurements. It does not travel in messages.
+  std::shared_ptr<const Predictor> predictor;
+  Validation validation;
 };
 
 }  // namespace kinetrace
