@@ -4,7 +4,7 @@
 
 #include "adapters/export/one_line.hpp"
 #include "adapters/export/sbml.hpp"
-#include "lib/design/describe.hpp"
+#include "lib/run/describe.hpp"
 
 namespace kinetrace {
 namespace {

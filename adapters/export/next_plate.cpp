@@ -7,8 +7,8 @@
 #include "adapters/settings/settings.hpp"
 #include "adapters/tables/wells.hpp"
 #include "lib/core/random.hpp"
-#include "lib/design/describe.hpp"
 #include "lib/design/menu.hpp"
+#include "lib/run/describe.hpp"
 
 namespace kinetrace {
 namespace {

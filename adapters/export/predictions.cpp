@@ -8,7 +8,7 @@
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
-#include "lib/design/describe.hpp"
+#include "lib/run/describe.hpp"
 
 namespace kinetrace {
 namespace {

@@ -5,7 +5,7 @@
 #include "adapters/export/one_line.hpp"
 #include "adapters/export/response_tables.hpp"
 #include "adapters/export/summary.hpp"
-#include "lib/design/describe.hpp"
+#include "lib/run/describe.hpp"
 
 namespace kinetrace {
 namespace {

@@ -1,6 +1,6 @@
 #include "adapters/json/model_json.hpp"
 
-#include "lib/design/describe.hpp"
+#include "lib/run/describe.hpp"
 
 namespace kinetrace {
 namespace {

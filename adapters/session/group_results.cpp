@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "adapters/tables/text.hpp"
-#include "lib/design/describe.hpp"
 #include "lib/effects/find_responses.hpp"
+#include "lib/run/describe.hpp"
 
 namespace kinetrace {
 

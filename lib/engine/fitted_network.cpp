@@ -5,10 +5,10 @@
 #include "lib/effects/find_responses.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
+#include "lib/engine/trajectories.hpp"
 #include "lib/predict/predictor.hpp"
 #include "lib/predict/validate.hpp"
 #include "lib/refine/loading_fit.hpp"
-#include "lib/refine/trajectories.hpp"
 
 namespace kinetrace {
 namespace {

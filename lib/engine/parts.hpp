@@ -1,9 +1,9 @@
 #pragma once
+#include "lib/core/kept_experiment.hpp"
 #include "lib/design/live_ranking.hpp"
 #include "lib/engine/combined_readings.hpp"
 #include "lib/engine/early_rows.hpp"
 #include "lib/engine/engine.hpp"
-#include "lib/engine/kept_experiment.hpp"
 #include "lib/maxent/rolling.hpp"
 #include "lib/network/tracker.hpp"
 

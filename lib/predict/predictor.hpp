@@ -2,7 +2,7 @@
 // For lib's own source files: it includes Eigen. Others ask through prediction.hpp.
 #include <optional>
 
-#include "lib/engine/kept_experiment.hpp"
+#include "lib/core/kept_experiment.hpp"
 #include "lib/predict/additive_account.hpp"
 #include "lib/predict/cycle_account.hpp"
 

@@ -2,9 +2,9 @@
 #include <set>
 
 #include "firmware_sim/closed_loop.hpp"
-#include "lib/design/describe.hpp"
 #include "lib/design/menu.hpp"
 #include "lib/engine/snapshot.hpp"
+#include "lib/run/describe.hpp"
 #include "tests/support/catch.hpp"
 
 namespace kinetrace::sim {

@@ -9,7 +9,7 @@
 #include "adapters/common/error.hpp"
 #include "adapters/zmq/sender.hpp"
 #include "adapters/zmq/subscriber.hpp"
-#include "lib/design/describe.hpp"
+#include "lib/run/describe.hpp"
 #include "tools/cli/terminal.hpp"
 #include "tools/sim/comparison.hpp"
 

@@ -1,4 +1,4 @@
-#include "lib/design/describe.hpp"
+#include "lib/run/describe.hpp"
 
 #include <array>
 #include <charconv>

@@ -1,4 +1,4 @@
-#include "lib/refine/trajectories.hpp"
+#include "lib/engine/trajectories.hpp"
 
 #include <tuple>
 
