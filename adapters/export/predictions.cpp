@@ -156,8 +156,9 @@ class Answerer {
     Treatment treatment;
     std::vector<double> held(agents_.size());
     for (const auto& [time, levels] : series.rows) {
-      const double from = time == series.rows.begin()->first ? std::min(usual_times(predictor_).front(), 0.0)
-                                                             : time * time_scale_;
+      const double from = time == series.rows.begin()->first
+                              ? std::min({usual_times(predictor_).front(), 0.0, time * time_scale_})
+                              : time * time_scale_;
       for (std::size_t input = 0; input < held.size(); ++input) {
         if (std::isnan(levels[input]) || std::exchange(held[input], levels[input]) == levels[input]) continue;
         for (const Index agent : agents_[input]) treatment.push_back({from, agent, levels[input]});
@@ -173,6 +174,7 @@ class Answerer {
   void answer_those_waiting() {
     auto series = static_cast<Index>(answers_.names.series.size() - waiting_.size());
     for (const Prediction& one : predict(predictor_, std::exchange(waiting_, {}), times_)) {
+      if (one.refusal) throw InputError("{}: {}", questions_.file_name, one.refusal.text());
       for (std::size_t row = 0; row < times_.size(); ++row) {
         for (Index species = 0; species < answers_.names.species.size(); ++species) {
           const std::size_t at = species * times_.size() + row;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int response_digits = 6;
 
-std::string response_table(std::span<const GroupResults> groups, Responses Results::*list) {
+std::string response_table(std::span<const GroupResults> groups, Responses Results::* list) {
   std::vector<std::string_view> header{"species", "input"};
   for (const ResponseNumber& column : response_numbers) header.emplace_back(column.name);
   header.insert(header.end(), response_words.begin(), response_words.end());

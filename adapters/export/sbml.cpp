@@ -240,8 +240,7 @@ or blocked_NAME for a new inhibitor.</p></notes>
 std::vector<std::string> as_identifiers(std::vector<std::string> names) {
   std::set<std::string> taken;
   for (std::string& name : names) {
-    std::ranges::replace_if(
-        name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+    std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
     if (name.empty() || is_digit(name.front())) name.insert(0, "_");
     while (!taken.insert(name).second) name += '_';
   }

@@ -17,7 +17,7 @@ constexpr int time_digits = 15;
 /// The items of all groups, largest key first.
 template <class T, class Key>
 std::vector<std::pair<const GroupResults*, const T*>> ranked(std::span<const GroupResults> groups,
-                                                             std::vector<T> Results::*list, Key key) {
+                                                             std::vector<T> Results::* list, Key key) {
   std::vector<std::pair<const GroupResults*, const T*>> rows;
   for (const GroupResults& group : groups) {
     for (const T& item : group.results.*list) rows.emplace_back(&group, &item);
@@ -58,7 +58,7 @@ Names as_cells(const Names& names) { return {as_cells(names.species), as_cells(n
 
 /// Room for the rows of a list, so that the text is seldom moved.
 template <class T>
-std::size_t expected_csv_bytes(std::span<const GroupResults> groups, std::vector<T> Results::*list) {
+std::size_t expected_csv_bytes(std::span<const GroupResults> groups, std::vector<T> Results::* list) {
   constexpr std::size_t row_bytes = 80;
   std::size_t rows = 0;
   for (const GroupResults& group : groups) rows += (group.results.*list).size();
@@ -90,7 +90,7 @@ void write_absent_edges(ResultTable& table, const GroupResults& group, Supports 
   }
 }
 
-std::string estimates_csv(std::span<const GroupResults> groups, std::vector<Estimate> Results::*list) {
+std::string estimates_csv(std::span<const GroupResults> groups, std::vector<Estimate> Results::* list) {
   ResultTable table(groups, {"series", "time", "species", "mean", "sd", "reading"});
   table.reserve(expected_csv_bytes(groups, list));
   for (const GroupResults& group : groups) {

@@ -75,7 +75,7 @@ void end_array(std::string& json) {
 
 /// Every `stride`th state, counted from the last.
 void put_states(std::string& json, std::span<const Estimate* const> states, std::size_t stride) {
-  const auto put_column = [&](const char* head, double Estimate::*field, int digits) {
+  const auto put_column = [&](const char* head, double Estimate::* field, int digits) {
     json += head;
     for (std::size_t index = (states.size() + stride - 1) % stride; index < states.size(); index += stride) {
       put_number(json, states[index]->*field, digits);

@@ -30,7 +30,7 @@ std::string number_array(const Items& items, const Of& number_of) {
 
 std::string dose_response_json(const ResponsePlot& plot) {
   if (plot.doses.empty()) return "null";
-  const auto effects = [](const std::vector<DosePoint>& points, double Bounded::*part) {
+  const auto effects = [](const std::vector<DosePoint>& points, double Bounded::* part) {
     return number_array(points, [&](const DosePoint& point) { return point.effect.*part; });
   };
   const std::string fit =

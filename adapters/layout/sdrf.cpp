@@ -42,9 +42,8 @@ std::string sdrf_label(const std::string& label) {
 /// The header that a sample sheet would have for what stands in brackets; empty for none.
 std::string sheet_header(std::string_view subject, bool is_factor) {
   const auto words = words_of(subject);
-  if (std::ranges::any_of(words, [](std::string_view word) {
-        return is_one_of(word, {"time", "timepoint", "duration"});
-      }))
+  if (std::ranges::any_of(
+          words, [](std::string_view word) { return is_one_of(word, {"time", "timepoint", "duration"}); }))
     return "time";
   if (folds_to(subject, {"biologicalreplicate"})) return "replicate";
   if (folds_to(subject, {"concentrationof", "concentration", "dose", "compoundconcentration"})) return "dose";

@@ -91,8 +91,8 @@ void plan_signals(const Ledger& ledger, NamedChannels named, Blueprint& blueprin
   if (!blueprint.arrangement.reported_species.empty() && channels.size() > 1)
     std::erase(channels, guess.density);
   if (plan.instrument == RunDescription::Instrument::mass_spectrometer)
-    std::ranges::stable_sort(
-        channels, name_less, [&](Index channel) -> const auto& { return names[channel]; });
+    std::ranges::stable_sort(channels, name_less,
+                             [&](Index channel) -> const auto& { return names[channel]; });
 
   std::vector<std::string> divided;
   for (const Index channel : channels) {

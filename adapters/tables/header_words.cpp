@@ -22,10 +22,9 @@ bool heads_doses(std::string_view header) {
 }
 
 bool heads_wavelengths(std::string_view header) {
-  return std::ranges::any_of(words_of(header),
-                             [](std::string_view word) {
-                               return is_one_of(word, {"wavelength", "wavelengths"});
-                             }) ||
+  return std::ranges::any_of(
+             words_of(header),
+             [](std::string_view word) { return is_one_of(word, {"wavelength", "wavelengths"}); }) ||
          folds_to(header, {"excitation", "emission", "excitation(nm)", "emission(nm)", "excitation[nm]",
                            "emission[nm]"});
 }

@@ -11,7 +11,7 @@
 namespace kinetrace {
 
 std::optional<FileStamp> stamp_of(const std::filesystem::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   return FileStamp{static_cast<std::uintmax_t>(status.st_size),
                    status.st_mtim.tv_sec + 1e-9 * status.st_mtim.tv_nsec, status.st_ino};

@@ -136,7 +136,7 @@ class Encoder {
 
   /// One entry stands for all if they are the same to the bit.
   template <class Stored, class Field>
-  List<Stored> column(const std::vector<Reading>& readings, Field Reading::*field, bool may_shrink = true) {
+  List<Stored> column(const std::vector<Reading>& readings, Field Reading::* field, bool may_shrink = true) {
     const auto like_first = [&](const Reading& reading) {
       using Bits = std::array<std::byte, sizeof(Field)>;
       return std::bit_cast<Bits>(reading.*field) == std::bit_cast<Bits>(readings.front().*field);

@@ -94,12 +94,15 @@ Refusal check_action(const Action& action, const Experiment& experiment) {
                      "is not an input of the experiment")
            : require(action.subject < experiment.species, "Experiment::menu[].subject", not_a_species),
        require(std::isfinite(action.amount), "Experiment::menu[].amount", "is not finite"),
+       require(std::isfinite(action.time), "Experiment::menu[].time", "is not finite"),
        require(action.cost >= 0, "Experiment::menu[].cost", "is negative or not a number")});
 }
 
 Refusal check_options(const Options& options, Index species) {
   return first_refusal(
       {require(options.half_life >= 0, "Options::half_life", "is negative or not a number"),
+       require(!(options.log2_per_unit < 0) && !std::isinf(options.log2_per_unit), "Options::log2_per_unit",
+               "is negative or infinite"),
        require(options.history_capacity <= count_limit, "Options::history_capacity", above_count_limit),
        require(options.window_frames <= window_frames_limit, "Options::window_frames",
                "is above the limit of 1048576"),

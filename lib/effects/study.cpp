@@ -136,7 +136,7 @@ void ResponseStudy::choose_noise(Workers& workers) {
                      [&](Index one) { each[one] = log_likelihood(sample[one], noise); });
     return place->second = each.sum();
   };
-  const auto climb = [&](Index SeriesNoise::*ladder, Index lowest, Index steps) {
+  const auto climb = [&](Index SeriesNoise::* ladder, Index lowest, Index steps) {
     SeriesNoise trial = common_noise_;
     for (trial.*ladder = lowest; trial.*ladder < steps; ++(trial.*ladder)) {
       if (likelihood_of(trial) > likelihood_of(common_noise_) + 1e-3) common_noise_ = trial;

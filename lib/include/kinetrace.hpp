@@ -5,4 +5,5 @@
 #include "lib/core/validity.hpp"
 #include "lib/engine/engine.hpp"
 #include "lib/engine/snapshot.hpp"
+#include "lib/predict/prediction.hpp"
 #include "lib/prepare/frame_preparer.hpp"

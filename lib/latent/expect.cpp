@@ -225,7 +225,7 @@ void Smoother::add_covariances(const Cohort& cohort, std::size_t t, ConstMatrixV
 void Smoother::write_means(const Cohort& cohort, std::size_t t) {
   const std::span<const Place> unknowns = cohort.unknowns(t);
   const ConstMatrixView means = chain_[t].means();
-  const auto write = [&](std::size_t first_sample, Index Place::*place) {
+  const auto write = [&](std::size_t first_sample, Index Place::* place) {
     for (std::size_t s = 0; s < cohort.series; ++s) {
       double* states = &samples_(first_sample + s, 0);
       for (std::size_t i = 0; i < shape_.hidden; ++i) states[unknowns[i].*place] = means(i, s);

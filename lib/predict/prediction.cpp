@@ -1,12 +1,38 @@
 #include "lib/predict/prediction.hpp"
 
+#include "lib/core/validity.hpp"
 #include "lib/predict/predictor.hpp"
 
 namespace kinetrace {
+namespace {
+
+Refusal check_treatment(const Treatment& treatment, const Experiment& experiment) {
+  const auto is_known = [&](const Dosing& one) {
+    return one.agent < experiment.species + experiment.inputs.size();
+  };
+  const auto has_numbers = [](const Dosing& one) { return is_usable(one.time) && is_usable(one.level); };
+  return first_refusal(
+      {require(std::ranges::all_of(treatment, is_known), "treatments[]",
+               "has an agent that is neither a species nor the number of species plus an input"),
+       require(std::ranges::all_of(treatment, has_numbers), "treatments[]",
+               "has a time or level that is not a number, or beyond 1e30"),
+       require(std::ranges::is_sorted(treatment, {}, &Dosing::time), "treatments[]",
+               "is not in order of time")});
+}
+
+}  // namespace
 
 std::vector<Prediction> predict(const Predictor& predictor, std::span<const Treatment> treatments,
                                 std::span<const double> times) {
   const MeasuredCurves& curves = predictor.curves();
+  if (const Refusal refusal =
+          first_refusal({check_each(treatments, check_treatment, predictor.experiment()),
+                         require(std::ranges::all_of(times, is_usable) && std::ranges::is_sorted(times),
+                                 "times", "must be rising numbers")})) {
+    const std::vector<double> unknown(curves.species() * times.size(), no_value);
+    return std::vector<Prediction>(treatments.size(),
+                                   {.mean = unknown, .low = unknown, .high = unknown, .refusal = refusal});
+  }
   std::vector<Prediction> predictions;
   if (times.empty()) return std::vector<Prediction>(treatments.size());
   for (const Predictor::Expected& expected : predictor.expect(treatments, times)) {

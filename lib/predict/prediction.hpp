@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lib/core/experiment.hpp"
+#include "lib/core/refusal.hpp"
 #include "lib/model/model.hpp"
 #include "lib/model/treatment.hpp"
 
@@ -28,9 +29,11 @@ struct Prediction {
   /// The run had this very treatment.
   bool measured = false;
   Novelty novelty;
+  /// What is wrong with the question. Then all numbers are no_value.
+  Refusal refusal;
 };
 
-/// One for each treatment. Series rest until the run's first time.
+/// One for each treatment, at rising times. Series rest until the run's first time.
 std::vector<Prediction> predict(const Predictor& predictor, std::span<const Treatment> treatments,
                                 std::span<const double> times);
 

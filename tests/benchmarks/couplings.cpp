@@ -30,9 +30,8 @@ int main(int argc, char** argv) {
     std::vector<double> values(steps * species);
     for (double& value : values) value = random.normal();
     OnHeap<RollingCouplings> rolling(species, 1U, Options{});
-    const auto seconds = sorted_seconds(steps, [&](std::size_t step) {
-      rolling->add({&values[step * species], species});
-    });
+    const auto seconds =
+        sorted_seconds(steps, [&](std::size_t step) { rolling->add({&values[step * species], species}); });
     fmt::print("{} {}\n", seconds[steps / 2], seconds[steps * 99 / 100]);
   }
 }

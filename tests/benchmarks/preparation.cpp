@@ -52,7 +52,6 @@ int main(int argc, char** argv) {
   const double prepare_s =
       testing::sorted_seconds(3, [&](std::size_t) { prepared = prepare_run(run.replay); })[0];
   const GroupResults group = as_states(prepared.groups[0]);
-  fmt::print("{} {}\n", prepare_s, testing::sorted_seconds(3, [&](std::size_t) {
-               states_csv({&group, 1});
-             })[0]);
+  fmt::print("{} {}\n", prepare_s,
+             testing::sorted_seconds(3, [&](std::size_t) { states_csv({&group, 1}); })[0]);
 }

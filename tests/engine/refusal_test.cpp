@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "lib/core/validity.hpp"
+#include "lib/predict/prediction.hpp"
 #include "lib/prepare/frame_preparer.hpp"
 #include "tests/engine/table.hpp"
 #include "tests/support/allocations.hpp"
@@ -75,6 +76,8 @@ TEST_CASE("each fault of an experiment or its options is refused with its place"
       {"menu[1].subject is not a species", [](auto& e) { e.menu[1].subject = 3; }},
       {"menu[2].amount", [](auto& e) { e.menu[2].amount = no_value; }},
       {"menu[2].cost", [](auto& e) { e.menu[2].cost = -1; }},
+      {"menu[2].time", [](auto& e) { e.menu[2].time = no_value; }},
+      {"log2_per_unit", [](auto& e) { e.options.log2_per_unit = -1; }},
       {"half_life", [](auto& e) { e.options.half_life = -1; }},
       {"history_capacity", [](auto& e) { e.options.history_capacity = no_index; }},
       {"window_frames", [](auto& e) { e.options.window_frames = no_index; }}};
@@ -142,6 +145,20 @@ TEST_CASE("a step names the first observation that it refuses, and a bad index g
   Workers workers;
   const Results refused = refine(*take_snapshot(*engine), workers, {.effort = no_value}).value_or(Results{});
   CHECK_THAT(refused.caveats.at(0), mentions("Extent::effort"));
+}
+
+TEST_CASE("a question that the model cannot take is refused with its place") {
+  const Results results = CourseTable::of({.species = 3}, {.series = 3, .points = 6}).results(Tempo::refine);
+  REQUIRE(results.predictor);
+  const auto answer = [&](const Treatment& treatment, const std::vector<double>& times) {
+    return predict(*results.predictor, std::vector<Treatment>{{}, treatment}, times).at(1);
+  };
+  CHECK(std::isfinite(answer({{0, 1, 0.5}}, {1, 2}).mean.at(5)));
+  CHECK(std::isnan(answer({{0, 100000, 1}}, {1, 2}).mean.at(5)));
+  CHECK_THAT(answer({{0, 100000, 1}}, {1}).refusal.text(), mentions("treatments[1] has an agent"));
+  CHECK_THAT(answer({{0, 1, no_value}}, {1}).refusal.text(), mentions("not a number"));
+  CHECK_THAT(answer({{2, 1, 1}, {1, 1, 0}}, {1}).refusal.text(), mentions("order"));
+  CHECK_THAT(answer({}, {2, 1}).refusal.text(), mentions("times"));
 }
 
 TEST_CASE("an embedder's frames lose their blanks and are averaged, and a faulty one changes nothing") {

@@ -48,7 +48,9 @@ def check_embedded_example(folder, edit, *cmake_arguments):
     probability = re.search(r"(?m)^0 -> 1: (\S+)", run(folder / "build/example"))[1]
     assert float(probability) > 0.9
     plate = dict(line.split(": ") for line in run(folder / "build/plate").splitlines())
-    assert float(plate["last level"]) == pytest.approx(400, abs=15)
+    assert float(plate.pop("log2 change of species 0")) == pytest.approx(2, abs=0.15)
+    assert 150 < float(plate.pop("at half the dose").split()[0]) < 400
+    assert not plate
 
 
 @pytest.fixture(scope="module")

@@ -78,7 +78,7 @@ Figure clustering_figure(const CouplingSurvey& survey, const GroupResults& group
       "Topology", title_for("Clustering against random graphs", group),
       "Where the couplings cluster more than random graphs with as many nodes and edges, they form modules.",
       "log10 of the number of strongest couplings", "mean clustering coefficient"};
-  const auto add = [&](const char* name, Trace::Style style, double ThresholdNetwork::*value) {
+  const auto add = [&](const char* name, Trace::Style style, double ThresholdNetwork::* value) {
     Trace& trace = figure.traces.emplace_back(Trace{name, style});
     for (const ThresholdNetwork& network : survey.sweep) {
       trace.x.push_back(std::log10(network.edges));

@@ -64,7 +64,7 @@ void add_fit_caveats(const latent::Analysis& analysis, const latent::AnalysisOpt
     caveats.push_back(
         fmt::format("{} of {} bootstrap fits broke down, and count with the last model that they reached.",
                     analysis.bootstrap.broken, options.bootstraps));
-  const auto count_failing = [&](double latent::InnovationCheck::*p) {
+  const auto count_failing = [&](double latent::InnovationCheck::* p) {
     return std::ranges::count_if(analysis.innovation_checks, [&](const auto& check) {
       return check.*p < 0.01 / analysis.innovation_checks.size();
     });

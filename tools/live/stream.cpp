@@ -22,8 +22,7 @@ void require_uninterrupted(bool done, const Sender& sender) {
 void say(const std::string& sentence) { std::fputs((sentence + "\n").c_str(), stderr); }
 
 void print_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
   fmt::print("{}\n", text);
 }
 

@@ -87,7 +87,7 @@ void show_network(const Study& study, GroupResults& group, NetworkNotes& notes) 
 
 /// One of each fit's networks, with only the nodes that it links.
 std::vector<GroupResults> networks(std::span<const Study> studies,
-                                   std::vector<pathway::Link> pathway::Fit::*links) {
+                                   std::vector<pathway::Link> pathway::Fit::* links) {
   std::vector<GroupResults> groups;
   for (const Study& study : studies) {
     GroupResults& group = groups.emplace_back(GroupResults{study.group});

@@ -196,8 +196,7 @@ Outcome infer_outcome(const std::optional<std::string>& table, const std::string
 void define_module(py::module_& python) {
   python.attr("version") = version();
   py::register_exception<InputError>(python, "InputError", PyExc_ValueError);
-  python.def(
-      "kernels", [] { return std::string(kernels::variant()); }, "Which vector code this CPU runs.");
+  python.def("kernels", [] { return std::string(kernels::variant()); }, "Which vector code this CPU runs.");
   python.def("as_csv", &as_csv);
   python.def("infer", &infer_outcome);
   const auto columns = [](const RunResults& results) {
