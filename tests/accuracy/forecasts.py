@@ -2,8 +2,8 @@
 
 Each run is cut at several times, and the next three readings of every series are forecast from what came
 before. The error is the mean absolute one, over that of the last value, as a geometric mean over species and
-cuts. In a second pass only every fourth series is cut, and the others lead it by three readings. The steps and
-refinement give the same forecasts.
+cuts. In a second pass only every fourth series is cut, and the others lead it by three readings. The steps
+and refinement give the same forecasts.
 """
 import argparse
 import sys
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
 import pandas as pd
 
 from tests.accuracy._signalling import DATA, on_all_cores
@@ -74,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, help="keeps the cut tables and results here")
     arguments = parser.parse_args()
-    means: list[np.ndarray] = []
+    means: list[npt.NDArray[np.float64]] = []
 
     def rows(work: Path) -> Iterator[list[object]]:
         for kind, paths in (("plates", [DATA / "instruments" / name for name in PLATES]),

@@ -95,7 +95,7 @@ TEST_CASE("an engine is safe after too small an arena, and after a move") {
   const FullExperiment full;
   std::vector<std::byte> memory(OnHeap<Engine>::bytes_needed(full.experiment, full.options));
   for (std::size_t bytes = 0; bytes + 200 < memory.size(); bytes += 1 + memory.size() / 40) {
-    Arena arena(std::span(memory).first(bytes));
+    Arena arena({memory.data(), bytes});
     Engine engine(arena, full.experiment, full.options);
     check_refuses_everything(engine, "arena is too small");
     CHECK(arena.bytes_needed() == memory.size());

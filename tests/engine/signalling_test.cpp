@@ -3,6 +3,7 @@
 #include "firmware_sim/score.hpp"
 #include "firmware_sim/signalling_cell.hpp"
 #include "lib/engine/fitted_network.hpp"
+#include "lib/predict/prediction.hpp"
 #include "tests/engine/table.hpp"
 #include "tests/support/catch.hpp"
 
@@ -78,16 +79,18 @@ TEST_CASE("the kinetic draws are kept, and do not depend on the threads") {
   Workers one;
   ThreadWorkers several(3);
   const auto fit = [&](Workers& workers) {
-    return *fit_network(table.observations(), table.experiment(), {}, workers, 1);
+    return *fit_network(table.observations(), table.experiment(), {}, workers, {});
   };
   const FittedNetwork alone = fit(one);
   const FittedNetwork together = fit(several);
-  REQUIRE(alone.models.size() >= 10);
-  for (std::size_t draw = 0; draw < alone.models.size(); ++draw) {
-    const Cycle& cycle = alone.models[draw].cycles[2];
-    CHECK(std::ranges::count(cycle.influences, 1U, &Influence::source) == 1);
-    CHECK(cycle.rates.rate == together.models[draw].cycles[2].rates.rate);
-  }
+  const auto predicted = [](const FittedNetwork& fitted) {
+    const Treatment new_inhibitor{{0, 6, 1}, {0, 0, 0.9}};
+    return predict(*fitted.results.predictor, {&new_inhibitor, 1}, blot_times).front().high;
+  };
+  CHECK(predicted(alone) == predicted(together));
+  CHECK(alone.results.validation.overall.error == together.results.validation.overall.error);
+  const Cycle cycle = fitted_model(*alone.results.predictor).model.cycles.at(2);
+  CHECK(std::ranges::count(cycle.influences, 1U, &Influence::source) == 1);
 }
 
 TEST_CASE("species that each answer a ligand at their own pace are not linked, recorded or not") {
