@@ -19,8 +19,7 @@ bool heads_plate_information(const Grid& grid, std::size_t row) {
 
 bool is_envision(const SourceFile& file) {
   const Grid& grid = file.grids()[0];
-  if (!has_header_cell(
-          file, [](std::string_view cell) { return cell == "Plate information"; }, true))
+  if (!has_header_cell(file, [](std::string_view cell) { return cell == "Plate information"; }, true))
     return false;
   for (std::size_t row = 0; row < grid.rows(); ++row) {
     if (heads_plate_information(grid, row)) return true;
