@@ -4,6 +4,7 @@
 
 #include "adapters/session/proteins.hpp"
 #include "adapters/settings/suggest.hpp"
+#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/table_columns.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
