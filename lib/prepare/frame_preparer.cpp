@@ -86,6 +86,8 @@ Refusal validate(const Plan& plan) noexcept {
   return first_refusal(
       {require(plan.ignored_channels.size() == plan.channels, "Plan::ignored_channels",
                "must have one entry for each channel"),
+       require(plan.backgrounds.empty() || plan.backgrounds.size() == plan.channels, "Plan::backgrounds",
+               "must be empty, or have one value for each channel"),
        check_each(plan.input_positions, check_position), check_each(plan.samples, check_sample, plan),
        check_each(plan.series, check_series, plan), check_each(plan.signals, check_signal, plan),
        check_each(plan.duplicates, check_duplicate, plan),

@@ -189,6 +189,7 @@ TEST_CASE("an embedder's frames lose their blanks and are averaged, and a faulty
       {"duplicates[0].of", [](Plan& plan) { plan.duplicates.push_back({0, 1}); }},
       {"blank_pools[0]", [](Plan& plan) { plan.blank_pools[0].push_back(4); }},
       {"input_positions[0]", [](Plan& plan) { plan.inputs = 0; }},
+      {"backgrounds", [](Plan& plan) { plan.backgrounds = {1, 2}; }},
       {"ignored_channels", [](Plan& plan) { plan.channels = 2; }}};
   for (const auto& [reason, spoil] : faults) {
     Plan plan = plan_of_plate(wells, 1, 1);

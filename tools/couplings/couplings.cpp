@@ -108,6 +108,7 @@ class Couplings : public Command {
         solve_couplings(window, most_.value_or(std::max<std::size_t>(2000, 5 * window.species)))};
     const std::vector<Coupling>& strongest = results.couplings = found.solution.strongest;
     std::vector<bool> kept;
+    kept.reserve(found.solution.self_couplings.size());
     for (const double self : found.solution.self_couplings) kept.push_back(!std::isnan(self));
     const std::size_t kept_count = std::count(kept.begin(), kept.end(), true);
     if (kept_count < 2) {

@@ -88,6 +88,7 @@ void add_latent_files(std::span<const LatentStudy> studies, bool all_edges, Anal
            write_diagnostics);
 
   std::vector<SavedModel> models;
+  models.reserve(groups.size());
   for (std::size_t g = 0; g < groups.size(); ++g) models.push_back(saved_model(studies[g], groups[g]));
   output.files.push_back({"model.json", model_file_text(models)});
   output.files.push_back({"network.graphml", network_graphml(groups, 0, Supports::omitted)});
