@@ -1,25 +1,8 @@
 #include "lib/engine/early_rows.hpp"
 
+#include "lib/network/history_copy.hpp"
+
 namespace kinetrace {
-namespace {
-
-/// `previous` is the series' last observation in `to`.
-History::Id append_copy(const History& from, History::Id id, History::Id previous, History& to) {
-  History::Entry entry = from.entry(id);
-  entry.previous = previous;
-  entry.next = History::none;
-  entry.leaps = false;
-  const History::Id copy = to.append(entry);
-  // What the steps estimated is left behind: refinement reads the readings alone.
-  std::ranges::transform(from.cells(id), to.cells(copy).begin(), [](const Cell& cell) {
-    return Cell{.reading = cell.reading, .replicates = cell.replicates};
-  });
-  std::ranges::copy(from.inputs(id), to.inputs(copy).begin());
-  std::ranges::copy(from.inputs_before(id), to.inputs_before(copy).begin());
-  return copy;
-}
-
-}  // namespace
 
 // N observations after a treatment take about (1 + log(coarseness N)) / coarseness summaries. So a series'
 // share of the room holds two treatments, each followed for a hundred times as many observations.

@@ -6,6 +6,7 @@
 #include "lib/core/random.hpp"
 #include "lib/core/tuned.hpp"
 #include "lib/kinetics/kinetic_fit.hpp"
+#include "lib/network/history_copy.hpp"
 #include "lib/predict/predictor.hpp"
 #include "lib/response/response.hpp"
 
@@ -70,14 +71,9 @@ std::unique_ptr<OnHeap<History>> history_without(const CleanHistory& clean, cons
   auto rest = std::make_unique<OnHeap<History>>(raw.species(), raw.input_count(), raw.size());
   std::vector<History::Id> ends(grid.series(), History::none);
   for (History::Id id = raw.begin(); id < raw.end(); ++id) {
-    History::Entry entry = raw.entry(id);
-    if (std::ranges::count(fold, grid.of_series(entry.series)) > 0) continue;
-    entry.previous = ends[entry.series];
-    entry.next = History::none;
-    const History::Id copy = ends[entry.series] = (*rest)->append(entry);
-    std::ranges::copy(raw.cells(id), (*rest)->cells(copy).begin());
-    std::ranges::copy(raw.inputs(id), (*rest)->inputs(copy).begin());
-    std::ranges::copy(raw.inputs_before(id), (*rest)->inputs_before(copy).begin());
+    const Index series = raw.entry(id).series;
+    if (std::ranges::count(fold, grid.of_series(series)) == 0)
+      ends[series] = append_copy(raw, id, ends[series], **rest);
   }
   return rest;
 }
