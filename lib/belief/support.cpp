@@ -72,9 +72,12 @@ void SupportFinder::find_kicks() {
     levels.reserve(starts.size());
     for (const History::Id id : starts) levels.push_back(scale.level(history.cells(id)[species].reading));
     const std::vector<double> sorted = sorted_finite(levels);
-    for (std::size_t series = 0; !sorted.empty() && series < starts.size(); ++series) {
-      const double size =
-          std::abs(levels[series] - quantile(sorted, 0.5)) / std::sqrt(scale.reading_variance());
+    if (sorted.empty()) continue;
+    // First readings may scatter more than later ones, as a reporter does at a low density.
+    const double scatter = starts.size() < 8 ? 0 : (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.35;
+    const double usual = std::max(std::sqrt(scale.reading_variance()), scatter);
+    for (std::size_t series = 0; series < starts.size(); ++series) {
+      const double size = std::abs(levels[series] - quantile(sorted, 0.5)) / usual;
       Displacement& found = displacements[series];
       if (size > found.largest) {
         found = {species, size, found.largest};

@@ -19,6 +19,8 @@ class EdgePrior {
     if (source < species_) links_ += probability;
   }
 
+  double expected_targets(Index source) const { return targets_[source]; }
+
   /// `odds` comes in as the probabilities counted for this target, which must not vouch for themselves, and
   /// goes out as its prior odds, by source.
   void odds_into(Index target, std::span<float> odds) const;

@@ -150,8 +150,8 @@ std::uint64_t LiveSearch::search(const Evidence& evidence, Index target) {
     const bool is_species = edge.source < dictionary_.species;
     const bool inhibited = is_species && evidence.has_blocked(edge.source);
     if (is_species) edge.probability *= factor;
-    if (is_species && evidence.scaling().pace.from_rest)
-      edge.probability *= trust_from_rest(edge, inhibited, posteriors);
+    if (evidence.scaling().pace.from_rest)
+      edge.probability *= is_species ? trust_from_rest(edge, inhibited, posteriors) : trust_in_input(edge);
     edge.support = support_of(edge, edges_.prior(), inhibited && edge.probability >= 0.5);
   }
   edges_.blend(target, found_, share);
@@ -198,6 +198,16 @@ double LiveSearch::trust_from_rest(const Edge& edge, bool inhibited,
     detour = std::max(detour, reached * rivals[middle].probability);
   }
   return 1 - detour;
+}
+
+// There the fading terms let an input explain all that lies downstream of it. So any other species that
+// answers it may be what passes it on.
+double LiveSearch::trust_in_input(const Edge& edge) const {
+  const std::span<const Edge> into = edges_.into(edge.target);
+  const auto own = std::ranges::find(into, edge.source, &Edge::source);
+  const double others =
+      edges_.prior().expected_targets(edge.source) - (own == into.end() ? 0 : own->probability);
+  return std::clamp(1 - others, tuned::live_trust_in_timing, 1.0);
 }
 
 void LiveSearch::keep_model(TargetModel& model, double rows) {

@@ -49,6 +49,7 @@ class LiveSearch {
   bool start_fit(const RunningSums::Target& products, double slab, double model_error);
   double credibility(const Pace& pace, const RunningSums::Target& products, Index target);
   double trust_from_rest(const Edge& edge, bool inhibited, std::span<const SourcePosterior> rivals) const;
+  double trust_in_input(const Edge& edge) const;
   void keep_model(TargetModel& model, double rows);
   void convert(const Scaling& scaling, Index target, std::span<const SourcePosterior> posteriors);
   void announce(Index target, double time);
