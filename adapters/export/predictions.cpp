@@ -1,5 +1,7 @@
 #include "adapters/export/predictions.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "adapters/session/proteins.hpp"
@@ -51,6 +53,7 @@ Questions read_question_table(const Grid& grid, std::size_t header_row) {
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   for (std::size_t at = 0; at < rows.size(); ++at) {
     std::vector<double> levels;
+    levels.reserve(input_columns.size());
     for (std::size_t input = 0; input < input_columns.size(); ++input)
       levels.push_back(read_level(grid, {rows[at], input_columns[input]}, questions.inputs[input]));
     const auto text = [&](OptionalColumn column) {
@@ -130,6 +133,7 @@ class Answerer {
   std::vector<double> times_of(const Questions::Series& series) const {
     if (!questions_.has_times) return {usual_times(predictor_).begin(), usual_times(predictor_).end()};
     std::vector<double> times;
+    times.reserve(series.rows.size());
     for (const auto& [time, levels] : series.rows) times.push_back(time * time_scale_);
     return times;
   }
@@ -222,6 +226,7 @@ RunResults answer_questions(const Questions& questions, const RunResults& result
                      .provisional = results.provisional,
                      .final = results.final};
   std::vector<std::string> groups;
+  groups.reserve(results.groups.size());
   for (const GroupResults& group : results.groups) groups.push_back(group.group);
   for (const Questions::Series& series : questions.series) {
     if (!series.group.empty() && NameIndex(groups).find(series.group) == no_index)

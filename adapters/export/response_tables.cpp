@@ -103,6 +103,7 @@ std::vector<std::string> response_lines(const Responses& responses, const Names&
   }
   if (responders.size() <= shown.size()) return lines;
   std::vector<std::string> shapes;
+  shapes.reserve(responses.clusters.size());
   for (const ResponseCluster& cluster : responses.clusters)
     shapes.push_back(fmt::format("{} {}", cluster.size, cluster.label));
   lines.push_back(fmt::format("  By shape: {}.", fmt::join(shapes, "; ")));

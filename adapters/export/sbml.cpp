@@ -54,6 +54,7 @@ class SbmlWriter {
   SbmlWriter(const FittedModel& fitted, const Names& names)
       : fitted_(fitted), names_(names), species_(static_cast<Index>(names.species.size())) {
     std::vector<std::string> wanted;
+    wanted.reserve(names.species.size() + names.inputs.size());
     for (const std::string& name : names.species) wanted.push_back("amount_" + name);
     wanted.insert(wanted.end(), names.inputs.begin(), names.inputs.end());
     model_.ids = as_identifiers(std::move(wanted));
