@@ -111,6 +111,7 @@ std::vector<Injection> mztab_injections(const Grid& grid, const MzTabSection& se
     for (const std::string_view assay : split_terms(assays, ",|")) conditions[folded(assay)] = description;
   }
   std::vector<Injection> injections;
+  injections.reserve(section.abundances.size());
   for (const auto& [column, name] : section.abundances) {
     injections.push_back(
         {name, lookup(lookup(name, "-ms_run_ref"), "-location"), {{"condition", conditions[folded(name)]}}});
