@@ -41,7 +41,7 @@ def plant(design: Design, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     count, times = design.species, np.array(design.times, dtype=float)
     kind = random.integers(0, 4, count).astype(float)
     peak = np.exp(random.uniform(np.log(1.5 * times[1]), np.log(times[-1] / 2.5), count))
-    side = 1 if design.all_rise else random.choice([1, 1, -1], count)
+    side = np.ones(count) if design.all_rise else random.choice([1.0, 1.0, -1.0], count)
     size = side * random.uniform(0.5, 2.5, count) * (random.random(count) < design.responding)
     given = [dose for dose in design.doses if dose > 0]
     ec50 = np.exp(random.uniform(np.log(min(given) * 3), np.log(max(min(given) * 3, max(given) / 3)), count))
