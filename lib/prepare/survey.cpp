@@ -9,12 +9,19 @@
 
 namespace kinetrace {
 
+constexpr std::size_t most_surveyed_cycles = 4096;
+
 ChannelSurvey::ChannelSurvey(std::size_t samples, Index channels)
     : channels_(channels <= channel_limit ? channels : 0),
       ranges_(channels_),
       pairs_(std::size_t{channels_} * channels_),
       values_(samples * channels_, no_value),
-      courses_(channels_) {}
+      courses_(channels_) {
+  for (PlateCourse& course : courses_) {
+    course.times.reserve(most_surveyed_cycles);
+    course.means.reserve(most_surveyed_cycles);
+  }
+}
 
 void ChannelSurvey::Pair::add(double a, double b) {
   const double step_a = a - mean_a;
@@ -39,9 +46,8 @@ void ChannelSurvey::add(const Moment& moment) {
     values_[std::size_t{reading.sample} * channels_ + reading.channel] = reading.value;
     plate[reading.channel].add(reading.value);
   }
-  constexpr std::size_t most_cycles = 4096;
   for (Index channel = 0; channel < channels_; ++channel) {
-    if (plate[channel].weight() == 0 || courses_[channel].means.size() == most_cycles) continue;
+    if (plate[channel].weight() == 0 || courses_[channel].means.size() == most_surveyed_cycles) continue;
     courses_[channel].times.push_back(moment.time);
     courses_[channel].means.push_back(plate[channel].mean());
   }
