@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "adapters/session/proteins.hpp"
 #include "adapters/settings/suggest.hpp"
 #include "adapters/tables/header_words.hpp"
@@ -9,7 +11,7 @@
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
-#include "lib/design/describe.hpp"
+#include "lib/run/describe.hpp"
 
 namespace kinetrace {
 namespace {
@@ -131,6 +133,7 @@ class Answerer {
   std::vector<double> times_of(const Questions::Series& series) const {
     if (!questions_.has_times) return {usual_times(predictor_).begin(), usual_times(predictor_).end()};
     std::vector<double> times;
+    times.reserve(series.rows.size());
     for (const auto& [time, levels] : series.rows) times.push_back(time * time_scale_);
     return times;
   }
@@ -158,8 +161,9 @@ class Answerer {
     Treatment treatment;
     std::vector<double> held(agents_.size());
     for (const auto& [time, levels] : series.rows) {
-      const double from = time == series.rows.begin()->first ? std::min(usual_times(predictor_).front(), 0.0)
-                                                             : time * time_scale_;
+      const double from = time == series.rows.begin()->first
+                              ? std::min({usual_times(predictor_).front(), 0.0, time * time_scale_})
+                              : time * time_scale_;
       for (std::size_t input = 0; input < held.size(); ++input) {
         if (std::isnan(levels[input]) || std::exchange(held[input], levels[input]) == levels[input]) continue;
         for (const Index agent : agents_[input]) treatment.push_back({from, agent, levels[input]});
@@ -175,6 +179,7 @@ class Answerer {
   void answer_those_waiting() {
     auto series = static_cast<Index>(answers_.names.series.size() - waiting_.size());
     for (const Prediction& one : predict(predictor_, std::exchange(waiting_, {}), times_)) {
+      if (one.refusal) throw InputError("{}: {}", questions_.file_name, one.refusal.text());
       for (std::size_t row = 0; row < times_.size(); ++row) {
         for (Index species = 0; species < answers_.names.species.size(); ++species) {
           const std::size_t at = species * times_.size() + row;
@@ -221,6 +226,7 @@ RunResults answer_questions(const Questions& questions, const RunResults& result
                      .provisional = results.provisional,
                      .final = results.final};
   std::vector<std::string> groups;
+  groups.reserve(results.groups.size());
   for (const GroupResults& group : results.groups) groups.push_back(group.group);
   for (const Questions::Series& series : questions.series) {
     if (!series.group.empty() && NameIndex(groups).find(series.group) == no_index)

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int response_digits = 6;
 
-std::string response_table(std::span<const GroupResults> groups, Responses Results::*list) {
+std::string response_table(std::span<const GroupResults> groups, Responses Results::* list) {
   std::vector<std::string_view> header{"species", "input"};
   for (const ResponseNumber& column : response_numbers) header.emplace_back(column.name);
   header.insert(header.end(), response_words.begin(), response_words.end());
@@ -103,6 +103,7 @@ std::vector<std::string> response_lines(const Responses& responses, const Names&
   }
   if (responders.size() <= shown.size()) return lines;
   std::vector<std::string> shapes;
+  shapes.reserve(responses.clusters.size());
   for (const ResponseCluster& cluster : responses.clusters)
     shapes.push_back(fmt::format("{} {}", cluster.size, cluster.label));
   lines.push_back(fmt::format("  By shape: {}.", fmt::join(shapes, "; ")));

@@ -54,6 +54,7 @@ class SbmlWriter {
   SbmlWriter(const FittedModel& fitted, const Names& names)
       : fitted_(fitted), names_(names), species_(static_cast<Index>(names.species.size())) {
     std::vector<std::string> wanted;
+    wanted.reserve(names.species.size() + names.inputs.size());
     for (const std::string& name : names.species) wanted.push_back("amount_" + name);
     wanted.insert(wanted.end(), names.inputs.begin(), names.inputs.end());
     model_.ids = as_identifiers(std::move(wanted));
@@ -240,8 +241,7 @@ or blocked_NAME for a new inhibitor.</p></notes>
 std::vector<std::string> as_identifiers(std::vector<std::string> names) {
   std::set<std::string> taken;
   for (std::string& name : names) {
-    std::ranges::replace_if(
-        name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+    std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
     if (name.empty() || is_digit(name.front())) name.insert(0, "_");
     while (!taken.insert(name).second) name += '_';
   }

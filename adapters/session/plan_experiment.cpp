@@ -172,6 +172,11 @@ void plan_menu(const Ledger& ledger, const NameIndex& species, Blueprint& bluepr
 /// As in Options. A mass spectrometer's logarithms were turned back when they were read.
 double log2_per_unit(const Ledger& ledger) {
   const std::string& scale = ledger.settings().load.scale;
+  const PrepareSettings& prepare = ledger.settings().prepare;
+  const bool subtracts = prepare.baseline == Reference::subtract || prepare.vehicle == Reference::subtract;
+  if (subtracts &&
+      (scale.empty() || scale == "linear" || ledger.instrument() != RunDescription::Instrument::table))
+    return -1;
   if (ledger.instrument() != RunDescription::Instrument::table || scale == "linear") return 0;
   return scale.empty()     ? no_value
          : scale == "ln"   ? std::numbers::log2e

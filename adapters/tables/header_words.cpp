@@ -22,10 +22,9 @@ bool heads_doses(std::string_view header) {
 }
 
 bool heads_wavelengths(std::string_view header) {
-  return std::ranges::any_of(words_of(header),
-                             [](std::string_view word) {
-                               return is_one_of(word, {"wavelength", "wavelengths"});
-                             }) ||
+  return std::ranges::any_of(
+             words_of(header),
+             [](std::string_view word) { return is_one_of(word, {"wavelength", "wavelengths"}); }) ||
          folds_to(header, {"excitation", "emission", "excitation(nm)", "emission(nm)", "excitation[nm]",
                            "emission[nm]"});
 }
@@ -35,6 +34,17 @@ bool heads_replicate(std::string_view header) {
   const std::size_t digits = name.find_last_not_of("0123456789") + 1;
   return digits < name.size() &&
          is_one_of(name.substr(0, digits), {"r", "rep", "replicate", "exp", "experiment", "value"});
+}
+
+bool heads_numbered_series(std::string_view header) {
+  std::string name = folded(header);
+  std::erase_if(name, [](char c) { return c == '#' || c == '-'; });
+  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+  // ImageJ heads the brightness of its regions "Mean1", "Mean2" and so on.
+  return digits < name.size() &&
+         is_one_of(name.substr(0, digits),
+                   {"cell", "roi", "region", "mean", "track", "trace", "sample", "rep", "replicate", "exp",
+                    "experiment", "trial", "mouse", "animal"});
 }
 
 bool heads_bookkeeping(std::string_view header) {

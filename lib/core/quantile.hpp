@@ -29,4 +29,11 @@ auto select_rank(Values& values, std::size_t rank) {
   return *at;
 }
 
+/// The median distance from `centre` of at least one value, scaled to be the standard deviation of normal
+/// ones.
+inline double robust_sd(std::vector<double> values, double centre) {
+  for (double& value : values) value = std::abs(value - centre);
+  return 1.48 * select_rank(values, values.size() / 2);
+}
+
 }  // namespace kinetrace

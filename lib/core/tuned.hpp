@@ -28,17 +28,28 @@ inline constexpr double common_error_rate = 0.015;
 inline constexpr double least_response = 0.1;
 /// For testing, a species' readings are drawn in beyond this many robust standard deviations from their
 /// median. On measured phosphosites that finds a tenth more responders, with a third fewer false ones.
-inline constexpr double softening_reach = 2;
+inline constexpr double softening_reach = 1.2;
 /// Before the data, so many species' worth of belief goes to no response, to some response, and to all shapes
 /// and sizes being equally common.
 inline constexpr double unresponsive_prior = 2;
 inline constexpr double responsive_prior = 0.5;
-inline constexpr double even_shapes_prior = 2;
+inline constexpr double even_shapes_prior = 1;
 /// In log odds, against a treatment doing anything at all. Without it, species that share their noise are
 /// now and then called by the dozen under shuffled labels.
 inline constexpr double treatment_price = 2;
 /// The most degrees of freedom that other conditions lend to a species' noise, which may differ between them.
 inline constexpr double most_lent_freedom = 20;
+/// The most that other species lend it without replicates, when a noisy species passes for a responder.
+inline constexpr double unreplicated_prior_freedom = 2;
+/// In log-likelihood, for a species' series to hang together more than most do. At 1, chance often pays it,
+/// and a tenth more responders are false.
+inline constexpr double own_noise_price = 3;
+/// A responder is false with at most this probability. At 1, long lists of sure ones are padded with noise.
+inline constexpr double most_doubt = 0.33;
+/// The least uncertainty of a peak's time, in steps between knots, and of a step's or pulse's height, as a
+/// share of it. Without them 90% intervals cover 75% and 83%.
+inline constexpr double peak_blur = 0.11;
+inline constexpr double fixed_curve_error = 0.035;
 
 // ---- Kinases. Chosen on tests/accuracy/kinases.py. Variances are in units of a site's noise. ----
 
@@ -54,8 +65,13 @@ inline constexpr double site_tails = 6;
 /// Sites answer their kinase more or less strongly: this is the squared coefficient of variation.
 inline constexpr double site_variety = 0.5;
 inline constexpr double odds_of_still_kinase = 10;
+/// The power of the odds by which a doubtful activity is shrunk. At 1, one site of its own gets a kinase
+/// called.
+inline constexpr double kinase_sharpness = 4;
 /// Further rounds let a kinase with few sites follow a single one.
-inline constexpr unsigned kinase_rounds = 5;
+inline constexpr unsigned kinase_rounds = 6;
+/// With so many sites of its own, a kinase starts from half their mean.
+inline constexpr double sites_to_convince = 4;
 /// Kinases whose sites overlap by more than this are never linked.
 inline constexpr double entangling_overlap = 0.1;
 

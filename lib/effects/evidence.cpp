@@ -41,15 +41,16 @@ double add_error(Eigen::MatrixXd& precision, const Direction& direction, double 
 
 }  // namespace
 
-// Half of it forgets over a quarter of the run. The other half is a random walk on the logarithmic clock,
-// which also stands for series that respond more or less strongly.
+// One part forgets over a quarter of the run, and one is a random walk. The third walks on the logarithmic
+// clock, and so also stands for series that respond more or less strongly.
 Eigen::MatrixXd straying_root(const Conditions& conditions) {
   const std::span<const double> times = conditions.times();
   const double memory = (times.back() - times.front()) / 4 + 1e-300;
   const Eigen::MatrixXd covariance =
       Eigen::MatrixXd::NullaryExpr(times.size(), times.size(), [&](Eigen::Index a, Eigen::Index b) {
-        return 0.5 * std::exp(-std::abs(times[a] - times[b]) / memory) + conditions.phases()[std::min(a, b)] +
-               (a == b ? 1e-6 : 0);
+        return 0.5 * std::exp(-std::abs(times[a] - times[b]) / memory) +
+               0.5 * conditions.phases()[std::min(a, b)] +
+               (times[std::min(a, b)] - times.front()) / (4 * memory) + (a == b ? 1e-6 : 0);
       });
   return covariance.llt().matrixL();
 }
@@ -164,7 +165,7 @@ Eigen::MatrixXd baselines_of(const Comparisons& plan, const ArmComparison& compa
 
 // A species' squares / freedom is the prior's variance times an F variable. Both parameters are found by
 // maximum likelihood, the variance by expectation-maximisation for each freedom on a grid.
-Scatter noise_prior(std::span<const Scatter> species) {
+Scatter noise_prior(std::span<const Scatter> species, double most_freedom) {
   std::vector<Scatter> known;
   std::ranges::copy_if(species, std::back_inserter(known),
                        [](const Scatter& one) { return one.freedom > 0.5 && one.squares > 0; });
@@ -177,7 +178,7 @@ Scatter noise_prior(std::span<const Scatter> species) {
   double variance = std::exp(logarithms.mean());
   for (const double freedom : {0.5, 1.0, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0, 25.0, 50.0}) {
     // A few species cannot show that all are alike.
-    if (freedom > count / 2) break;
+    if (freedom > std::min(count / 2, most_freedom)) break;
     for (Index turn = 0; turn < 30; ++turn) {
       double precisions = 0;
       for (const Scatter& one : known)

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "lib/core/moments.hpp"
 #include "lib/core/quantile.hpp"
 #include "lib/core/tuned.hpp"
 
@@ -89,8 +88,8 @@ ReadingKind::ReadingKind(const Conditions& conditions, const History& raw, doubl
   if (middles.empty()) return;
   guessed_logarithms = std::isnan(log2_per_unit) && like_log_intensities && middles.size() >= 10 &&
                        middle_of(relative_spreads) < 0.1;
-  in_log2 = log2_per_unit > 0 || guessed_logarithms ||
-            (!all_zero && (log2_per_unit == 0 ? 2 : 3) * signed_species <= middles.size());
+  const bool are_signed = all_zero || (log2_per_unit == 0 ? 2 : 3) * signed_species > middles.size();
+  in_log2 = log2_per_unit > 0 || guessed_logarithms || !(are_signed || log2_per_unit < 0);
   are_amounts = in_log2 && !(log2_per_unit > 0) && !guessed_logarithms;
   if (log2_per_unit > 0) factor = log2_per_unit;
 
@@ -112,8 +111,7 @@ ReadingKind::ReadingKind(const Conditions& conditions, const History& raw, doubl
 LogReadings LogReadings::softened() const {
   std::vector<double> values = present_means(*this);
   const double middle = middle_of(values);
-  for (double& value : values) value = std::abs(value - middle);
-  const double reach = tuned::softening_reach * 1.48 * middle_of(std::move(values));
+  const double reach = values.empty() ? 0 : tuned::softening_reach * robust_sd(std::move(values), middle);
   LogReadings soft = *this;
   if (!(reach > 0)) return soft;
   // 0 stays where it is, since for ratios it is the control.
@@ -122,6 +120,24 @@ LogReadings LogReadings::softened() const {
   soft.means = static_cast<float>(reach) *
                (far.sign() * (far.abs() + (far.square() + 1).sqrt()).log() - static_cast<float>(zero));
   return soft;
+}
+
+ReplicateErrors::ReplicateErrors(const LogReadings& readings, std::span<const Arm> arms)
+    : values(readings.means), shares(readings.counts.min(1)) {
+  for (const Arm& arm : arms) {
+    Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(values.rows());
+    Eigen::ArrayXf counts = sums;
+    for (const Index series : arm.series) {
+      sums += shares.col(series) * values.col(series);
+      counts += shares.col(series);
+    }
+    for (const Index series : arm.series) {
+      values.col(series) = shares.col(series) * (values.col(series) - sums / counts.max(1));
+      shares.col(series) *= 1 - 1 / counts.max(1);
+    }
+  }
+  values = (shares > 0).select(values, 0);
+  freedom = shares.sum();
 }
 
 std::vector<LogReadings> log_readings(const CleanHistory& clean, const Conditions& conditions,

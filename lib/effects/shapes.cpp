@@ -7,6 +7,8 @@
 #include "lib/core/random.hpp"
 #include "lib/response/matern.hpp"
 
+#include "lib/core/tuned.hpp"
+
 namespace kinetrace {
 namespace {
 
@@ -38,12 +40,12 @@ Shapes::Shapes(std::span<const double> knots, double start, bool acts_before) : 
   const double span = knots.back() - start;
   const auto later = std::ranges::upper_bound(knots, start + 1e-9 * std::abs(span));
   if (later != knots.end()) time_unit_ = std::max(*later - start, span / 200);
-  const Index parts = knots.end() - later > 8 ? 3 : 5;
+  steps_ = knots.end() - later > 8 ? 3 : 5;
   for (auto knot = knots.begin(); knot != knots.end(); ++knot) {
     const double from = clock_.back();
-    for (Index part = 1; knot >= later && part <= parts; ++part) {
-      clock_.push_back(std::lerp(from, std::log1p((*knot - start) / time_unit_), 1.0 * part / parts));
-      times_.push_back(part == parts ? *knot : start + time_unit_ * std::expm1(clock_.back()));
+    for (Index part = 1; knot >= later && part <= steps_; ++part) {
+      clock_.push_back(std::lerp(from, std::log1p((*knot - start) / time_unit_), 1.0 * part / steps_));
+      times_.push_back(part == steps_ ? *knot : start + time_unit_ * std::expm1(clock_.back()));
     }
     places_.push_back(knot >= later || knot + 1 == later ? static_cast<Index>(times_.size() - 1) : no_index);
   }
@@ -57,7 +59,7 @@ Shapes::Shapes(std::span<const double> knots, double start, bool acts_before) : 
   share_.resize(std::ssize(family_));
   for (std::size_t shape = 0; shape < family_.size(); ++shape) {
     share_[shape] = 1.0F / static_cast<float>(std::ranges::count(family_, family_[shape]));
-    even_weights_.row(family_[shape]) = 1;
+    even_weights_.row(family_[shape]) << 0.3F, 1, 1, 0.5F, 0.15F, 0.03F;
   }
   even_weights_ /= even_weights_.sum();
 }
@@ -216,11 +218,12 @@ Eigen::ArrayXXf Shapes::posterior(const Match& match, const ByKind& weights) con
   return chances;
 }
 
-// It is precisions that are averaged, so that an unlikely account with much left over counts for little.
+// It is their logarithm that is averaged, so that no unlikely account decides it, whether it leaves much or
+// next to nothing.
 double Shapes::expected_left(const CurveEvidence& evidence, const Match& match) const {
   const Eigen::ArrayXXf chances = posterior(match, even_weights_);
   const double none = std::exp(std::min(-match.log_scale, 300.0));
-  return evidence.squares * (none + chances.sum()) / (none + (chances / match.left).sum());
+  return evidence.squares * std::exp((chances * match.left.log()).sum() / (none + chances.sum()));
 }
 
 Shapes::Draws Shapes::draw(const CurveEvidence& evidence, const Match& match, const ByKind& weights,
@@ -249,10 +252,12 @@ Shapes::Draws Shapes::draw(const CurveEvidence& evidence, const Match& match, co
       const auto curve = fixed_at_knots_.row(shape).transpose();
       const double curvature = 1 / variance + std::max(curve.dot(evidence.precision.lazyProduct(curve)), 0.0);
       const double mean = curve.dot(evidence.pull) / curvature;
+      // No real response has just this shape, so its height is never known exactly.
       for (Eigen::Index draw = first; draw < next; ++draw) {
         draws.curves.col(draw) =
             fixed_.col(shape) *
-            static_cast<float>(mean + noise_of(draw) * normals_(1, draw) / std::sqrt(curvature));
+            static_cast<float>(mean + normals_(1, draw) * std::hypot(noise_of(draw) / std::sqrt(curvature),
+                                                                     tuned::fixed_curve_error * mean));
       }
       continue;
     }

@@ -22,12 +22,15 @@ class Shapes {
   /// Responses begin at `start`. With `acts_before` they may be there already.
   Shapes(std::span<const double> knots, double start, bool acts_before);
 
-  /// Equal weights for the families that there are, which sum to 1.
+  /// The weights before any data, which sum to 1: equal for the families that there are, and less for sizes
+  /// that few instruments reach.
   const ByKind& even_weights() const { return even_weights_; }
   /// The times on which curves are drawn: the start, the later knots, and some between them.
   std::span<const double> times() const { return times_; }
   /// Each knot's place among those; no_index before the start.
   std::span<const Index> places() const { return places_; }
+  /// How many places there are from one knot to the next.
+  Index steps_between_knots() const { return steps_; }
   /// The time at a fractional place.
   double time_at(double place) const;
 
@@ -68,6 +71,7 @@ class Shapes {
 
   std::vector<double> times_, clock_;
   double time_unit_ = 1;
+  Index steps_ = 1;
   std::vector<Index> places_;
   Eigen::MatrixXf fixed_;
   Eigen::MatrixXd fixed_at_knots_;

@@ -1,10 +1,12 @@
 #include "lib/effects/study.hpp"
 
 #include <map>
+#include <numbers>
 #include <numeric>
 
 #include "lib/core/moments.hpp"
 #include "lib/core/tuned.hpp"
+#include "lib/effects/left_loading.hpp"
 
 namespace kinetrace {
 namespace {
@@ -57,6 +59,9 @@ ResponseStudy::ResponseStudy(const CleanHistory& clean, const Experiment& experi
                              Workers& workers)
     : ResponseStudy(clean, Conditions(clean.history()), experiment, options) {
   choose_noise(workers);
+  if (kind_.in_log2)
+    remove_left_loading(clean.sample_sd() * (kind_.are_amounts ? std::numbers::log2e : kind_.factor),
+                        workers);
   fit_priors(workers);
   for_each_species(workers, species(), [&](Index one) { fit_own_noise(one); });
   measure_independence();
@@ -106,6 +111,12 @@ std::vector<Scatter> ResponseStudy::misfits(const ArmsEvidence& arms, Scatter pr
   return left;
 }
 
+double ResponseStudy::log_factor(const CurveEvidence& evidence, Index comparison) const {
+  const Shapes& prior = shapes(plan_.all[comparison].treatment);
+  const Shapes::Match match = prior.match(evidence);
+  return match.log_scale + std::log((prior.by_kind(match) * prior.even_weights()).sum());
+}
+
 // Of a few of its comparisons, each as likely to hold a response as not.
 double ResponseStudy::log_likelihood(Index species, SeriesNoise noise) const {
   const ArmsEvidence arms = arms_evidence(readings_[species], noise);
@@ -116,9 +127,7 @@ double ResponseStudy::log_likelihood(Index species, SeriesNoise noise) const {
     CurveEvidence evidence = compare(arms, comparison);
     add_scatter(evidence, {}, readings_[species]);
     if (!is_testable(evidence)) continue;
-    const Shapes& prior = shapes(plan_.all[comparison].treatment);
-    const Shapes::Match match = prior.match(evidence);
-    const double some = match.log_scale + std::log((prior.by_kind(match) * prior.even_weights()).sum());
+    const double some = log_factor(evidence, comparison);
     sum += std::max(some, 0.0) + std::log1p(std::exp(-std::abs(some))) -
            (evidence.freedom * std::log(evidence.squares) + evidence.log_spread) / 2;
   }
@@ -136,7 +145,7 @@ void ResponseStudy::choose_noise(Workers& workers) {
                      [&](Index one) { each[one] = log_likelihood(sample[one], noise); });
     return place->second = each.sum();
   };
-  const auto climb = [&](Index SeriesNoise::*ladder, Index lowest, Index steps) {
+  const auto climb = [&](Index SeriesNoise::* ladder, Index lowest, Index steps) {
     SeriesNoise trial = common_noise_;
     for (trial.*ladder = lowest; trial.*ladder < steps; ++(trial.*ladder)) {
       if (likelihood_of(trial) > likelihood_of(common_noise_) + 1e-3) common_noise_ = trial;
@@ -151,6 +160,31 @@ void ResponseStudy::choose_noise(Workers& workers) {
   }
 }
 
+double ResponseStudy::chance_of_rest(Index species) const {
+  const ArmsEvidence arms = arms_evidence(readings_[species], common_noise_);
+  double clearest = -HUGE_VAL;
+  for (Index comparison = 0; comparison < plan_.all.size(); ++comparison) {
+    CurveEvidence evidence = compare(arms, comparison);
+    add_scatter(evidence, {}, readings_[species]);
+    if (is_testable(evidence)) clearest = std::max(clearest, log_factor(evidence, comparison));
+  }
+  return 1 / (1 + std::exp(clearest));
+}
+
+void ResponseStudy::remove_left_loading(double removed_sd, Workers& workers) {
+  const std::vector<Index> sample = some_species(1000);
+  LeftLoading loading(plan_.arms, readings_, sample, removed_sd, kind_.are_ratios);
+  if (!loading.exists()) return;
+  std::vector<double> chances(sample.size());
+  for (Index turn = 0; turn < 3; ++turn) {
+    for_each_species(workers, sample.size(), [&](Index one) { chances[one] = chance_of_rest(sample[one]); });
+    for (std::size_t one = 0; one < sample.size(); ++one) loading.add(readings_[sample[one]], chances[one]);
+    const Eigen::ArrayXXf errors = loading.take_errors();
+    for (LogReadings& readings : readings_) readings.means -= errors;
+  }
+  choose_noise(workers);
+}
+
 void ResponseStudy::fit_priors(Workers& workers) {
   const std::vector<Index> sample = some_species(500);
   for (const Purpose purpose : {Purpose::testing, Purpose::measuring}) {
@@ -162,7 +196,7 @@ void ResponseStudy::fit_priors(Workers& workers) {
       arms[one] = arms_evidence(purpose == Purpose::testing ? readings.softened() : readings, common_noise_);
       scatters[one] = arms[one].all_replicates;
     });
-    prior = noise_prior(scatters);
+    prior = noise_prior(scatters, HUGE_VAL);
     const auto replicated =
         std::ranges::count_if(scatters, [](const Scatter& one) { return one.freedom > 0; });
     for (Index turn = 0; turn < 3 && 4 * replicated < std::ssize(sample) && !workers.cancelled(); ++turn) {
@@ -170,7 +204,7 @@ void ResponseStudy::fit_priors(Workers& workers) {
         const std::vector<Scatter> left = misfits(arms[one], prior);
         scatters[one] = std::accumulate(left.begin(), left.end(), Scatter()) * (left.size() > 1 ? 0.5 : 1);
       });
-      prior = noise_prior(scatters);
+      prior = noise_prior(scatters, tuned::unreplicated_prior_freedom);
     }
   }
 }
@@ -188,12 +222,11 @@ void ResponseStudy::fit_own_noise(Index species) {
              found.log_spread) /
            2;
   };
-  constexpr double price = 1;
   for (const auto& [ladder, steps] : {std::pair(&SeriesNoise::offset, SeriesNoise::offset_steps),
                                       std::pair(&SeriesNoise::straying, SeriesNoise::straying_steps)}) {
     for (SeriesNoise trial = noise; ++(trial.*ladder) < steps; noise = trial) {
       ArmsEvidence tried = arms_evidence(readings_[species], trial);
-      if (!(likelihood_of(tried) > likelihood_of(arms) + price)) break;
+      if (!(likelihood_of(tried) > likelihood_of(arms) + tuned::own_noise_price)) break;
       arms = std::move(tried);
     }
   }
@@ -203,28 +236,12 @@ void ResponseStudy::fit_own_noise(Index species) {
 void ResponseStudy::measure_independence() {
   const std::vector<Index> sample = some_species(200);
   if (sample.size() < 2) return;
-  Eigen::MatrixXf errors = Eigen::MatrixXf::Zero(readings_.front().means.size(), std::ssize(sample));
-  for (Eigen::Index column = 0; column < errors.cols(); ++column) {
-    const LogReadings soft = readings_[sample[column]].softened();
-    for (const Arm& arm : plan_.arms) {
-      for (Eigen::Index knot = 0; knot < soft.means.rows(); ++knot) {
-        Moments cell;
-        for (const Index series : arm.series) cell.add(soft.means(knot, series), soft.counts(knot, series));
-        for (const Index series : arm.series) {
-          if (soft.counts(knot, series) == 0) continue;
-          errors(series * soft.means.rows() + knot, column) =
-              static_cast<float>(soft.means(knot, series) - cell.mean());
-        }
-      }
-    }
-    errors.col(column) /= errors.col(column).norm() + 1e-30F;
-  }
+  Eigen::MatrixXf errors(readings_.front().means.size(), std::ssize(sample));
   double freedom = 0;
-  const Eigen::ArrayXf is_used = (errors.rowwise().squaredNorm().array() > 1e-9F).cast<float>();
-  for (const Arm& arm : plan_.arms) {
-    Eigen::ArrayXf counts = Eigen::ArrayXf::Zero(std::ssize(plan_.times));
-    for (const Index series : arm.series) counts += is_used.segment(series * counts.size(), counts.size());
-    freedom += (counts - 1).max(0).sum();
+  for (Eigen::Index column = 0; column < errors.cols(); ++column) {
+    const ReplicateErrors own(readings_[sample[column]].softened(), plan_.arms);
+    errors.col(column) = own.values.reshaped() / (own.values.matrix().norm() + 1e-30F);
+    freedom = std::max<double>(freedom, own.freedom);
   }
   Moments squared;
   for (Eigen::Index a = 0; a < errors.cols(); ++a) {

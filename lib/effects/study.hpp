@@ -39,6 +39,9 @@ class ResponseStudy {
   std::vector<Scatter> misfits(const ArmsEvidence& arms, Scatter prior) const;
   double log_likelihood(Index species, SeriesNoise noise) const;
   void choose_noise(Workers& workers);
+  double chance_of_rest(Index species) const;
+  void remove_left_loading(double removed_sd, Workers& workers);
+  double log_factor(const CurveEvidence& evidence, Index comparison) const;
   void fit_priors(Workers& workers);
   void fit_own_noise(Index species);
   void measure_independence();

@@ -15,12 +15,29 @@ double median_in_place(std::span<double> values) {
   return values.size() % 2 == 1 ? upper : std::midpoint(std::ranges::max(values.first(half)), upper);
 }
 
-/// The centre of a cluster that holds a quarter of the values or more; of several, the one nearest to 0.
+/// The values within `reach` of `centre`.
+struct RatioCluster {
+  double centre = 0;
+  double reach = HUGE_VAL;
+
+  /// Moves to the nearest summit of the sorted values.
+  RatioCluster climbed(std::span<const double> values) const {
+    double mean = centre;
+    for (Index turn = 0; turn < 20; ++turn) {
+      const std::span near(std::ranges::lower_bound(values, mean - reach),
+                           std::ranges::upper_bound(values, mean + reach));
+      mean = std::accumulate(near.begin(), near.end(), 0.0) / static_cast<double>(near.size());
+    }
+    return {mean, reach};
+  }
+};
+
+/// A cluster that holds a quarter of the values or more; of several, the one nearest to 0.
 /// There is at least one value, and they are sorted in passing.
-double centre_of_cluster(std::span<double> values) {
+RatioCluster nearest_cluster(std::span<double> values) {
   std::ranges::sort(values);
   const std::size_t quarter = values.size() / 4;
-  if (quarter < 3) return quantile(values, 0.5);
+  if (quarter < 3) return {quantile(values, 0.5)};
   const auto width = [&](std::size_t from) { return values[from + quarter] - values[from]; };
   double narrowest = HUGE_VAL;
   for (std::size_t from = 0; from + quarter < values.size(); ++from)
@@ -33,13 +50,10 @@ double centre_of_cluster(std::span<double> values) {
     centre = middle;
     reach = 0.8 * width(from) + 1e-9;
   }
-  // That may be the cluster's flank, so it is climbed.
-  for (Index turn = 0; turn < 20; ++turn) {
-    const std::span near(std::ranges::lower_bound(values, centre - reach),
-                         std::ranges::upper_bound(values, centre + reach));
-    centre = std::accumulate(near.begin(), near.end(), 0.0) / static_cast<double>(near.size());
-  }
-  return centre;
+  // That may be the cluster's flank, so it is climbed. More of it is surer, unless responses draw that away.
+  const RatioCluster narrow = RatioCluster{centre, reach}.climbed(values);
+  const RatioCluster wide = RatioCluster{narrow.centre, 2.5 * reach}.climbed(values);
+  return std::abs(wide.centre - narrow.centre) < 0.5 * reach ? wide : narrow;
 }
 
 /// Subtracts or divides by a reference value. Returns 1 if the value is lost because that is impossible.
@@ -109,7 +123,8 @@ void Blanks::subtract(Index pool, std::span<Measured> channels) const {
     channels[channel].value -= backgrounds_[pool * channels.size() + channel];
 }
 
-InjectionScale::InjectionScale(Index channels) : mean_logs_(channels), counts_(channels), logs_(channels) {
+InjectionScale::InjectionScale(Index channels, double strength)
+    : strength_(strength), mean_logs_(channels), counts_(channels), logs_(channels) {
   ratios_.reserve(channels);
 }
 
@@ -121,12 +136,14 @@ void InjectionScale::normalise(std::span<Measured> channels) {
     if (!std::isnan(logs_[channel]) && counts_[channel] > 0)
       ratios_.push_back(logs_[channel] - mean_logs_[channel]);
   }
-  const double shift = ratios_.empty() ? 0 : centre_of_cluster(ratios_);
-  const double scale = std::exp(-shift);
+  const auto [shift, reach] = ratios_.empty() ? RatioCluster() : nearest_cluster(ratios_);
+  const double scale = std::exp(-strength_ * shift);
   for (std::size_t channel = 0; channel < channels.size(); ++channel) {
     channels[channel].value *= scale;
-    if (std::isnan(logs_[channel])) continue;
-    mean_logs_[channel] += (logs_[channel] - shift - mean_logs_[channel]) / ++counts_[channel];
+    // Readings outside the cluster stay out of the means too, or skewed noise would make the scale creep.
+    const double miss = logs_[channel] - shift - mean_logs_[channel];
+    if (std::isnan(miss) || (counts_[channel] > 0 && std::abs(miss) > reach)) continue;
+    mean_logs_[channel] += miss / ++counts_[channel];
   }
 }
 

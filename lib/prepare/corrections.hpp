@@ -37,10 +37,12 @@ class Blanks {
 /// of detection do not shift it.
 class InjectionScale {
  public:
-  explicit InjectionScale(Index channels);
+  /// `strength` is as Plan::normalise.
+  InjectionScale(Index channels, double strength);
   void normalise(std::span<Measured> channels);
 
  private:
+  double strength_;
   std::vector<double> mean_logs_;
   std::vector<std::uint32_t> counts_;
   std::vector<double> logs_;

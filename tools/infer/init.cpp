@@ -102,6 +102,8 @@ void draft_preparation(SettingsDraft& draft, const RunDescription& description) 
   if (description.instrument == RunDescription::Instrument::plate_reader) {
     draft.key("density", "", first,
               "The optical density that the other channels are divided by, or \"none\".");
+    draft.key("background", "", fmt::format("{{ {} = 0.04 }}", first),
+              "Without blank wells: what a channel reads with no cells.");
     draft.key("density_floor", "", "0.02", "A lower density counts as this.");
     if (description.channels.size() > 1) {
       draft.key("ratios", "", fmt::format("{{ ratio = [{}, {}] }}", first, last),
@@ -111,7 +113,7 @@ void draft_preparation(SettingsDraft& draft, const RunDescription& description) 
     }
   } else if (description.instrument == RunDescription::Instrument::mass_spectrometer) {
     draft.key("normalise", "", "true",
-              "Scale injections by their unchanged analytes. By default, with 50 analytes or more.");
+              "Scale injections by their unchanged analytes. By default in full from 50 analytes on.");
   }
   draft.key("baseline", "", "\"subtract\"",
             "Set each series against its values before the first addition: subtract or divide.");

@@ -1,14 +1,13 @@
 // The answers to a biologist's first questions, in words.
 import type { ComponentChildren } from "preact";
-import { exclusionText } from "../curves/curve_plot";
+import { exclusionText } from "../curves/events";
 import { count, isInhibitor, listed, percent, plainName } from "../format";
 import { unique } from "../lists";
 import { EdgeTable } from "../network/edge_table";
-import { edgeCount, isEngine, usualThreshold } from "../network/edges";
+import { edgeCount, isEngine, quickWarning, usualThreshold } from "../network/edges";
 import { influenceSentences } from "../network/influences";
 import { Suggestions } from "../predictions/suggestions";
-import { errorMeaning } from "../predictions/validation";
-import type { Response, Responses } from "../responses/model";
+import type { Comparison, Response, Responses } from "../responses/model";
 import { calledAt, comparisonText, effectText, isCalled } from "../responses/words";
 import { openTab } from "../state/choices";
 import { type Run, useRun } from "../state/run";
@@ -56,7 +55,7 @@ function measuredText(run: Run): string {
     `${what} ${names.length === 1 ? "was" : "were"} followed${by} in ${count(group.series.length, "time course")}, up to ${clock.text(group.time)}.`,
     !given && "No stimulus or inhibitor is recorded.",
     given && treatments.length <= 4 && `Treatments: ${treatments.map(({ label }) => label).join("; ")}.`,
-    given && treatments.length > 4 && `The ${treatments.length} treatments were made of ${given}.`,
+    given && treatments.length > 4 && `The ${treatments.length} treatments used ${given}.`,
   ]
     .filter((sentence) => sentence)
     .join(" ");
@@ -66,9 +65,11 @@ function Responded({ responses }: { responses: Responses }) {
   const { clock } = useRun();
   const rate = `a false discovery rate of ${percent(calledAt)}`;
   if (responses.called === 0) return <p>No species changed by more than chance allows, at {rate}.</p>;
+  // First what each input does alone, then what inhibitors take away.
+  const place = ({ input, given }: Comparison) => (!given ? 0 : isInhibitor(input) ? 1 : 2);
   const texts = [...responses.treatments.entries()]
     .filter(([, { called }]) => called > 0)
-    .sort(([, a], [, b]) => Number(!!a.given) - Number(!!b.given) || b.called - a.called)
+    .sort(([, a], [, b]) => place(a) - place(b) || b.called - a.called)
     .map(([index, comparison]) => {
       const own = responses.rows.filter((row) => row.treatment === index && isCalled(row));
       const surely = ({ low, high }: Response) => Math.max(low, -high);
@@ -107,6 +108,7 @@ function BestEdges() {
           ? `${edgeCount(run, likely)} ${likely.length === 1 ? "is" : "are"} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the target answered when the source was perturbed.`
           : `The network has ${count(likely.length, "edge")}.`}
       </p>
+      {run.results.tempo === "step" && <p class="warning">{quickWarning}</p>}
       <EdgeTable
         edges={likely}
         step={6}
@@ -160,7 +162,6 @@ export function Overview({ tabs }: { tabs: string[] }) {
       {group.validation && (
         <Answer title="How well the model predicts" tab={tab("What if")}>
           <p>{group.validation.summary}</p>
-          <p class="note">{errorMeaning}</p>
         </Answer>
       )}
       {group.suggestions.length > 0 && (
