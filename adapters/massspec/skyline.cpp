@@ -1,5 +1,6 @@
 // Skyline's reports, long or pivoted by replicate, and the MSstats table that derives from them.
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "adapters/massspec/quantity_table.hpp"
@@ -10,8 +11,9 @@ namespace kinetrace {
 namespace {
 
 /// The best first: "Total Area" adds precursors to fragments.
-const ColumnNames skyline_areas = {"Area",           "Intensity",  "Total Area Fragment",
-                                   "Total Area MS1", "Total Area", "Normalized Area"};
+const ColumnNames skyline_areas = {
+    "Area",       "Intensity",       "Total Area Fragment", "Total Area MS1",
+    "Total Area", "Normalized Area", "Ratio To Standard",   "Protein Abundance"};
 const ColumnNames skyline_peptides = {"Peptide Modified Sequence",
                                       "Modified Sequence",
                                       "Peptide Sequence",
@@ -47,7 +49,10 @@ bool is_skyline(const QuantityTable& table) {
   if (!table.column({"Run", "File Name", "Replicate Name"}) &&
       std::ranges::any_of(table.header(), heads_times))
     return false;
-  if (!table.column(skyline_peptides) && !table.column({"Protein Name"})) return false;
+  const bool has_proteins =
+      table.column({"Protein Name"}) || (table.column({"Protein"}) && table.column({"Protein Abundance"}));
+  if (!table.column(skyline_peptides) && !has_proteins) return false;
+  if (table.column(skyline_peptides) && table.column({"Protein"}) && table.column({"Replicate"})) return true;
   return table.column(skyline_areas) || !pivoted_areas(table).empty();
 }
 
@@ -79,6 +84,49 @@ ReportColumn phosphate_probabilities(const QuantityTable& table) {
   return found == names.end() ? ReportColumn() : ReportColumn(found - names.begin());
 }
 
+/// The light and the heavy ones of the columns "REPLICATE light Total Area" and the like, named by their
+/// replicates alone. None unless the report is pivoted by these two labels.
+std::optional<std::array<std::vector<QuantityColumns>, 2>> by_isotope_label(
+    std::vector<QuantityColumns> areas) {
+  std::array<std::vector<QuantityColumns>, 2> labels;
+  for (QuantityColumns& area : areas) {
+    std::string& name = area.injection.name;
+    const std::size_t start = name.find_last_of(" ._") + 1;
+    if (!is_one_of(name.substr(start), {"light", "heavy"})) return {};
+    const bool is_heavy = equals_ignoring_case(name.substr(start), "heavy");
+    name.resize(start == 0 ? 0 : start - 1);
+    labels[is_heavy ? 1 : 0].push_back(std::move(area));
+  }
+  return labels[0].empty() || labels[1].empty() ? std::nullopt : std::optional(labels);
+}
+
+void add_heavy_standards(MassSpecReport& report, MassSpecReport heavy) {
+  if (!std::ranges::equal(report.injections, heavy.injections, {}, &Injection::name, &Injection::name)) {
+    throw InputError("{}: the light and heavy columns are not of the same runs. Export both for each.",
+                     report.file_name);
+  }
+  for (Quantity quantity : heavy.quantities) {
+    quantity.analyte += report.analytes.size();
+    report.quantities.push_back(quantity);
+  }
+  for (Analyte& analyte : heavy.analytes) {
+    analyte.name += "/heavy";
+    analyte.is_heavy = true;
+    report.analytes.push_back(std::move(analyte));
+  }
+}
+
+/// A ratio is of a whole peptide, and an abundance of a whole protein, however many rows repeat it.
+void name_by_level(std::string_view quantity, AnalyteColumns& columns) {
+  if (folded(quantity).ends_with("proteinabundance")) {
+    columns.modified_sequence = std::nullopt;
+  } else if (!folded(quantity).ends_with("ratiotostandard")) {
+    return;
+  }
+  columns.name = {columns.modified_sequence ? columns.modified_sequence : columns.protein};
+  columns.ion = columns.label = std::nullopt;
+}
+
 MassSpecReport read_skyline(const QuantityTable& table) {
   AnalyteColumns columns{.protein = table.column({"Protein Name", "Protein", "Protein Accession"}),
                          .gene = table.column({"Protein Gene"}),
@@ -103,21 +151,27 @@ MassSpecReport read_skyline(const QuantityTable& table) {
   columns.is_name_short = !is_msstats;
   const ReportColumn replicate = table.column({"Replicate Name", "Replicate"});
   const ReportColumn file = table.column({"Run", "File Name"});
+  const ReportColumn area = table.column(skyline_areas);
+  const bool is_long = file || replicate || area;
+  std::vector<QuantityColumns> areas = pivoted_areas(table);
+  const auto labels = area ? std::nullopt : by_isotope_label(areas);
+  if (is_long && !(labels && (*labels)[0].size() == 1)) areas = {{.value = table.require(skyline_areas)}};
+  if (!areas.empty()) name_by_level(table.header()[areas[0].value], columns);
 
-  MassSpecReport report;
-  if (!file && !replicate && !table.column(skyline_areas)) {
-    report = table.read_matrix(columns, pivoted_areas(table));
-  } else {
-    const QuantityColumns quantity{.value = table.require(skyline_areas),
+  const auto read = [&](const std::vector<QuantityColumns>& own) {
+    if (!is_long) return table.read_matrix(columns, own);
+    const QuantityColumns quantity{.value = own[0].value,
                                    .q_value = table.column({"Detection Q Value", "annotation_QValue"}),
                                    .excluded = table.column({"Truncated"}),
                                    .site_probabilities = phosphate_probabilities(table)};
     // Beside a run, "Replicate" is a number within its condition.
-    report = table.read_long(
+    return table.read_long(
         columns, {quantity},
         {file ? file : replicate, file ? table.column({"Replicate Name"}) : file, table.column({"Channel"})});
-  }
-  if (mz) part_forms_by_mz(report.analytes);
+  };
+  MassSpecReport report = read(labels ? (*labels)[0] : areas);
+  if (labels) add_heavy_standards(report, read((*labels)[1]));
+  if (mz && columns.name.size() > 1) part_forms_by_mz(report.analytes);
   report.format = is_msstats ? "MSstats table" : "Skyline report";
   return report;
 }

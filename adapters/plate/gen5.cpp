@@ -82,12 +82,22 @@ void join_gen5_loops(PlateExport& plates, const Gen5Procedure& procedure) {
   if (has_moved) plates.apply_joined_names();
 }
 
-/// Gen5 names what it calculates after its source: "Blank OD:600", "Corrected [OD:600]".
+/// Gen5 names what it calculates after its source: "Blank OD:600", "Corrected [OD:600]", and "Parallel
+/// Intensity" for "485,528 [Parallel]".
 bool is_calculated_from(std::string_view channel, std::string_view source) {
   const std::size_t space = channel.find(' ');
+  if (channel.ends_with(" Intensity") && source.ends_with(fmt::format("[{}]", channel.substr(0, space))))
+    return true;
   return space != std::string_view::npos &&
          is_one_of(channel.substr(0, space), {"Blank", "Corrected", "Delta", "Normalized"}) &&
          (channel.substr(space + 1) == source || channel.substr(space + 1) == fmt::format("[{}]", source));
+}
+
+/// What Gen5 reads off a standard curve, or works out to correct other readings.
+bool is_gen5_result(std::string_view channel) {
+  const auto is_result = [](std::string_view word) { return is_one_of(word, {"conc", "concentration"}); };
+  return channel.ends_with(":Pathlength") ||
+         (!is_gen5_title(channel) && std::ranges::any_of(words_of(channel), is_result));
 }
 
 PlateExport read_gen5(const SourceFile& file, const LoadOptions& options) {
@@ -99,9 +109,11 @@ PlateExport read_gen5(const SourceFile& file, const LoadOptions& options) {
   PlateExport plates =
       scan_blocks(file, options, {.day_fractions = true, .is_own_title = is_gen5_title}, read_line);
   const auto channels = plates.channels();
+  const bool has_raw = std::ranges::any_of(channels, is_gen5_title);
   for (const std::string& channel : channels) {
     const auto is_its_source = [&](const std::string& other) { return is_calculated_from(channel, other); };
-    if (std::ranges::any_of(channels, is_its_source)) plates.calculated.insert(channel);
+    if (std::ranges::any_of(channels, is_its_source) || (has_raw && is_gen5_result(channel)))
+      plates.calculated.insert(channel);
   }
   join_gen5_loops(plates, procedure);
   return plates;

@@ -34,7 +34,7 @@ bool is_plate_table(const Grid& grid, const WellTable& table) {
   };
   const auto is_time = [&](std::string_view cell) { return grid.try_number(cell) || parse_elapsed_s(cell); };
   bool timed = false;
-  bool instrument = false;
+  bool instrument = table.is_single_well && !table.wells_across;
   bool has_heading = false;
   for (const std::size_t position : table.labels) {
     const std::string_view label = text(0, position);

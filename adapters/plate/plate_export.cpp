@@ -94,7 +94,7 @@ void keep_measured_channels(PlateExport& plates) {
 }
 
 /// Endpoint reads happen when their segments start. Software numbers each read as a new plate, so the names
-/// tell plates apart only if they recur.
+/// tell plates apart only if they recur, or if there is no clock.
 void time_endpoint_reads(std::vector<PlateSegment>& segments, std::vector<std::string>& notes) {
   const auto is_dated = [](const PlateSegment& segment) { return !segment.started_s.empty(); };
   if (std::ranges::any_of(segments, is_dated)) {
@@ -115,7 +115,8 @@ void time_endpoint_reads(std::vector<PlateSegment>& segments, std::vector<std::s
       if (std::isnan(read.time_s)) read.time_s = 0;
     }
   }
-  if (!endpoint || names.size() < segments.size()) return;
+  const bool has_clock = std::ranges::any_of(segments, is_dated);
+  if (!endpoint || names.size() < segments.size() || (segments.size() > 1 && !has_clock)) return;
   for (PlateSegment& segment : segments) segment.plate.clear();
 }
 

@@ -160,6 +160,20 @@ PlateSegment read_softmax_plate(const Grid& grid, std::size_t row, std::size_t e
   return segment;
 }
 
+/// Each endpoint read of a plate is a section with a name of its own.
+void join_by_interval(std::vector<PlateSegment>& segments, double interval_s) {
+  PlateSegment plate;
+  std::map<std::string, double> reads_so_far;
+  for (PlateSegment& segment : segments) {
+    for (PlateRead& read : segment.reads) {
+      read.time_s = interval_s * reads_so_far[read.channel]++;
+      plate.reads.push_back(std::move(read));
+    }
+  }
+  segments.clear();
+  segments.push_back(std::move(plate));
+}
+
 PlateExport read_softmax(const SourceFile& file, const LoadOptions& options) {
   PlateExport plates;
   std::vector<double> saved_s;
@@ -196,6 +210,12 @@ PlateExport read_softmax(const SourceFile& file, const LoadOptions& options) {
   } else if (plates.segments.size() == 1) {
     // The file has no other clock, and an automatic export is saved as its read ends.
     plates.segments[0].started_s = saved_s;
+  } else if (options.interval_s) {
+    join_by_interval(plates.segments, *options.interval_s);
+  } else {
+    plates.notes.emplace_back(
+        "The plates have no times, so they were taken as different plates. If they are one plate that was "
+        "read again and again, give --interval.");
   }
   return plates;
 }

@@ -37,6 +37,10 @@ bool TableClock::find_label(const Test& test) {
     if (!table_.wells_across && 2 * grid_.row(position).size() < table_.end_record) continue;
     position_ = position;
     for (std::size_t record = first; record < end; ++record) {
+      // Spark ends a list of single readings with a column of each well's own time.
+      if (!table_.wells_across && record > table_.head + 1 && record + 1 == grid_.width(position) &&
+          time_label_unit(table_.text(grid_, record, position)))
+        continue;
       if (test(table_.text(grid_, record, position))) return true;
     }
   }

@@ -22,9 +22,10 @@ bool is_spark(const SourceFile& file) {
 
 void read_tecan_line(const std::vector<std::string_view>& cells, RunHeader& header) {
   // In any language, the last date with a time of day above a block is its start.
-  if (cells.size() >= 2 && cells[1].find(':') != std::string_view::npos &&
-      !parse_date_time_s(cells[1]).empty()) {
-    header.date = cells[1];
+  if (cells.size() >= 2 && cells[1].find(':') != std::string_view::npos) {
+    // An export as text keeps the apostrophe that would tell Excel to leave the date alone.
+    const std::string_view date = cells[1].substr(cells[1].starts_with('\'') ? 1 : 0);
+    if (!parse_date_time_s(date).empty()) header.date = date;
   }
   if (const auto plate = keyed_value(cells, {"Plate-ID (Stacker)", "Platten-ID (Stapler)", "Barcode"})) {
     header.plate = *plate;
@@ -80,6 +81,10 @@ PlateExport read_tecan(const SourceFile& file, const LoadOptions& options) {
         optics.read_line(cells);
         read_tecan_line(cells, header);
       });
+  // A read with a reference wavelength comes as three tables.
+  const auto channels = plates.channels();
+  if (std::ranges::count(channels, "Reference") > 0 && std::ranges::count(channels, "Difference") > 0)
+    plates.calculated.insert("Difference");
   join_loops(plates, optics.by_channel, LoopClock::by_start_times);
   return plates;
 }

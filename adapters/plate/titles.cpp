@@ -19,7 +19,7 @@ struct TitleLine {
 
 bool may_be_title(std::string_view cell) {
   return !cell.ends_with(':') && !cell.starts_with('#') && !equals_ignoring_case(cell, "End Kinetic") &&
-         !keyed_value({cell}, {"Label", "Temperature", "Temperatur"}) &&
+         !keyed_value({cell}, {"Application", "Label", "Temperature", "Temperatur"}) &&
          !is_one_of(cell, {"Temperature", "Temperatur"});
 }
 

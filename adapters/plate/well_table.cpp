@@ -291,7 +291,8 @@ class WellTableReader {
 
   /// Each record is a channel, unless the records are a mean and its parts.
   void read_endpoint() {
-    if (table_.labels.empty()) return;
+    // Gen5 lists the spots of an area scan by their places, and their mean in a grid of its own.
+    if (table_.labels.empty() || text(table_.head, table_.labels.front()) == "X Read #") return;
     for (std::size_t record = table_.head + 1; record < table_.end_record; ++record) {
       if (table_.wells_across && grid_.row_is_empty(record) && !block_.reads.empty()) return;
       const std::string_view name =

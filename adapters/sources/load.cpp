@@ -54,6 +54,7 @@ const Format& require_format(const SourceFile& file, const LoadOptions& options)
   if (is_plain(format) && is_listed_matrix(file, options)) return plain_matrix_format();
   if (is_plain(format) && options.columns.contains("time")) return time_column_format;
   if (format == nullptr) refuse_unknown_file(file);
+  if (format->name == plain_matrix_format().name) refuse_two_separators(file);
   return *format;
 }
 

@@ -62,8 +62,21 @@ void refuse_other_document(const SourceFile& file) {
 
 }  // namespace
 
+void refuse_two_separators(const SourceFile& file) {
+  const Grid& grid = file.grids()[0];
+  const auto is_mixed = [&](std::size_t row) {
+    return grid.width(row) > 2 && grid.cell(row, 0).find('\t') != std::string_view::npos;
+  };
+  for (std::size_t row = 0; row < std::min(grid.rows(), rows_to_judge); ++row) {
+    if (!is_mixed(row) || !is_mixed(row + 1)) continue;
+    throw InputError("{}: some columns are parted by tabs and others are not. Use one separator throughout.",
+                     grid.place(row));
+  }
+}
+
 void refuse_unknown_file(const SourceFile& file) {
   refuse_other_document(file);
+  refuse_two_separators(file);
   if (find_layout(file)) {
     throw InputError(
         "{}: this is a layout or sample sheet, not readings. Give it with --layout or --samples, beside the "

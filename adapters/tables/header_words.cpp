@@ -6,6 +6,36 @@
 #include "adapters/tables/units.hpp"
 
 namespace kinetrace {
+namespace {
+
+/// "EGF 10 nM" or "0.5ng/ml", but neither the wavelength "340 nm" nor the measured "IL 6 pg/ml".
+bool holds_dose(std::string_view header) {
+  constexpr std::string_view gaps = " _()[]+";
+  for (std::size_t at = 0; at < header.size(); ++at) {
+    if (!is_digit(header[at]) || (at > 0 && gaps.find(header[at - 1]) == gaps.npos)) continue;
+    if (folds_to(header.substr(0, at), {"il", "ccl", "cxcl", "mmp", "caspase"})) continue;
+    std::string_view unit =
+        header.substr(std::min(header.size(), header.find_first_not_of("0123456789., _", at)));
+    unit = unit.substr(0, unit.find_first_of(gaps));
+    if (dose_unit(unit) && (unit.ends_with('M') || unit.find('/') != unit.npos)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool heads_reference_condition(std::string_view header) {
+  return folds_to(header, {"untreated", "unstimulated", "unstim", "vehicle", "dmso", "mock", "basal", "wt",
+                           "wildtype", "wild-type", "parental", "scrambled", "scramble", "sictrl",
+                           "sicontrol", "shctrl", "shcontrol", "sgctrl", "sgcontrol"});
+}
+
+bool describes_condition(std::string_view header) {
+  const auto is_condition = [](std::string_view word) {
+    return heads_reference_condition(word) || is_one_of(word, {"ko", "knockout", "mutant", "treated"});
+  };
+  return holds_dose(header) || std::ranges::any_of(words_of(header), is_condition);
+}
 
 bool heads_no_readings(std::string_view header) {
   const auto words = words_of(header);

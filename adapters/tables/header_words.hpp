@@ -8,6 +8,10 @@ namespace kinetrace {
 bool heads_no_readings(std::string_view header);
 /// "dose" or "concentration (nM)", without the name of what was given.
 bool heads_doses(std::string_view header);
+/// What others are compared with, and no species is called: "vehicle", "WT", "siCtrl".
+bool heads_reference_condition(std::string_view header);
+/// It has a dose in it, or a word such as "KO".
+bool describes_condition(std::string_view header);
 bool heads_wavelengths(std::string_view header);
 /// "rep1", "value 2" and the like.
 bool heads_replicate(std::string_view header);

@@ -37,7 +37,7 @@ class ColumnFinder {
       if (const auto input = input_name(header_[column])) found_.inputs.emplace_back(take(column), *input);
       if (heads_time_units(header_[column])) take(column);
     }
-    const auto value = first_named({"value", "reading", "measurement", "intensity"});
+    const auto value = value_column();
     for (const std::size_t column : columns_left()) {
       if (!found_.channel && heads_channels(header_[column]) && (value || !has_numbers(column)))
         found_.channel = take(column);
@@ -120,6 +120,28 @@ class ColumnFinder {
 
   bool has_numbers(std::size_t column) const {
     return any_cell(column, [](std::string_view cell) { return is_number_by_any_mark(cell); });
+  }
+
+  /// Whether the column starts at 1, and from row to row stays, goes up by one or starts again.
+  bool counts_reads(std::size_t column) const {
+    double last = 0;
+    const bool strays = any_cell(column, [&](std::string_view cell) {
+      const double number = grid_.try_number(cell).value_or(-1);
+      const double step = number - std::exchange(last, number);
+      return number < 1 || (number != 1 && step != 0 && step != 1);
+    });
+    return !strays && last > 1;
+  }
+
+  /// Instruments head the numbers of their cycles "Reading" or "Measurement" too.
+  OptionalColumn value_column() const {
+    const OptionalColumn value = first_named({"value", "reading", "measurement", "intensity"});
+    if (!value || found_.channel || !heads_bookkeeping(header_[*value]) || !counts_reads(*value))
+      return value;
+    const auto is_rival = [&](std::size_t column) {
+      return column != *value && has_numbers(column) && holds_readings(column);
+    };
+    return std::ranges::any_of(columns_left(), is_rival) ? first_named({"intensity"}) : value;
   }
 
   void take_named_labels() {
@@ -355,11 +377,13 @@ class ColumnFinder {
 
   /// A last column "control" may be a loading control.
   bool readings_are_conditions() const {
-    const auto is_untreated = [&](std::size_t column) {
-      return folds_to(header_[column], {"untreated", "unstimulated", "vehicle", "dmso", "mock"});
-    };
-    return !found_.series && (std::ranges::any_of(found_.readings, is_untreated) ||
-                              folds_to(header_[found_.readings[0]], {"control", "ctrl"}));
+    const auto is_reference = [&](std::size_t column) { return heads_reference_condition(header_[column]); };
+    const auto is_condition = [&](std::size_t column) { return describes_condition(header_[column]); };
+    if (found_.series) return false;
+    const std::size_t described = std::ranges::count_if(found_.readings, is_condition);
+    return std::ranges::any_of(found_.readings, is_reference) ||
+           folds_to(header_[found_.readings[0]], {"control", "ctrl"}) ||
+           (described >= 2 && 2 * described >= found_.readings.size());
   }
 
   bool readings_are_wells() const {

@@ -4,6 +4,8 @@ import json
 import pandas
 import pytest
 
+from tests.cli.live import Engine
+from tests.cli.test_more_readers import states
 from tests.cli.test_plate_readers import (CHANNELS, TIMES, WELLS, clock, joined, matrix, planted, readings,
                                           value,
                                           write_text, write_workbook)
@@ -58,6 +60,19 @@ def test_kaleido_s_repeats_need_their_interval(kinetrace, tmp_path):
     for path in each_way(tmp_path, KALEIDO):
         assert "--interval" in kinetrace("convert", path, status=2).stderr
         assert readings(kinetrace("convert", path, "--interval", "10min")) == planted(), path.name
+
+
+@pytest.mark.parametrize("rows, flags", [(ENVISION["information above"], []),
+                                         (ENVISION["information below"], []),
+                                         (KALEIDO, ["--interval", "10min"])])
+def test_watch_reads_perkinelmer_s_grids(kinetrace, tmp_path, rows, flags):
+    (tmp_path / "live").mkdir()
+    kinetrace("infer", write_text(tmp_path / "live/run.txt", rows), *flags, "--out", "expected")
+    with Engine(tmp_path, "--out", "out") as engine:
+        engine.run("watch", "live", "--once", "--settle", "0.02s", *flags)
+        engine.run("mark", "--end")
+        engine.wait_for_end()
+    assert len(states(tmp_path / "out")) >= 18 and states(tmp_path / "out") == states(tmp_path / "expected")
 
 
 @pytest.mark.parametrize("order", [(1, 0, 2), (2, 1, 0), (1, 2, 0)])
