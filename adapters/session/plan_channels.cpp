@@ -97,11 +97,14 @@ void plan_signals(const Ledger& ledger, NamedChannels named, Blueprint& blueprin
     std::ranges::stable_sort(channels, name_less,
                              [&](Index channel) -> const auto& { return names[channel]; });
 
+  // Wells differ in their backgrounds, and in a thin culture that difference would pass for a response.
+  const double least = guess.backgrounds.empty() ? -HUGE_VAL : guess.backgrounds[guess.density];
   std::vector<std::string> divided;
   for (const Index channel : channels) {
     const bool divides = guess.density != no_index && channel != guess.density &&
                          std::ranges::count(guess.absorbances, channel) == 0;
-    plan.signals.push_back(divides ? Signal{channel, guess.density, floor} : Signal{channel, no_index, 0});
+    plan.signals.push_back(divides ? Signal{channel, guess.density, floor, least}
+                                   : Signal{channel, no_index, 0});
     blueprint.value_names.push_back(names[channel]);
     if (divides) divided.push_back(names[channel]);
   }
@@ -110,6 +113,12 @@ void plan_signals(const Ledger& ledger, NamedChannels named, Blueprint& blueprin
         fmt::format("{} is taken as the optical density, counted as at least {}. Divided by it, and so never "
                     "linked to it: {}.",
                     names[guess.density], floor, list_some(divided)));
+    if (least > floor) {
+      blueprint.notes.push_back(
+          fmt::format("Those count as missing while {} is below {:.3g}, the estimated background. Blank "
+                      "wells would keep them.",
+                      names[guess.density], least));
+    }
   }
   for (const NamedChannels::Ratio& ratio : named.ratios) {
     plan.signals.push_back(ratio.signal);

@@ -1,6 +1,7 @@
 #pragma once
 // How a run's samples become series and its channels species, all by index.
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -49,6 +50,8 @@ struct Signal {
   Index divisor = no_index;
   /// A smaller divisor counts as this. If 0, a divisor that is not positive makes the signal missing.
   double floor = 0;
+  /// A smaller divisor makes the signal missing.
+  double least_divisor = -std::numeric_limits<double>::infinity();
 };
 
 struct Plan {

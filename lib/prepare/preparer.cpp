@@ -177,7 +177,7 @@ void Preparer::average(const Point& point) {
           floored_ += static_cast<unsigned>(cell.ok() && divisor.value < signal.floor);
         }
         const bool was_read = cell.flag != Flag::missing;
-        cell = divide(cell, divisor, signal.floor);
+        cell = divisor.value < signal.least_divisor ? Measured{} : divide(cell, divisor, signal.floor);
         undefined_ += static_cast<unsigned>(was_read && cell.flag == Flag::missing);
       }
       means_[plan_.samples[slot.sample].first_species + index].add(cell);

@@ -98,8 +98,7 @@ TEST_CASE("a listed menu is kept to, and cost counts") {
   const std::vector<Action> menu = {{0, Action::Kind::inhibit, 2, 0.9, 10},
                                     {1, Action::Kind::inhibit, 2, 0.9, 1},
                                     {2, Action::Kind::input, 0, 2, 100},
-                                    {2, Action::Kind::kick, 1, -0.5, 100},
-                                    {3, Action::Kind::kick, 99}};
+                                    {2, Action::Kind::kick, 1, -0.5, 100}};
   Experiment experiment = assay.experiment();
   experiment.menu_kind = MenuKind::listed;
   experiment.menu = menu;
