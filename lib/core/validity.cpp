@@ -101,8 +101,7 @@ Refusal check_action(const Action& action, const Experiment& experiment) {
 Refusal check_options(const Options& options, Index species) {
   return first_refusal(
       {require(options.half_life >= 0, "Options::half_life", "is negative or not a number"),
-       require(!(options.log2_per_unit < 0) && !std::isinf(options.log2_per_unit), "Options::log2_per_unit",
-               "is negative or infinite"),
+       require(!std::isinf(options.log2_per_unit), "Options::log2_per_unit", "is infinite"),
        require(options.history_capacity <= count_limit, "Options::history_capacity", above_count_limit),
        require(options.window_frames <= window_frames_limit, "Options::window_frames",
                "is above the limit of 1048576"),

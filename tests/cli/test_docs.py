@@ -69,5 +69,6 @@ def test_the_examples_that_cannot_run_here_use_real_commands(page):
 
 @each_page
 def test_the_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?![a-z]+:)([^)#\s]+)", page.read_text()):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    for target in re.findall(r"\]\((?![a-z]+:)([^)#\s]+)", prose):
         assert (page.parent / target).exists(), target

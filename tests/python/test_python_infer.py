@@ -39,23 +39,23 @@ def test_data_frames_hold_what_the_command_writes(result, table, tmp_path, name)
     assert (tmp_path / path.name).read_bytes() == path.read_bytes()
 
 
-def test_responses_and_kinases_are_the_same_in_files_in_python_and_live(tmp_path):
+@pytest.mark.parametrize("name", ["responses", "kinases"])
+def test_responses_and_kinases_are_the_same_in_files_in_python_and_live(name, tmp_path):
     plant(Design(species=12, responding=0.5, doses=[0, 1, 10, 100], replicates=2), 1)[0].to_csv(
         tmp_path / "sites.csv", index=False)
     pairs = "".join(f"K{i % 3},S{i + 1}\n" for i in range(12))
     (tmp_path / "substrates.csv").write_text("kinase,site\n" + pairs)
-    for substrates in (None, tmp_path / "substrates.csv"):
-        found = kinetrace.infer(tmp_path / "sites.csv", substrates=substrates)
-        found.save(tmp_path)
-        with Engine(tmp_path, *(["--substrates", substrates] if substrates else [])) as engine:
-            engine.run("send", tmp_path / "sites.csv")
-            with Subscriber(engine.address) as subscriber:
-                live = list(subscriber)[-1].groups[0]
-        name = "kinases" if substrates else "responses"
-        expected = pd.read_csv(tmp_path / f"{name}.csv", dtype={"series": str})
-        assert len(expected) >= 12 and (substrates or expected.ec50.notna().any())
-        for rows in (getattr(found, name), pd.DataFrame(getattr(live, name))):
-            pd.testing.assert_frame_equal(rows.replace("", np.nan), expected, rtol=1e-4, check_dtype=False)
+    substrates = tmp_path / "substrates.csv" if name == "kinases" else None
+    found = kinetrace.infer(tmp_path / "sites.csv", substrates=substrates)
+    found.save(tmp_path)
+    with Engine(tmp_path, *(["--substrates", substrates] if substrates else [])) as engine:
+        engine.run("send", tmp_path / "sites.csv")
+        with Subscriber(engine.address) as subscriber:
+            live = list(subscriber)[-1].groups[0]
+    expected = pd.read_csv(tmp_path / f"{name}.csv", dtype={"series": str})
+    assert len(expected) >= 12 and (substrates or expected.ec50.notna().any())
+    for rows in (getattr(found, name), pd.DataFrame(getattr(live, name))):
+        pd.testing.assert_frame_equal(rows.replace("", np.nan), expected, rtol=1e-4, check_dtype=False)
 
 
 def test_the_result_and_a_live_engine_predict_alike(result, table, tmp_path):
