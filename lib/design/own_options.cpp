@@ -15,7 +15,7 @@ constexpr double fiddly_cost = 1.25;
 double round_dose(double dose) {
   const double decade = std::pow(10.0, std::floor(std::log10(dose)));
   const auto off = [&](double digits) { return std::abs(std::log(digits * decade / dose)); };
-  return decade * std::ranges::min({1.0, 1.5, 2.0, 3.0, 5.0, 7.5, 10.0}, {}, off);
+  return decade * std::ranges::min(std::array{1.0, 1.5, 2.0, 3.0, 5.0, 7.5, 10.0}, {}, off);
 }
 
 /// One below the lowest, and one in the widest gap.

@@ -12,7 +12,7 @@ struct DoseSpell {
   double dose = 0;
   Index first_knot = 0;
   Index last_knot = no_index;
-  auto operator<=>(const DoseSpell&) const = default;
+  auto operator<=>(const DoseSpell&) const = default;  // NOLINT(modernize-use-nullptr): misfires on <=>
 };
 using DoseSpells = std::vector<DoseSpell>;
 

@@ -56,7 +56,7 @@ Eigen::ArrayXXf LeftLoading::take_errors() {
   constexpr float most_spreads = 2.5F;
   const Eigen::ArrayXXf total =
       (pulls_ + precisions_ * removed_) / (precisions_ + spreads_.square().inverse());
-  const Eigen::ArrayXXf further = total.min(most_spreads * spreads_).max(-most_spreads * spreads_) - removed_;
+  Eigen::ArrayXXf further = total.min(most_spreads * spreads_).max(-most_spreads * spreads_) - removed_;
   removed_ += further;
   pulls_ = precisions_ = 0 * spreads_;
   return further;

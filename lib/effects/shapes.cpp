@@ -122,10 +122,10 @@ void Shapes::add_fixed_curves(bool acts_before) {
 void Shapes::add_process(Index family, double reach, bool from_zero) {
   std::vector<Index> order(times_.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto between = std::ranges::stable_partition(order, [&](Index place) {
+  const auto between = std::stable_partition(order.begin(), order.end(), [&](Index place) {
     return std::ranges::count(places_, place) > 0 && (place > 0 || !from_zero);
   });
-  const Eigen::Index rank = between.begin() - order.begin();
+  const Eigen::Index rank = between - order.begin();
   const auto kernel = [&](Index a, Index b) {
     return matern((clock_[a] - clock_[b]) / (reach * clock_.back()));
   };

@@ -39,10 +39,17 @@ RollingCouplings::State::State(Arena& arena, Index species_count, Index capacity
 
 RollingCouplings::RollingCouplings(Arena& arena, Index species, Index series, const Options& options) {
   const std::span<std::byte> place = arena.take<std::byte>(sizeof(State));
-  State state(arena, std::max<Index>(species, 1), capacity(species, series, options),
-              options.pseudo_inverse_couplings);
+  const auto make = [&] {
+    return State(arena, std::max<Index>(species, 1), capacity(species, series, options),
+                 options.pseudo_inverse_couplings);
+  };
   // It owns nothing outside the arena, so it is never destroyed.
-  if (arena.holds() && species > 0) state_ = new (place.data()) State(std::move(state));
+  if (arena.holds() && species > 0) {
+    state_ = new (place.data()) State(make());
+  } else {
+    make();
+  }
+  if (!arena.holds()) state_ = nullptr;
 }
 
 void RollingCouplings::State::push(std::span<const double> values) {

@@ -35,7 +35,7 @@ Exposures::Exposures(const MeasuredCurves& curves, std::span<const Input> inputs
     std::vector<double>& doses = doses_[input];
     if (doses.empty()) continue;
     std::ranges::sort(doses);
-    doses.erase(std::ranges::unique(doses, [](double a, double b) { return b < 1.000001 * a; }).begin(),
+    doses.erase(std::unique(doses.begin(), doses.end(), [](double a, double b) { return b < 1.000001 * a; }),
                 doses.end());
     starts_[input] =
         std::ranges::max_element(starts[input], {}, [](const auto& start) { return start.second; })->first;

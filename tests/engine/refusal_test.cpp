@@ -77,7 +77,7 @@ TEST_CASE("each fault of an experiment or its options is refused with its place"
       {"menu[2].amount", [](auto& e) { e.menu[2].amount = no_value; }},
       {"menu[2].cost", [](auto& e) { e.menu[2].cost = -1; }},
       {"menu[2].time", [](auto& e) { e.menu[2].time = no_value; }},
-      {"log2_per_unit", [](auto& e) { e.options.log2_per_unit = -1; }},
+      {"log2_per_unit", [](auto& e) { e.options.log2_per_unit = HUGE_VAL; }},
       {"half_life", [](auto& e) { e.options.half_life = -1; }},
       {"history_capacity", [](auto& e) { e.options.history_capacity = no_index; }},
       {"window_frames", [](auto& e) { e.options.window_frames = no_index; }}};
