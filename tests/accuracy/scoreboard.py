@@ -127,7 +127,7 @@ def receivers(bench: Bench) -> Iterator[Figure]:
     sure = outcome.all_edges.query("probability > 0.9")
     pairs = list(zip(sure.source, sure.target))
     yield Figure("receiver plates", "designed edges found, of 6",
-                 sum(pair in (("stim:C6", "ECFP"), ("stim:C12", "EYFP")) for pair in pairs), 6, 4)
+                 sum(pair in (("stim:C6", "ECFP"), ("stim:C12", "EYFP")) for pair in pairs), 6, 5)
     yield Figure("receiver plates", "false between reporters", sum(":" not in source for source, _ in pairs),
                  1, 1, at_most=True)
 
