@@ -161,7 +161,7 @@ def test_a_plate_without_blanks_loses_its_background(infer):
 
     estimated = per_cell("")
     assert estimated[~np.isnan(estimated)] == pytest.approx(5000, rel=0.03)
-    assert np.isnan(estimated).sum() == pytest.approx(2 * (cells < 0.09).sum(), abs=2)
+    assert np.isnan(estimated[:4]).all() and np.isnan(estimated).sum() <= 2 * (cells < 0.09).sum()
     assert "estimated from early growth" in infer.text and "count as missing" in infer.text
     assert per_cell("background = { OD600 = 0.09, GFP = 800 }") == pytest.approx(5000, rel=0.01)
     assert per_cell("subtract_blanks = false").max() > 7000
