@@ -23,6 +23,9 @@ constexpr double held_limit_bytes = 1U << 30U;
 /// Memory for each byte on the wire. An empty part fills 64 bytes for 2, and a short one that arrives alone
 /// keeps two pages of a receive buffer for 36.
 constexpr double worst_cost = 256;
+/// Whichever side first sees that the other's security does not fit hangs up. If that is the client, libzmq
+/// has no detail to give.
+constexpr int handshake_failures = ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL;
 
 double resident_bytes() {
   double pages = 0;
@@ -46,7 +49,7 @@ std::uint64_t bytes_read_from(int descriptor) {
 
 InflowGuard::InflowGuard(zmq::socket_t& requests, zmq::socket_t& results)
     : ports_{requests.handle(), results.handle()} {
-  constexpr int events = ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL;
+  constexpr int events = ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED | handshake_failures;
   for (std::size_t port = 0; port < ports_.size(); ++port) {
     const std::string endpoint = fmt::format("inproc://inflow-{}-{}", port, new_instance());
     if (zmq_socket_monitor(ports_[port], endpoint.c_str(), events) != 0) throw zmq::error_t();
@@ -118,7 +121,7 @@ void InflowGuard::note_connections() {
       const bool is_known = found != inflows_.end() && found->second.is_subscriber == is_subscriber;
       if (event == ZMQ_EVENT_ACCEPTED) inflows_[descriptor] = {is_subscriber};
       if (event == ZMQ_EVENT_DISCONNECTED && is_known) inflows_.erase(found);
-      if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL) ++counts_["failed_handshakes"];
+      if ((event & handshake_failures) != 0) ++counts_["failed_handshakes"];
     }
   }
 }

@@ -46,14 +46,14 @@ def test_the_past_is_labelled_as_a_belief_and_shows_no_later_reading(page, tmp_p
 def test_pathway_draws_its_network_beside_the_prior(page, tmp_path):
     table = simulate(tmp_path, "--species", 4, "--series", 4, "--points", 10)
     prior = {("L1", "H"), ("H", "S1"), ("L2", "S2"), ("S1", "S3"), ("S2", "S4"), ("S4", "S1"), ("X", "S3")}
-    (tmp_path / "prior.sif").write_text("".join(f"{source}\t1\t{target}\n" for source, target in prior))
+    (tmp_path / "prior.sif").write_text("".join(f"{source}\t1\t{target}\n" for source, target in sorted(prior)))
     run(KINETRACE, "pathway", table, "--prior", tmp_path / "prior.sif", "--effort", 0.1, "--out", tmp_path)
     written = {tuple(line.split()[::2]) for line in (tmp_path / "network.sif").read_text().splitlines()}
     page.open(tmp_path / "report.html", "tab=Network")
     assert page.edges() == written and page.edges(".edge.new") == written - prior
     assert page.text(".panel.dropped h2").startswith(f"{len(prior - written)} edge")
     assert set(page.texts(".node.unmeasured title")) == {"H", "X"} & set(sum(written, ()))
-    assert set(page.texts(".node.ligand title")) == {"L1", "L2"}
+    assert set(page.texts(".node.ligand title")) == {"L1", "L2"} & set(sum(written, ())) != set()
     page.press("Fit", "nav")
     assert page.marks("S1", "points")
 

@@ -101,3 +101,12 @@ def test_a_backlog_of_the_largest_messages_is_never_cut(tmp_path, dealer):
             if number < 40:
                 dealer.send(largest, copy=False)
         assert "cut_connections" not in engine.status()["counters"]
+
+
+def test_a_client_that_hangs_up_in_the_handshake_is_counted(tmp_path):
+    """One without a key does so if it reads the engine's greeting before it has sent all of its own."""
+    with Engine(tmp_path) as engine:
+        host, port = engine.address.split(":")
+        with socket.create_connection((host, int(port)), timeout=60) as link:
+            link.recv(1)
+        engine.status(lambda status: status["counters"].get("failed_handshakes"))
