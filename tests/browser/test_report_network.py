@@ -46,7 +46,7 @@ def test_the_past_is_labelled_as_a_belief_and_shows_no_later_reading(page, tmp_p
 def test_pathway_draws_its_network_beside_the_prior(page, tmp_path):
     table = simulate(tmp_path, "--species", 4, "--series", 4, "--points", 10)
     prior = {("L1", "H"), ("H", "S1"), ("L2", "S2"), ("S1", "S3"), ("S2", "S4"), ("S4", "S1"), ("X", "S3")}
-    (tmp_path / "prior.sif").write_text("".join(f"{source}\t1\t{target}\n" for source, target in sorted(prior)))
+    (tmp_path / "prior.sif").write_text("".join(f"{source}\t1\t{target}\n" for source, target in prior))
     run(KINETRACE, "pathway", table, "--prior", tmp_path / "prior.sif", "--effort", 0.1, "--out", tmp_path)
     written = {tuple(line.split()[::2]) for line in (tmp_path / "network.sif").read_text().splitlines()}
     page.open(tmp_path / "report.html", "tab=Network")
