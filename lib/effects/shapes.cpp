@@ -8,6 +8,8 @@
 #include "lib/response/matern.hpp"
 
 #include "lib/core/tuned.hpp"
+#include "lib/kernels/dense.hpp"
+#include "lib/kernels/rows.hpp"
 
 namespace kinetrace {
 namespace {
@@ -25,6 +27,13 @@ Eigen::MatrixXd paired_normals(Eigen::Index rows, std::uint64_t stream) {
     normals.col(draw + 1) = -normals.col(draw);
   }
   return normals;
+}
+
+/// Eigen stores by column, and the kernels by row.
+template <class Matrix>
+auto transposed_view(Matrix& matrix) {
+  return MatrixSpan<std::remove_pointer_t<decltype(matrix.data())>>{
+      matrix.data(), static_cast<std::size_t>(matrix.cols()), static_cast<std::size_t>(matrix.rows())};
 }
 
 /// A chi-squared variable from a normal one (Wilson and Hilferty 1931).
@@ -140,8 +149,9 @@ void Shapes::add_process(Index family, double reach, bool from_zero) {
   Eigen::MatrixXd root(factor.rows(), factor.cols());
   for (Eigen::Index row = 0; row < root.rows(); ++row) root.row(order[row]) = factor.row(row);
   const Eigen::MatrixXd bridges = root.rightCols(root.cols() - rank) * paired_normals(root.cols() - rank, 1);
+  const Eigen::MatrixXd at_the_knots = at_knots(root.leftCols(rank));
   processes_.push_back(
-      {at_knots(root.leftCols(rank)), root.leftCols(rank).cast<float>(), bridges.cast<float>()});
+      {at_the_knots, at_the_knots.transpose(), root.leftCols(rank).cast<float>(), bridges.cast<float>()});
   family_.push_back(family);
 }
 
@@ -158,7 +168,9 @@ Shapes::Match Shapes::match(const CurveEvidence& evidence) const {
   Eigen::VectorXd pairs(fixed_pairs_.cols());
   for (Eigen::Index a = 0; a < precision.cols(); ++a)
     pairs.segment(a * (a + 1) / 2, a + 1) = precision.col(a).head(a + 1);
-  const Eigen::ArrayXd curvatures = (fixed_pairs_ * pairs).array().max(0);
+  Eigen::ArrayXd curvatures = Eigen::ArrayXd::Zero(fixed);
+  kernels::add_rows(transposed_view(fixed_pairs_), pairs.data(), 1, curvatures.data());
+  curvatures = curvatures.max(0);
   const Eigen::ArrayXd explained = (fixed_at_knots_ * evidence.pull).array().square() / evidence.squares;
   for (std::size_t size = 0; size < sizes.size(); ++size) {
     const double variance = match.unit * sizes[size] * sizes[size];
@@ -175,12 +187,13 @@ Shapes::Match Shapes::match(const CurveEvidence& evidence) const {
   for (std::size_t process = 0; process < processes_.size(); ++process) {
     const Eigen::MatrixXd& root = processes_[process].root_at_knots;
     const Eigen::Index rank = root.cols();
-    image.noalias() = precision.lazyProduct(root);
     // With m as the first column, the reduction turns it into a multiple of the first unit vector.
     bordered.setZero(rank + 1, rank + 1);
+    image.setZero(root.rows(), rank);
+    kernels::add_product(transposed_view(image), transposed_view(root), transposed_view(precision));
+    kernels::add_product(transposed_view(bordered).block(1, 1, rank, rank), transposed_view(image),
+                         transposed_view(processes_[process].transposed_root));
     bordered.col(0).tail(rank) = root.transpose().lazyProduct(evidence.pull);
-    bordered.bottomRightCorner(rank, rank).triangularView<Eigen::Lower>() =
-        root.transpose().lazyProduct(image);
     const Eigen::MatrixXd& packed = reduced.compute(bordered).packedMatrix();
     for (std::size_t size = 0; size < sizes.size(); ++size) {
       const double variance = match.unit * sizes[size] * sizes[size];

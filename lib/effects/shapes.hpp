@@ -61,7 +61,7 @@ class Shapes {
  private:
   struct Process {
     /// curve = root z + bridge, where z is standard normal and the bridge is 0 at the knots.
-    Eigen::MatrixXd root_at_knots;
+    Eigen::MatrixXd root_at_knots, transposed_root;
     Eigen::MatrixXf root, bridge_draws;
   };
   void add_fixed_curves(bool acts_before);

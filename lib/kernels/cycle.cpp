@@ -87,16 +87,27 @@ void run_columns(ConstFloatView on, const float* off, const float* steps, const 
   }
 }
 
-template <std::size_t Rows>
-void multiply_rows(const float* a, std::size_t a_stride, ConstFloatView b, float* out, std::size_t stride) {
-  for (std::size_t column = 0; column < b.columns; column += float_count) {
-    Floats sums[Rows] = {};
-    for (std::size_t inner = 0; inner < b.rows; ++inner) {
-      const Floats values = load_floats(b.row(inner) + column);
-      for (std::size_t row = 0; row < Rows; ++row) sums[row] += a[row * a_stride + inner] * values;
+/// The tile of `out` whose corner is at (top, left).
+template <std::size_t Rows, std::size_t Count>
+void multiply_tile(ConstFloatView a, ConstFloatView b, FloatView out, std::size_t top, std::size_t left) {
+  Floats sums[Rows][Count] = {};
+  for (std::size_t inner = 0; inner < b.rows; ++inner) {
+    for (std::size_t row = 0; row < Rows; ++row) {
+      for (std::size_t part = 0; part < Count; ++part)
+        sums[row][part] += a(top + row, inner) * load_floats(&b(inner, left + part * float_count));
     }
-    for (std::size_t row = 0; row < Rows; ++row) store_floats(out + row * stride + column, sums[row]);
   }
+  for (std::size_t row = 0; row < Rows; ++row) {
+    for (std::size_t part = 0; part < Count; ++part)
+      store_floats(&out(top + row, left + part * float_count), sums[row][part]);
+  }
+}
+
+/// Covers `count` things with calls of visit(size, first), where `size` is a constant of at most `Most`.
+template <std::size_t Most, class Visit>
+void for_each_group(std::size_t count, Visit visit, std::size_t first = 0) {
+  for (; first + Most <= count; first += Most) visit(std::integral_constant<std::size_t, Most>(), first);
+  if constexpr (Most > 1) for_each_group<Most - 1>(count, visit, first);
 }
 
 }  // namespace
@@ -132,29 +143,33 @@ void mix_waveform(ConstFloatView in, float weight, float keep, float constant, c
 
 void run_cycle(ConstFloatView on, const float* off, const float* steps, const CycleRates& rates,
                float* out) noexcept {
-  std::size_t column = 0;
-  for (; column + 3 * float_count <= on.columns; column += 3 * float_count)
-    run_columns<3>(on, off, steps, rates, column, out);
-  if (on.columns - column == 2 * float_count) run_columns<2>(on, off, steps, rates, column, out);
-  if (on.columns - column == float_count) run_columns<1>(on, off, steps, rates, column, out);
+  for_each_group<3>(on.columns / float_count, [&](auto count, std::size_t first) {
+    run_columns<count>(on, off, steps, rates, first * float_count, out);
+  });
 }
 
 void multiply_floats(ConstFloatView a, ConstFloatView b, FloatView out) noexcept {
-  std::size_t row = 0;
-  for (; row + 8 <= a.rows; row += 8) multiply_rows<8>(a.row(row), a.stride, b, out.row(row), out.stride);
-  for (; row + 4 <= a.rows; row += 4) multiply_rows<4>(a.row(row), a.stride, b, out.row(row), out.stride);
-  for (; row < a.rows; ++row) multiply_rows<1>(a.row(row), a.stride, b, out.row(row), out.stride);
+  for_each_group<3>(b.columns / float_count, [&](auto count, std::size_t first) {
+    for_each_group<4>(a.rows, [&, left = first * float_count](auto height, std::size_t top) {
+      multiply_tile<height, decltype(count)::value>(a, b, out, top, left);
+    });
+  });
 }
 
+// Each sum waits for its last term, so several rows go side by side.
 void weigh_float_rows(ConstFloatView rows, const float* weights, double* out) noexcept {
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    Floats sums{};
-    for (std::size_t at = 0; at < rows.columns; at += float_count)
-      sums += load_floats(rows.row(row) + at) * load_floats(weights + at);
-    float sum = 0;
-    for (std::size_t lane = 0; lane < float_count; ++lane) sum += sums[lane];
-    out[row] = sum;
-  }
+  for_each_group<4>(rows.rows, [&](auto height, std::size_t top) {
+    Floats sums[height] = {};
+    for (std::size_t at = 0; at < rows.columns; at += float_count) {
+      for (std::size_t row = 0; row < height; ++row)
+        sums[row] += load_floats(rows.row(top + row) + at) * load_floats(weights + at);
+    }
+    for (std::size_t row = 0; row < height; ++row) {
+      float sum = 0;
+      for (std::size_t lane = 0; lane < float_count; ++lane) sum += sums[row][lane];
+      out[top + row] = sum;
+    }
+  });
 }
 
 }  // namespace kinetrace::kernels

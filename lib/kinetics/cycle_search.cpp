@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t most_links = 6;
 constexpr std::size_t single_links_fitted = 40;
+constexpr std::size_t single_links_kept = 8;
 constexpr std::size_t further_links_fitted = 10;
 /// An account this far below the best, in log posterior, need not be fitted exactly.
 constexpr double hopeless_gap = 12;
@@ -14,6 +15,8 @@ constexpr double hopeless_gap = 12;
 class CycleSearch {
  public:
   CycleSearch(CycleFit& fit, std::span<const double> log_odds) : fit_(fit), log_odds_(log_odds) {}
+  void try_single_links();
+  void try_again(std::vector<Account> earlier, Index fits);
   void explore(Index fits);
   /// Those that are not hopeless.
   std::vector<Account> accounts() &&;
@@ -24,13 +27,12 @@ class CycleSearch {
     bool grown = false;
     bool explored = false;
   };
-  double log_prior(std::span<const CycleLink> links) const;
+  double log_prior(std::span<const CycleLink> links) const { return kinetrace::log_prior(links, log_odds_); }
   double log_posterior(const Account& account) const {
     return account.log_evidence + log_prior(account.links);
   }
   Entry& keep(Account start);
   std::vector<CycleLink> further_links(const Account& account) const;
-  void try_single_links();
   void grow(Entry& entry);
 
   CycleFit& fit_;
@@ -39,12 +41,6 @@ class CycleSearch {
   double best_ = -HUGE_VAL;
   Index fits_ = 0;
 };
-
-double CycleSearch::log_prior(std::span<const CycleLink> links) const {
-  double sum = 0;
-  for (const CycleLink& link : links) sum += log_odds_[link.number()];
-  return sum;
-}
 
 CycleSearch::Entry& CycleSearch::keep(Account start) {
   ++fits_;
@@ -106,8 +102,18 @@ void CycleSearch::grow(Entry& entry) {
   }
 }
 
+void CycleSearch::try_again(std::vector<Account> earlier, Index fits) {
+  keep(fit_.empty()).grown = true;
+  std::ranges::stable_sort(earlier, std::greater(), [&](const Account& one) { return log_posterior(one); });
+  // Small accounts are kept whatever their rank, since others grow from them.
+  std::size_t singles = 0;
+  for (Account& account : earlier) {
+    const bool is_single = account.links.size() == 1 && ++singles <= single_links_kept;
+    if (!account.links.empty() && (fits_ < fits || is_single)) keep(std::move(account));
+  }
+}
+
 void CycleSearch::explore(Index fits) {
-  try_single_links();
   for (Index turn = 0; fits_ < fits; ++turn) {
     // In every other turn small accounts come first: their descendants may be far better than the best so
     // far.
@@ -142,8 +148,20 @@ std::vector<Account> CycleSearch::accounts() && {
 
 }  // namespace
 
-std::vector<Account> search_accounts(CycleFit& fit, std::span<const double> log_odds, Index fits) {
+double log_prior(std::span<const CycleLink> links, std::span<const double> log_odds) {
+  double sum = 0;
+  for (const CycleLink& link : links) sum += log_odds[link.number()];
+  return sum;
+}
+
+std::vector<Account> search_accounts(CycleFit& fit, std::span<const double> log_odds, Index fits,
+                                     std::vector<Account> earlier) {
   CycleSearch search(fit, log_odds);
+  if (earlier.empty()) {
+    search.try_single_links();
+  } else {
+    search.try_again(std::move(earlier), fits * 2 / 5);
+  }
   search.explore(fits);
   return std::move(search).accounts();
 }

@@ -2,6 +2,7 @@
 
 #include "lib/core/random.hpp"
 #include "lib/core/tuned.hpp"
+#include "lib/kinetics/cycle_search.hpp"
 
 namespace kinetrace {
 namespace {
@@ -10,51 +11,67 @@ constexpr Index chain_count = 12;
 constexpr Index networks_of_a_chain = 8;
 /// The prior's idea of how common a kind of link is counts as much as this many links.
 constexpr double imagined_links = 4;
+/// In log odds: more than two rings and the rarest kinds of link could make up.
+constexpr double hopeless_gap_in_network = 35;
+
+struct Choice {
+  Index account = 0;
+  double merit = 0;
+  double log_prior = 0;
+  double chance = 0;
+
+  double log_posterior() const { return merit + log_prior; }
+};
 
 class NetworkChain {
  public:
   NetworkChain(std::span<const TargetAccounts> targets, double power, Random random)
-      : targets_(targets),
-        power_(power),
-        random_(random),
-        network_(targets.size(), no_index),
-        activated_(targets.size()) {
+      : targets_(targets), random_(random), network_(targets.size(), no_index), activated_(targets.size()) {
     for (const TargetAccounts& target : targets) {
       for (Index number = 0; number < target.log_odds.size(); ++number)
         expected_[kind_of(CycleLink::numbered(number))] += std::exp(target.log_odds[number]);
+      std::vector<Choice>& choices = choices_.emplace_back();
+      for (const Account& account : target.accounts)
+        choices.push_back({static_cast<Index>(choices.size()), account.merit(power),
+                           log_prior(account.links, target.log_odds)});
+      const double best = std::ranges::max(choices, {}, &Choice::log_posterior).log_posterior();
+      std::erase_if(choices, [&](const Choice& choice) {
+        return choice.log_posterior() < best - hopeless_gap_in_network;
+      });
     }
   }
 
   /// Draws one target's account again, with the evidence and the price of rings scaled by `sharpness`.
-  /// Returns the probability of each.
-  std::span<const double> move(Index target, double sharpness) {
+  /// Returns those that it was drawn from.
+  std::span<const Choice> move(Index target, double sharpness) {
     count(target, -1);
     const std::vector<bool> downstream = downstream_of(target);
     std::array<double, 4> commonness{};
     for (std::size_t kind = 0; kind < commonness.size(); ++kind)
       commonness[kind] = std::log((counts_[kind] + imagined_links) / (expected_[kind] + imagined_links));
 
-    chances_.clear();
-    for (const Account& account : targets_[target].accounts) {
-      double merit = sharpness * account.merit(power_);
-      for (const CycleLink& link : account.links) {
-        merit += targets_[target].log_odds[link.number()] + commonness[kind_of(link)];
+    std::vector<Choice>& choices = choices_[target];
+    double best = -HUGE_VAL;
+    for (Choice& choice : choices) {
+      double merit = sharpness * choice.merit + choice.log_prior;
+      for (const CycleLink& link : targets_[target].accounts[choice.account].links) {
+        merit += commonness[kind_of(link)];
         if (link.activates && link.source < downstream.size() && downstream[link.source])
           merit -= sharpness * tuned::ring_price;
       }
-      chances_.push_back(merit);
+      best = std::max(best, choice.chance = merit);
     }
-    const double best = std::ranges::max(chances_);
     double total = 0;
-    for (double& chance : chances_) total += chance = chance > best - 20 ? std::exp(chance - best) : 0;
+    for (Choice& choice : choices)
+      total += choice.chance = choice.chance > best - 15 ? std::exp(choice.chance - best) : 0;
     double left = random_.uniform();
     network_[target] = 0;
-    for (Index account = 0; account < chances_.size(); ++account) {
-      if (left >= 0 && chances_[account] > 0) network_[target] = account;
-      left -= chances_[account] /= total;
+    for (Choice& choice : choices) {
+      if (left >= 0 && choice.chance > 0) network_[target] = choice.account;
+      left -= choice.chance /= total;
     }
     count(target, 1);
-    return chances_;
+    return choices;
   }
 
   const std::vector<Index>& network() const { return network_; }
@@ -92,14 +109,14 @@ class NetworkChain {
   }
 
   std::span<const TargetAccounts> targets_;
-  double power_;
+  /// By target: the accounts that have a chance.
+  std::vector<std::vector<Choice>> choices_;
   Random random_;
   std::vector<Index> network_;
   /// The targets that each species activates.
   std::vector<std::vector<Index>> activated_;
   /// Links from species and from inputs, inactivating and activating: how many the prior expects, and has.
   std::array<double, 4> expected_{}, counts_{};
-  std::vector<double> chances_;
 };
 
 }  // namespace
@@ -122,9 +139,10 @@ NetworkDraws draw_networks(std::span<const TargetAccounts> targets, std::uint64_
     for (Index sweep = 0; sweep < coolings * 2 * sweeps; ++sweep) {
       const double sharpness = std::min(0.2 + 0.8 * (sweep % (2 * sweeps)) / sweeps, 1.0);
       for (Index target = 0; target < targets.size(); ++target) {
-        const std::span<const double> chances = chain.move(target, sharpness);
-        for (std::size_t account = 0; sweep % (2 * sweeps) >= sweeps && account < chances.size(); ++account)
-          sums[target][account] += chances[account] / (coolings * sweeps);
+        const std::span<const Choice> choices = chain.move(target, sharpness);
+        if (sweep % (2 * sweeps) < sweeps) continue;
+        for (const Choice& choice : choices)
+          sums[target][choice.account] += choice.chance / (coolings * sweeps);
       }
       for (Index kept = 0; kept < networks_of_a_chain; ++kept) {
         if (sweep + 1 == (kept % coolings + 1) * 2 * sweeps - 2 * (kept / coolings))
