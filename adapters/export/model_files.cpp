@@ -34,7 +34,7 @@ std::string petab_conditions(const FittedModel& fitted, const SbmlModel& model, 
     Treatment before = fitted.conditions[condition];
     std::erase_if(before, [&](const Dosing& dosing) {
       const Input& input = fitted.inputs[dosing.agent - species];
-      return dosing.time > 0 || !input.beforehand || !input.has_known_targets();
+      return dosing.time > 0 || !input.beforehand;
     });
     add_row(fmt::format("rest{}", condition + 1), before, false);
   }

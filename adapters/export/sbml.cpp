@@ -159,7 +159,7 @@ or blocked_NAME for a new inhibitor.</p></notes>
   Math unblocked(Index one) {
     Math share = 1 - constant("blocked_" + stems_[one], 0);
     for (Index input = 0; input < fitted_.inputs.size(); ++input) {
-      if (std::ranges::count(fitted_.inputs[input].targets(), one) > 0)
+      if (std::ranges::count(fitted_.inputs[input].unseen_targets(), one) > 0)
         share = share * (1 - up_to_one(named(model_.ids[species_ + input])));
     }
     return share;

@@ -5,6 +5,7 @@
 
 #include "adapters/session/plan_knowledge.hpp"
 #include "adapters/settings/suggest.hpp"
+#include "lib/core/tuned.hpp"
 
 namespace kinetrace {
 namespace {
@@ -201,6 +202,7 @@ void plan_experiment(const Ledger& ledger, Blueprint& blueprint) {
   blueprint.options = ledger.settings().options;
   blueprint.log2_per_value = log2_per_unit(ledger);
   blueprint.options.log2_per_unit = blueprint.substrates.empty() ? blueprint.log2_per_value : 0;
+  if (!blueprint.substrates.empty()) blueprint.options.least_response = tuned::least_kinase_response;
   blueprint.options.half_life =
       ledger.settings().half_life.in_unit(ledger.description().time_unit, "half_life");
 }

@@ -52,6 +52,7 @@ void set_targets(Index index, const std::vector<std::string>& names, const Prote
   }
   if (targets.empty()) return;
   Input& input = blueprint.inputs[index];
+  input.lowers_targets = !blueprint.substrates.empty();
   if (targets.size() == 1) {
     input.blocks = *targets.begin();
   } else {

@@ -74,7 +74,7 @@ void SupportFinder::find_kicks() {
     const std::vector<double> sorted = sorted_finite(levels);
     if (sorted.empty()) continue;
     // First readings may scatter more than later ones, as a reporter does at a low density.
-    const double scatter = starts.size() < 8 ? 0 : (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.35;
+    const double scatter = starts.size() < 8 ? 0 : robust_sd(sorted, quantile(sorted, 0.5));
     const double usual = std::max(std::sqrt(scale.reading_variance()), scatter);
     for (std::size_t series = 0; series < starts.size(); ++series) {
       const double size = std::abs(levels[series] - quantile(sorted, 0.5)) / usual;

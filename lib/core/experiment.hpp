@@ -17,13 +17,23 @@ struct Input {
   std::span<const Index> blocks_several;
   /// It was added before time 0, so a series that has it starts at rest under it.
   bool beforehand = false;
+  /// What is read of its targets is their activity, as with kinases that are estimated from their sites. So
+  /// it lowers their own levels, and what they do to others follows from those.
+  bool lowers_targets = false;
 
   /// The species that it is known to block. The span may refer to this object.
   std::span<const Index> targets() const {
     return blocks_several.empty() ? std::span(&blocks, blocks == no_index ? 0U : 1U) : blocks_several;
   }
   bool has_known_targets() const { return !targets().empty(); }
+  /// Those whose levels do not show the block.
+  std::span<const Index> unseen_targets() const {
+    return lowers_targets ? std::span<const Index>() : targets();
+  }
 };
+
+/// The share of what its targets do to others that an inhibitor at this level blocks.
+inline double blocked_share(double level) { return std::clamp(level, 0.0, 1.0); }
 
 /// What is known of a species beforehand.
 struct SpeciesFacts {
@@ -139,6 +149,8 @@ struct Options {
   /// For the responses: what turns readings into log2 if they are logarithms, 0 if they are amounts, -1
   /// if they are differences, and no_value to have that judged.
   double log2_per_unit = no_value;
+  /// A change of less than this, in log2, is no response. At 0, precise data would call every species.
+  double least_response = 0.1;
 };
 
 }  // namespace kinetrace

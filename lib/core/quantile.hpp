@@ -7,6 +7,9 @@
 
 namespace kinetrace {
 
+/// A 90% interval of a normal variable reaches so many standard deviations to either side.
+inline constexpr double sds_in_interval = 1.6449;
+
 inline std::vector<double> sorted_finite(std::span<const double> values) {
   std::vector<double> sorted;
   std::ranges::copy_if(values, std::back_inserter(sorted), [](double value) { return std::isfinite(value); });

@@ -24,8 +24,6 @@ inline constexpr double common_error_rate = 0.015;
 
 // ---- Responses. Chosen on tests/accuracy/responses.py. ----
 
-/// A change smaller than this, in log2, is no response. Without it, precise data call every species.
-inline constexpr double least_response = 0.1;
 /// For testing, a species' readings are drawn in beyond this many robust standard deviations from their
 /// median. On measured phosphosites that finds a tenth more responders, with a third fewer false ones.
 inline constexpr double softening_reach = 1.2;
@@ -72,6 +70,10 @@ inline constexpr double kinase_sharpness = 4;
 inline constexpr unsigned kinase_rounds = 6;
 /// With so many sites of its own, a kinase starts from half their mean.
 inline constexpr double sites_to_convince = 4;
+/// In log2: how much of an activity that is shrunk away the engine still sees, as its noise; and the least
+/// response. Replicates share their list of sites, so they would confirm a small error of it.
+inline constexpr double kinase_noise_reach = 0.12;
+inline constexpr double least_kinase_response = 0.25;
 /// Kinases whose sites overlap by more than this are never linked.
 inline constexpr double entangling_overlap = 0.1;
 
@@ -170,10 +172,12 @@ inline constexpr double validating_effort = 0.2;
 inline constexpr double new_input_bits = 2;
 /// The belief doubts some edges on which the draws agree. Inhibiting their source can settle this share of
 /// that doubt, and taking all its activity away counts as this squared distance.
-inline constexpr double unspoken_doubt_share = 0.5;
+inline constexpr double unspoken_doubt_share = 0.25;
 inline constexpr float blocked_separation = 60;
 /// How much a contrast that the measured conditions already show discounts more of the same.
-inline constexpr float shown_contrast_weight = 2;
+inline constexpr float shown_contrast_weight = 0.7F;
+/// Two draws' curves overlap by exp(-squared distance / this).
+inline constexpr float overlap_reach = 30;
 
 // ---- Forecasts, chosen by tests/accuracy/forecasts.py ----
 

@@ -102,6 +102,8 @@ Refusal check_options(const Options& options, Index species) {
   return first_refusal(
       {require(options.half_life >= 0, "Options::half_life", "is negative or not a number"),
        require(!std::isinf(options.log2_per_unit), "Options::log2_per_unit", "is infinite"),
+       require(options.least_response > 0 && is_usable(options.least_response), "Options::least_response",
+               "is not a number above 0"),
        require(options.history_capacity <= count_limit, "Options::history_capacity", above_count_limit),
        require(options.window_frames <= window_frames_limit, "Options::window_frames",
                "is above the limit of 1048576"),

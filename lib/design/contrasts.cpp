@@ -28,6 +28,43 @@ std::vector<std::size_t> rows_at(const Stage& stage, std::span<const double> tim
   return rows;
 }
 
+/// For each column of `presence`, the squared distance between the draws that have the edge and those that
+/// lack it. `curves` has a column for each draw, in standard deviations.
+///
+/// It is found from how much pairs of draws overlap across the two sides, beside how much they do within
+/// each. So the scatter of a side blurs the contrast, and no stray draw decides it.
+Eigen::ArrayXf distances_between_sides(Eigen::MatrixXf curves, const Eigen::MatrixXf& presence) {
+  constexpr float least_overlap = 1e-3F;
+  curves = (curves.colwise() - curves.rowwise().mean()).eval() / std::sqrt(tuned::overlap_reach);
+  const Eigen::MatrixXf by_draw = curves.transpose();
+  const Eigen::ArrayXf squares = curves.colwise().squaredNorm();
+  const Eigen::Index draws = curves.cols();
+  Eigen::ArrayXf overlaps(draws);
+  Eigen::ArrayXf within_with = Eigen::ArrayXf::Zero(presence.cols());
+  Eigen::ArrayXf across = within_with;
+  float all = 0;
+  // Each pair once, and each draw with itself by half.
+  for (Eigen::Index draw = 0; draw < draws; ++draw) {
+    auto earlier = overlaps.head(draw + 1);
+    earlier.matrix().noalias() = by_draw.topRows(draw + 1) * curves.col(draw);
+    earlier = (2 * earlier - squares.head(draw + 1) - squares[draw]).max(-30).exp();
+    earlier[draw] = 0.5F;
+    const float sum = earlier.sum();
+    all += sum;
+    for (Eigen::Index edge = 0; edge < presence.cols(); ++edge) {
+      const float with = earlier.matrix().dot(presence.col(edge).head(draw + 1));
+      const bool has = presence(draw, edge) > 0;
+      within_with[edge] += has ? with : 0;
+      across[edge] += has ? sum - with : with;
+    }
+  }
+  const Eigen::ArrayXf have = presence.colwise().sum();
+  const Eigen::ArrayXf lack = static_cast<float>(draws) - have;
+  const Eigen::ArrayXf within = (2 * within_with / have.square() + least_overlap) *
+                                (2 * (all - within_with - across) / lack.square() + least_overlap);
+  return (tuned::overlap_reach * (within.sqrt() / (across / (have * lack) + least_overlap)).log()).max(0);
+}
+
 }  // namespace
 
 Contrasts::Contrasts(const Predictor& predictor, const EdgeTable& belief)
@@ -114,54 +151,48 @@ float Contrasts::exposure_of(const Stage& stage, Index source, std::size_t colum
   return tuned::blocked_separation * squares / static_cast<float>(stage.steps.size());
 }
 
+// In standard deviations of a reading at the predicted level, with a part of what cycles cannot explain.
+// Errors of one curve are alike, so many knots are worth only a few.
+Eigen::MatrixXf Contrasts::standard_outcomes(const Stage& stage, Index target) const {
+  const MeasuredCurves& curves = predictor_.curves();
+  const std::vector<std::size_t> rows = rows_at(stage, curves.times);
+  Eigen::MatrixXf readings = outcomes(stage, target, rows);
+  const SignalUnits& units = cycles_.draws().units[target];
+  const double sd =
+      std::sqrt((curves.noise[target] + cycles_.misfit()[target]) * std::max(curves.knots() / 4.0, 1.0));
+  Eigen::VectorXf factors(readings.rows());
+  for (std::size_t cell = 0; cell < rows.size() * stage.width; ++cell) {
+    const double signal = stage.levels[target][rows[cell / stage.width] * stage.width + cell % stage.width];
+    factors[static_cast<Eigen::Index>(cell)] = static_cast<float>(
+        units.span / (sd * curves.scales[target].amount_per_level(units.origin + units.span * signal)));
+  }
+  return factors.asDiagonal() * readings;
+}
+
 Eigen::ArrayXXf Contrasts::separations(std::span<const Treatment> treatments) const {
   const MeasuredCurves& curves = predictor_.curves();
   const Stage stage = predicted(treatments);
-  const std::vector<std::size_t> rows = rows_at(stage, curves.times);
-  const auto [width, knots] = std::pair<Eigen::Index, Eigen::Index>(stage.width, curves.knots());
-  Eigen::ArrayXXf found = Eigen::ArrayXXf::Zero(std::ssize(doubts_), std::ssize(treatments));
-  Eigen::MatrixXf readings;
-  for (Eigen::Index question = 0; question < found.rows(); ++question) {
-    const auto& [source, target, present] = doubts_[question];
-    if (question >= contrasted_) {
-      for (Eigen::Index column = 0; column < found.cols(); ++column) {
-        const Treatment& treatment = treatments[column];
-        const bool is_given = std::ranges::count(treatment, source, &Dosing::agent) > 0;
-        found(question, column) = source < curves.species() ? exposure_of(stage, source, column)
-                                  : is_given ? 30.0F / static_cast<float>(treatment.size() * treatment.size())
-                                             : 0;
-      }
-      continue;
+  Eigen::ArrayXXf found(std::ssize(doubts_), std::ssize(treatments));
+  for (Eigen::Index first = 0, count = 0; first < contrasted_; first += count) {
+    const Index target = doubts_[first].target;
+    count = std::ranges::count(std::span(doubts_).first(contrasted_), target, &Doubt::target);
+    const Eigen::MatrixXf readings = standard_outcomes(stage, target);
+    Eigen::MatrixXf presence(readings.cols(), count);
+    for (Eigen::Index edge = 0; edge < count; ++edge) presence.col(edge) = doubts_[first + edge].present;
+    for (Eigen::Index column = 0; column < found.cols(); ++column) {
+      found.col(column).segment(first, count) = distances_between_sides(
+          readings(Eigen::seqN(column, curves.knots(), stage.width), Eigen::all), presence);
     }
-    if (question == 0 || doubts_[question - 1].target != target) {
-      // In standard deviations of a reading at the predicted level, with a part of what cycles cannot
-      // explain.
-      readings = outcomes(stage, target, rows);
-      const SignalUnits& units = cycles_.draws().units[target];
-      const double sd = std::sqrt(curves.noise[target] + cycles_.misfit()[target]);
-      for (Eigen::Index cell = 0; cell < readings.rows(); ++cell) {
-        const double signal = stage.levels[target][rows[cell / width] * width + cell % width];
-        readings.row(cell) *= static_cast<float>(
-            units.span / (sd * curves.scales[target].amount_per_level(units.origin + units.span * signal)));
-      }
+  }
+  for (Eigen::Index question = contrasted_; question < found.rows(); ++question) {
+    const Index source = doubts_[question].source;
+    for (Eigen::Index column = 0; column < found.cols(); ++column) {
+      const Treatment& treatment = treatments[column];
+      const bool is_given = std::ranges::count(treatment, source, &Dosing::agent) > 0;
+      found(question, column) = source < curves.species() ? exposure_of(stage, source, column)
+                                : is_given ? 30.0F / static_cast<float>(treatment.size() * treatment.size())
+                                           : 0;
     }
-    const Eigen::VectorXf with = present / present.sum();
-    const Eigen::VectorXf without =
-        (1 - present.array()) / (static_cast<float>(present.size()) - present.sum());
-    const Eigen::VectorXf apart = readings * (with - without);
-    // Each draw's place along the line between the two means. Their scatter on it blurs the contrast.
-    Eigen::ArrayXXf along = Eigen::ArrayXXf::Zero(width, readings.cols());
-    for (Eigen::Index knot = 0; knot < knots; ++knot)
-      along += readings.middleRows(knot * width, width).array().colwise() *
-               apart.segment(knot * width, width).array();
-    const Eigen::ArrayXf mean_with = along.matrix() * with;
-    const Eigen::ArrayXf mean_without = along.matrix() * without;
-    const Eigen::ArrayXf scatter = 0.5F * ((along.square().matrix() * (with + without)).array() -
-                                           mean_with.square() - mean_without.square());
-    const Eigen::ArrayXf length = (mean_with - mean_without).max(0);
-    // Errors of one curve are alike, so many knots are worth only a few.
-    const float repeats = std::max(static_cast<float>(knots) / 4, 1.0F);
-    found.row(question) = (length.square() / (scatter.max(0) + repeats * length + 1e-9F)).head(found.cols());
   }
   return found;
 }
@@ -209,15 +240,24 @@ void Contrasts::explain(Index question, const Treatment& treatment, Suggestion& 
   suggestion.rival = rival_in(doubt);
   const MeasuredCurves& curves = predictor_.curves();
   const Stage stage = predicted({&treatment, 1});
-  std::vector<std::size_t> rows(stage.times.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  // Until the last addition has acted, it is a condition that has been measured.
+  const double added = std::max(treatment.back().time, curves.times.front());
+  const auto before =
+      static_cast<std::size_t>(std::ranges::upper_bound(stage.times, added) - stage.times.begin()) - 1;
+  std::vector<std::size_t> rows(stage.times.size() - before);
+  std::iota(rows.begin(), rows.end(), before);
   const Eigen::MatrixXf signals = outcomes(stage, doubt.target, rows);
+  const auto levels_at = [&](std::size_t row) -> Eigen::VectorXf {
+    return signals.row(static_cast<Eigen::Index>((row - before) * stage.width)).unaryExpr([&](float signal) {
+      return cycles_.level_of(doubt.target, signal);
+    });
+  };
+  const Eigen::VectorXf start = levels_at(before);
   const std::vector<std::size_t> usual = rows_at(stage, curves.times);
   const float share = doubt.present.mean();
   float most = -1;
-  for (const std::size_t row : rows) {
-    Eigen::VectorXf levels = signals.row(static_cast<Eigen::Index>(row * stage.width));
-    for (float& level : levels) level = cycles_.level_of(doubt.target, level);
+  for (const std::size_t row : std::span(rows).subspan(1)) {
+    const Eigen::VectorXf levels = levels_at(row) - start;
     const float with = levels.dot(doubt.present) / doubt.present.sum();
     const float apart = (with - levels.mean()) / (1 - share);
     const float merit = std::abs(apart) / (std::ranges::count(usual, row) > 0 ? 1 : worth_a_further_reading);

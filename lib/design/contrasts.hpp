@@ -19,7 +19,8 @@ class Contrasts {
   /// Questions by treatments: the log of the factor by which each would cut that doubt. Incomplete if
   /// cancelled.
   Eigen::ArrayXXf evidence(std::span<const Treatment> treatments, Workers& workers) const;
-  /// Sets the edge, its rival, and the two outcomes at the time when they differ most.
+  /// Sets the edge, its rival, and the two outcomes at the time after the last addition when they differ
+  /// most.
   void explain(Index question, const Treatment& treatment, Suggestion& suggestion) const;
 
  private:
@@ -35,6 +36,8 @@ class Contrasts {
   Stage predicted(std::span<const Treatment> treatments) const;
   /// For each draw a column: the target's signal in these rows of the stage, one after the other.
   Eigen::MatrixXf outcomes(const Stage& stage, Index target, std::span<const std::size_t> rows) const;
+  /// The same at the knots, in standard deviations.
+  Eigen::MatrixXf standard_outcomes(const Stage& stage, Index target) const;
   /// Questions by treatments: squared distances between the two outcomes, in standard deviations.
   Eigen::ArrayXXf separations(std::span<const Treatment> treatments) const;
   float exposure_of(const Stage& stage, Index source, std::size_t column) const;

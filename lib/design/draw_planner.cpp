@@ -25,13 +25,11 @@ std::vector<Suggestion> choose_by_draws(const Knowledge& knowledge, const std::v
         if (options[option].to_obtain == to_obtain && !repeats_any(options[option], chosen))
           gains[option] = (doubts * settled.col(option)).sum() / Menu::cost(options[option]);
       }
-      const double most = gains.empty() ? 0 : std::ranges::max(gains);
-      const auto as_good =
-          std::ranges::find_if(gains, [&](double gain) { return gain > as_good_share * most; });
-      if (as_good == gains.end()) break;
-      const Eigen::Index place = as_good - gains.begin();
+      const auto most = std::ranges::max_element(gains);
+      if (most == gains.end() || !(*most > 0)) break;
+      const Eigen::Index place = most - gains.begin();
       Suggestion best = options[place];
-      best.gain = *as_good;
+      best.gain = *most;
       Eigen::Index question = 0;
       (doubts * settled.col(place)).maxCoeff(&question);
       contrasts.explain(static_cast<Index>(question), treatments[place], best);

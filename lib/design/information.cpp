@@ -9,7 +9,7 @@ namespace {
 constexpr double small_distance = 0.05;
 /// The distance between two normal means is an eighth of their squared standardised difference. Predicted
 /// courses are rough, so less is counted on.
-constexpr double distance_per_square = 0.05;
+constexpr double distance_per_square = 0.02;
 constexpr std::size_t most_alternatives = 24;
 
 /// How the target's changes would differ if the likeliest network were wrong about one edge.
@@ -70,7 +70,8 @@ double distance_between(const Alternative& a, const Alternative& b) {
 // For a mixture with weights w and pairwise Bhattacharyya distances D, the information about the component is
 // at least -sum_a w_a log(sum_b w_b exp(-D_ab) / sum w) (Kolchinsky and Tracey 2017). So moving two suspects
 // alike earns less than moving them apart.
-Information expected_information(std::span<const TargetQuestions> targets, const Response& response) {
+Information expected_information(std::span<const TargetQuestions> targets, const Response& response,
+                                 std::span<const Index> named) {
   Information best;
   double nats = 0;
   double most = 0;
@@ -78,7 +79,7 @@ Information expected_information(std::span<const TargetQuestions> targets, const
   for (const TargetQuestions& target : targets) {
     const auto credit = [&](const Alternative& alternative, double part) {
       nats += part;
-      if (!(part > most)) return;
+      if (!(part > most) || std::ranges::count(named, alternative.source) == 0) return;
       most = part;
       best = {0, target.target, alternative.source};
     };

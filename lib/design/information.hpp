@@ -6,13 +6,14 @@ namespace kinetrace {
 
 struct Information {
   double bits = 0;
-  /// The question that contributes most.
+  /// The question about a named source that contributes most.
   Index target = no_index;
   Index source = no_index;
 };
 
 /// What a series with this response is expected to tell about which edges exist.
-Information expected_information(std::span<const TargetQuestions> targets, const Response& response);
+Information expected_information(std::span<const TargetQuestions> targets, const Response& response,
+                                 std::span<const Index> named);
 
 /// Leaves of each question the doubt that is expected to remain after that series.
 void take_as_answered(std::span<TargetQuestions> targets, const Response& response);

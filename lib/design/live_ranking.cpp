@@ -75,7 +75,7 @@ LiveRanking::Rating LiveRanking::rate(Index option, const Menu& menu,
       if (action.kind == Action::Kind::kick) {
         move(source, action.amount * levels.size(source), kicked_squares);
       } else if (menu.blocks(action)) {
-        move(source, std::min(action.amount, 1.0) * levels.resting(source), held_squares);
+        move(source, blocked_share(action.amount) * levels.resting(source), held_squares);
       } else {
         move(source, action.amount, held_squares);
         const Index driven = doubts_[source].driven;

@@ -5,9 +5,6 @@
 
 namespace kinetrace {
 
-/// Gains within this share of the best differ by chance, so the earliest such option is taken: the simplest.
-inline constexpr double as_good_share = 0.8;
-
 /// Whether it has the options of one of the others or, if it is to be obtained, that one's inhibitor.
 bool repeats_any(const Suggestion& suggestion, std::span<const Suggestion> others);
 

@@ -12,8 +12,8 @@ constexpr double trusted_share = 0.5;
 
 ResponseModel::ResponseModel(const EdgeTable& edges, const Dictionary& dictionary, const Menu& menu,
                              const SourceLevels& levels, double step, double decay)
-    : dictionary_(dictionary), menu_(menu), levels_(levels), left_after_half_step_(std::exp(-decay / 2)) {
-  const double reach = step * (1 - left_after_half_step_) / decay;
+    : dictionary_(dictionary), menu_(menu), levels_(levels), left_after_half_step_(Decay(decay / 2).left()) {
+  const double reach = step / 2 * Decay(decay / 2).mean;
   for (Index target = 0; target < dictionary.species; ++target) {
     bounds_.push_back(10 * levels.size(target));
     for (const Edge& edge : edges.into(target))
@@ -38,7 +38,7 @@ void ResponseModel::predict(const Suggestion& suggestion, Response& response) co
     for (const Action& action : actions_of(suggestion)) {
       if (!menu_.blocks(action)) continue;
       menu_.for_each_source(action, [&](Index source) {
-        acting[source] -= std::clamp(action.amount, 0.0, 1.0) * (levels_.resting(source) + acting[source]);
+        acting[source] -= blocked_share(action.amount) * (levels_.resting(source) + acting[source]);
       });
     }
     if (half % 2 == 1) {

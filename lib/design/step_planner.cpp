@@ -8,6 +8,8 @@ namespace {
 
 /// How many of the best options are tried as partners in a combination.
 constexpr std::size_t most_partners = 64;
+/// Gains within this share of the best differ by chance, so the earliest such option is taken: the simplest.
+constexpr double as_good_share = 0.8;
 
 class Planner {
  public:
@@ -47,10 +49,18 @@ class Planner {
 
   void rate(Suggestion& suggestion) {
     model_.predict(suggestion, response_);
-    const Information found = expected_information(targets_, response_);
+    // The reason is about what the suggestion itself moves or, beside a stimulus, about what it inhibits.
+    const std::span<const Action> actions = actions_of(suggestion);
+    const auto blocks = [&](const Action& action) { return menu_.blocks(action); };
+    std::vector<Index> named;
+    for (const Action& action : actions) {
+      if (blocks(action) || std::ranges::none_of(actions, blocks))
+        menu_.for_each_source(action, [&](Index source) { named.push_back(source); });
+    }
+    const Information found = expected_information(targets_, response_, named);
     suggestion.gain = found.bits > 0 ? found.bits / Menu::cost(suggestion) : 0;
     suggestion.target = found.target;
-    suggestion.source = found.source;
+    suggestion.source = found.source == no_index && !named.empty() ? named.front() : found.source;
   }
 
   // Answers only lower gains, so an option need not be rated again while its old gain trails the best new

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "lib/core/quantile.hpp"
 #include "lib/effects/hill_fit.hpp"
 
 namespace kinetrace {
@@ -72,7 +73,7 @@ void add_dose_response(const ResponseStudy& study, std::span<const CurveEvidence
     const auto [change, variance] =
         amplitude_of(evidence[doses[place]], profile, found.noise_variance, scale);
     if (std::isinf(variance) || !(comparison.dose > 0)) continue;
-    const double reach = interval_reach * std::sqrt(variance);
+    const double reach = sds_in_interval * std::sqrt(variance);
     plot.doses.push_back({comparison.dose, {change, change - reach, change + reach}});
     // Doses beyond that of the largest response are on the far side of a bell.
     if (place > described) continue;
@@ -131,7 +132,7 @@ Bounded share_removed(const ResponseStudy& study, std::span<const CurveEvidence>
       std::pow(left * scale.rise_per_change(whole.change) / scale.rise(whole.change), 2) * whole.variance +
       std::pow(left * std::numbers::ln2, 2) * basal.variance;
   if (!std::isfinite(variance)) return {};
-  const double reach = interval_reach * std::sqrt(variance);
+  const double reach = sds_in_interval * std::sqrt(variance);
   return {1 - left, 1 - left - reach, 1 - left + reach};
 }
 

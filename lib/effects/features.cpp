@@ -48,7 +48,7 @@ ResponseFeatures::ResponseFeatures(const Shapes& shapes, const CurveEvidence& ev
     const Index place = shapes.places()[knot];
     if (place == no_index) continue;
     const double reach =
-        interval_reach * std::sqrt((curves.row(place).array() - mean[place]).square().mean());
+        sds_in_interval * std::sqrt((curves.row(place).array() - mean[place]).square().mean());
     curve[knot] = {mean[place], mean[place] - reach, mean[place] + reach};
     if (place == 0 || evidence.precision(knot, knot) <= 1e-7) continue;
     first = std::min<Eigen::Index>(first, place);

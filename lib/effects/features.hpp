@@ -4,9 +4,6 @@
 
 namespace kinetrace {
 
-/// A 90% interval reaches this many standard deviations either way.
-inline constexpr double interval_reach = 1.6449;
-
 /// What draws of one response say of it.
 struct ResponseFeatures {
   /// Changes smaller than `least_change` do not matter.

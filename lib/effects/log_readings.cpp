@@ -141,7 +141,8 @@ ReplicateErrors::ReplicateErrors(const LogReadings& readings, std::span<const Ar
 }
 
 std::vector<LogReadings> log_readings(const CleanHistory& clean, const Conditions& conditions,
-                                      const ReadingKind& kind, std::span<const Arm> arms) {
+                                      const ReadingKind& kind, std::span<const Arm> arms,
+                                      double least_response) {
   const History& history = clean.history();
   const std::vector<bool> repeated = repeated_starts(clean.raw(), arms, conditions.series());
   std::vector<LogReadings> all(history.species());
@@ -158,7 +159,7 @@ std::vector<LogReadings> log_readings(const CleanHistory& clean, const Condition
     if (readings.empty()) continue;
     logs.centre = logarithm(!kind.are_ratios ? middle_of(readings) : kind.are_amounts ? 1 : 0);
     const auto [least, most] = std::ranges::minmax(readings);
-    logs.least_change = kind.in_log2 ? tuned::least_response : tuned::least_response / 2 * (most - least);
+    logs.least_change = kind.in_log2 ? least_response : least_response / 2 * (most - least);
     for (History::Id id = history.begin(); id < history.end() && most > least; ++id) {
       const Cell& cell = history.cells(id)[species];
       const Index knot = conditions.knot_of(id);

@@ -49,6 +49,7 @@ struct ReplicateErrors {
 };
 
 std::vector<LogReadings> log_readings(const CleanHistory& clean, const Conditions& conditions,
-                                      const ReadingKind& kind, std::span<const Arm> arms);
+                                      const ReadingKind& kind, std::span<const Arm> arms,
+                                      double least_response);
 
 }  // namespace kinetrace

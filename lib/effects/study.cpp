@@ -40,7 +40,7 @@ ResponseStudy::ResponseStudy(const CleanHistory& clean, const Conditions& condit
                              const Experiment& experiment, const Options& options)
     : kind_(conditions, clean.raw(), options.log2_per_unit),
       plan_(conditions, experiment.inputs, kind_.are_ratios),
-      readings_(log_readings(clean, conditions, kind_, plan_.arms)),
+      readings_(log_readings(clean, conditions, kind_, plan_.arms, options.least_response)),
       straying_(straying_root(conditions)),
       noise_(readings_.size()),
       misfits_(readings_.size()) {
@@ -146,9 +146,16 @@ void ResponseStudy::choose_noise(Workers& workers) {
     return place->second = each.sum();
   };
   const auto climb = [&](Index SeriesNoise::* ladder, Index lowest, Index steps) {
-    SeriesNoise trial = common_noise_;
-    for (trial.*ladder = lowest; trial.*ladder < steps; ++(trial.*ladder)) {
-      if (likelihood_of(trial) > likelihood_of(common_noise_) + 1e-3) common_noise_ = trial;
+    const auto moves_to = [&](Index step) {
+      SeriesNoise trial = common_noise_;
+      trial.*ladder = step;
+      if (step < lowest || step >= steps || !(likelihood_of(trial) > likelihood_of(common_noise_) + 1e-3))
+        return false;
+      common_noise_ = trial;
+      return true;
+    };
+    for (Index turn = 0; turn < steps; ++turn) {
+      if (!moves_to(common_noise_.*ladder + 1) && !moves_to(common_noise_.*ladder - 1)) break;
     }
   };
   // A series that was divided by its first reading has that reading's error throughout.
@@ -199,7 +206,10 @@ void ResponseStudy::fit_priors(Workers& workers) {
     prior = noise_prior(scatters, HUGE_VAL);
     const auto replicated =
         std::ranges::count_if(scatters, [](const Scatter& one) { return one.freedom > 0; });
-    for (Index turn = 0; turn < 3 && 4 * replicated < std::ssize(sample) && !workers.cancelled(); ++turn) {
+    // Without replicates the prior is found by turns, and that for testing is a good start for the other.
+    const Index turns = 4 * replicated >= std::ssize(sample) ? 0 : purpose == Purpose::testing ? 3 : 1;
+    if (turns == 1) prior = priors_.front();
+    for (Index turn = 0; turn < turns && !workers.cancelled(); ++turn) {
       for_each_species(workers, sample.size(), [&](Index one) {
         const std::vector<Scatter> left = misfits(arms[one], prior);
         scatters[one] = std::accumulate(left.begin(), left.end(), Scatter()) * (left.size() > 1 ? 0.5 : 1);

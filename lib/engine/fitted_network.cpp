@@ -54,7 +54,7 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
   if (extent.validates && !workers.cancelled())
     results.validation = validate(clean, *results.predictor, experiment, options, effort, workers);
   if (workers.cancelled()) return std::nullopt;
-  const bool trusts_draws = belief.between_species.kinetics > 0.5 && results.predictor->is_kinetic();
+  const bool trusts_draws = belief.between_species.kinetics > 0.5;
   return FittedNetwork{std::move(belief.edges), trusts_draws, decay, std::move(results)};
 }
 

@@ -19,8 +19,10 @@ struct MixedRow {
   double sharing_series = 0;
 
   /// How clearly something unmeasured pushes, in standard deviations.
-  double hidden_score() const {
-    const double own = hidden.mean() / std::sqrt(hidden.variance() + 1e-30);
+  double hidden_score(bool replicates_agree) const {
+    // Then the force of one series stands for the brightness of its well, or for what the terms cannot
+    // express.
+    const double own = replicates_agree ? 0 : hidden.mean() / std::sqrt(hidden.variance() + 1e-30);
     // With many series the slightest misfit would be significant, so it must also be large.
     const double common = shared.mean() * std::sqrt(std::min(sharing_series, 6.0));
     return std::abs(own) > std::abs(common) ? own : common;
@@ -48,20 +50,25 @@ std::vector<MixedRow> mix_draws(const NetworkFit& fit, Index target, TargetSampl
   return mixed;
 }
 
-/// Whether each reading has a cell of the response's grid to itself, and series do what their condition does.
-bool follows_conditions(const CleanHistory& clean) {
+bool has_replicates(const CleanHistory& clean) {
+  const History& history = clean.history();
+  Index series = 0;
+  for (History::Id id = history.begin(); id < history.end(); ++id)
+    series += history.entry(id).next == History::none ? 1 : 0;
+  return series > clean.response().conditions().size();
+}
+
+/// Whether each reading has a cell of the response's grid to itself.
+bool fits_the_grid(const CleanHistory& clean) {
   const History& history = clean.history();
   const Conditions& conditions = clean.response().conditions();
-  Index series = 0;
   for (History::Id id = history.begin(); id < history.end(); ++id) {
     const History::Entry& entry = history.entry(id);
-    if (entry.next == History::none) ++series;
     if (conditions.of_series(entry.series) == no_index ||
         (history.holds(entry.next) && conditions.knot_of(entry.next) == conditions.knot_of(id)))
       return false;
   }
-  return conditions.knots() > 2 &&
-         (series == conditions.size() || clean.own_share() < tuned::tolerated_own_variation);
+  return conditions.knots() > 2;
 }
 
 /// Returns the scale that they are in.
@@ -79,7 +86,7 @@ Scale take_condition_levels(const Courses& courses, const ConditionLevels::Poste
 
 /// Stretches over which the hidden force is clearly not zero.
 std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows, Index target,
-                                              std::span<const MixedRow> mixed) {
+                                              std::span<const MixedRow> mixed, bool replicates_agree) {
   // A run has thousands of rows, and what the terms cannot express reaches 4.9 in the simulator.
   constexpr double peak_score = 5;
   constexpr double edge_score = 2;
@@ -87,7 +94,7 @@ std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows
   HiddenInfluence open;
   for (std::size_t row = 0; row <= rows.size(); ++row) {
     const bool inside = row < rows.size() && !rows[row].starts();
-    const double score = inside ? mixed[row].hidden_score() : 0;
+    const double score = inside ? mixed[row].hidden_score(replicates_agree) : 0;
     if (std::abs(score) < edge_score || score * open.score < 0) {
       if (std::abs(open.score) > peak_score) found.push_back(open);
       open.score = 0;
@@ -112,10 +119,12 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
   results.states.resize((history.end() - first_state) * species);
   std::vector<std::vector<HiddenInfluence>> influences(species);
   std::vector<std::vector<Estimate>> outliers(species);
+  const bool replicates_agree = has_replicates(clean) && clean.own_share() < tuned::tolerated_own_variation;
   // Steps of very different lengths, with a leap after each treatment, are more than the regression can
   // follow.
   std::optional<ConditionLevels> by_condition;
-  if (follows_conditions(clean)) by_condition.emplace(clean.response());
+  if (fits_the_grid(clean) && (replicates_agree || !has_replicates(clean)))
+    by_condition.emplace(clean.response());
 
   const bool done = workers.run("Smoothing", species, [&](std::size_t task, std::size_t worker) {
     const auto target = static_cast<Index>(task);
@@ -140,7 +149,7 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
         results.states[(rows[row].id - first_state) * species + target] = estimate(row);
     }
     for (const Index row : fit.draws(target).back().outliers) outliers[target].push_back(estimate(row));
-    influences[target] = hidden_stretches(rows, target, mixed);
+    influences[target] = hidden_stretches(rows, target, mixed, replicates_agree);
   });
 
   for (Index target = 0; target < species; ++target) {

@@ -60,7 +60,7 @@ Eigen::ArrayXd KinaseFit::first_guess(std::span<const Index> read, const Eigen::
 KinaseFit::Activities KinaseFit::fit(std::span<const double> changes) const {
   const Eigen::Index kinases = overlaps_.rows();
   Activities found{Eigen::VectorXd::Zero(kinases), Eigen::VectorXd::Zero(kinases),
-                   std::vector<Index>(kinases)};
+                   Eigen::VectorXd::Zero(kinases), std::vector<Index>(kinases)};
   std::vector<double> all;
   std::vector<Index> read;
   for (Index site = 0; site < changes.size(); ++site) {
@@ -108,6 +108,8 @@ KinaseFit::Activities KinaseFit::fit(std::span<const double> changes) const {
       (1 + tuned::odds_of_still_kinase * (-means.square() / (2 * doubts)).exp()).inverse();
   // A doubtful activity is all but set to 0. Replicates share their list of sites, so they would confirm it.
   found.means = unit * means / (1 + (1 / moves - 1).pow(tuned::kinase_sharpness));
+  const double reach = tuned::kinase_noise_reach;
+  found.readings = found.means.array() + reach * ((unit * means - found.means.array()) / reach).tanh();
   found.sds = unit * (doubts + moves * (1 - moves) * means.square()).sqrt();
   return found;
 }

@@ -21,6 +21,8 @@ class KinaseFit {
 
   struct Activities {
     Eigen::VectorXd means, sds;
+    /// The means, shrunk less. Whatever models a time course takes the noise from how quiet readings scatter.
+    Eigen::VectorXd readings;
     /// How many of each kinase's sites were read.
     std::vector<Index> substrates;
   };

@@ -76,7 +76,7 @@ std::span<const Observation> KinaseReader::read(std::span<const Observation> mom
     const std::span<double> values = std::span(values_).subspan(observations_.size() * kinases_, kinases_);
     for (Index kinase = 0; kinase < kinases_; ++kinase) {
       if (found.substrates[kinase] < least_substrates) continue;
-      values[kinase] = std::exp2(found.means[kinase]);
+      values[kinase] = std::exp2(found.readings[kinase]);
       activities_.push_back({sites.series, kinase, sites.time, found.means[kinase], found.sds[kinase],
                              found.substrates[kinase]});
     }

@@ -136,7 +136,7 @@ class KineticFitter {
     const std::vector<Index> all = clean_.response().witnesses();
     const double cells = static_cast<double>(all.size() * signals_.blank().size());
     const double fits = effort * std::clamp(4e6 / cells, 80.0, 300.0);
-    if (!search(all, fits / 2) || !reshape_signals(seed) || !search(all, fits)) return {};
+    if (!search(all, 0.5 * fits) || !reshape_signals(seed) || !search(all, 0.7 * fits)) return {};
     const NetworkDraws draws = draw_networks(targets_, seed, effort, workers_);
     if (workers_.cancelled()) return {};
     const Model unset{std::vector<Cycle>(all.size())};
@@ -161,7 +161,8 @@ class KineticFitter {
       TargetAccounts& target = targets_[some[task]];
       target.log_odds = link_odds(*prior_, clean_.variation(), signals_, dictionary_, some[task]);
       CycleFit fit(clean_.response(), signals_, dictionary_, some[task]);
-      target.accounts = search_accounts(fit, target.log_odds, static_cast<Index>(fits));
+      target.accounts =
+          search_accounts(fit, target.log_odds, static_cast<Index>(fits), std::move(target.accounts));
     });
   }
 
@@ -229,7 +230,7 @@ std::optional<KineticFit> fit_kinetics(const CleanHistory& clean, const Experime
   const bool forgets = options.half_life > 0 && options.half_life < times.back() - times.front();
 
   if (species.size() < experiment.species || times.size() < 3 || forgets ||
-      clean.own_share() > 2.5 * tuned::tolerated_own_variation)
+      clean.own_share() > 2 * tuned::tolerated_own_variation)
     return KineticFit{};
   KineticFitter fitter(clean, experiment, workers);
   KineticFit result = fitter.looks_kinetic() ? fitter.fit(options.seed, effort) : KineticFit{};

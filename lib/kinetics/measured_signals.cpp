@@ -33,7 +33,7 @@ MeasuredSignals::MeasuredSignals(const ResponseFit& response, const Dictionary& 
   time_scale = std::sqrt(std::max(times[1] - times[0], span / 100) * span);
   lay_out_rows(grid);
   for (Index species = 0; species < dictionary.species; ++species) add_species(response, species);
-  for (Index input = 0; input < dictionary.inputs.size(); ++input) add_input(grid, input);
+  for (Index input = 0; input < dictionary.inputs.size(); ++input) add_input(grid, dictionary, input);
   add_unrecorded_stimulus(grid);
   add_inhibition(grid, dictionary);
 }
@@ -109,13 +109,19 @@ void MeasuredSignals::reshape(Index species, Waveform model, std::span<const dou
   levels[species] = std::move(model);
 }
 
-void MeasuredSignals::add_input(const Conditions& grid, Index input) {
+double MeasuredSignals::input_level(const Conditions& grid, const Dictionary& dictionary, Index input,
+                                    Index condition, std::size_t row) const {
+  const bool is_there_at_rest = row == 0 && dictionary.inputs[input].beforehand;
+  return grid.inputs_before(condition, is_there_at_rest ? 1 : places_[row].knot)[input];
+}
+
+void MeasuredSignals::add_input(const Conditions& grid, const Dictionary& dictionary, Index input) {
   double least = 0;
   double most = 0;
   const auto each_level = [&](const auto& use) {
     for (std::size_t row = 0; row < places_.size(); ++row) {
       for (Index condition = 0; condition < grid.size(); ++condition)
-        use(row * width + condition, grid.inputs_before(condition, places_[row].knot)[input]);
+        use(row * width + condition, input_level(grid, dictionary, input, condition, row));
     }
   };
   each_level([&](std::size_t, double level) {
@@ -141,13 +147,10 @@ void MeasuredSignals::add_unrecorded_stimulus(const Conditions& grid) {
 void MeasuredSignals::add_inhibition(const Conditions& grid, const Dictionary& dictionary) {
   unblocked.resize(levels.size());
   for (Index condition = 0; condition < grid.size(); ++condition) {
-    std::vector<double> at_rest(dictionary.inputs.size());
-    for (Index input = 0; input < at_rest.size(); ++input) {
-      if (dictionary.inputs[input].beforehand) at_rest[input] = grid.inputs_before(condition, 1)[input];
-    }
+    std::vector<double> inputs(dictionary.inputs.size());
     for (std::size_t row = 0; row < places_.size(); ++row) {
-      const std::span<const double> inputs =
-          row == 0 ? at_rest : grid.inputs_before(condition, places_[row].knot);
+      for (Index input = 0; input < inputs.size(); ++input)
+        inputs[input] = input_level(grid, dictionary, input, condition, row);
       dictionary.for_each_blocked(inputs, [&](Index species, double blocked) {
         unblocked[species].resize(steps.size() * width, 1);
         unblocked[species][row * width + condition] = static_cast<float>(1 - blocked);

@@ -29,7 +29,9 @@ struct MeasuredSignals : Signals {
   void add_species(const ResponseFit& response, Index species);
   /// Adds a smooth curve through each condition's values at the knots, and keeps the sum from 0 to 1.
   void add_through_knots(const ByCell& values, std::span<const double> times, Waveform& waveform) const;
-  void add_input(const Conditions& grid, Index input);
+  double input_level(const Conditions& grid, const Dictionary& dictionary, Index input, Index condition,
+                     std::size_t row) const;
+  void add_input(const Conditions& grid, const Dictionary& dictionary, Index input);
   void add_unrecorded_stimulus(const Conditions& grid);
   void add_inhibition(const Conditions& grid, const Dictionary& dictionary);
 

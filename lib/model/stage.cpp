@@ -46,11 +46,11 @@ Stage::Stage(std::span<const Treatment> treatments, std::span<const double> knot
         block(dosing->agent, column, from == 1 && new_ones_come_first ? 0 : from, to, dosing->level);
         continue;
       }
-      for (std::size_t row = from; row < to; ++row)
-        levels[dosing->agent][row * width + column] = signal_of(dosing->agent, dosing->level);
       const Input& input = inputs[dosing->agent - species];
-      for (const Index target : input.targets())
-        block(target, column, from == 1 && input.beforehand ? 0 : from, to, dosing->level);
+      const std::size_t first = from == 1 && input.beforehand ? 0 : from;
+      for (std::size_t row = first; row < to; ++row)
+        levels[dosing->agent][row * width + column] = signal_of(dosing->agent, dosing->level);
+      for (const Index target : input.unseen_targets()) block(target, column, first, to, dosing->level);
     }
   }
 }
@@ -86,7 +86,7 @@ void Stage::lay_out_rows(std::span<const Treatment> treatments, std::span<const 
 void Stage::block(Index species, Index column, std::size_t from, std::size_t to, double share) {
   unblocked[species].resize(steps.size() * width, 1);
   for (std::size_t row = from; row < to; ++row)
-    unblocked[species][row * width + column] *= static_cast<float>(1 - std::clamp(share, 0.0, 1.0));
+    unblocked[species][row * width + column] *= static_cast<float>(1 - blocked_share(share));
 }
 
 }  // namespace kinetrace

@@ -30,7 +30,7 @@ struct Dictionary {
     double passed = 1;
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       if (input_levels[input] != 0 && is_target(source, inputs[input]))
-        passed *= 1 - std::clamp(input_levels[input], 0.0, 1.0);
+        passed *= 1 - blocked_share(input_levels[input]);
     }
     return 1 - passed;
   }
@@ -46,7 +46,7 @@ struct Dictionary {
   void for_each_blocked(std::span<const double> input_levels, Visit visit) const {
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       if (input_levels[input] == 0) continue;
-      for (const Index target : inputs[input].targets())
+      for (const Index target : inputs[input].unseen_targets())
         if (target < species) visit(target, blocked(target, input_levels));
     }
   }
@@ -69,7 +69,7 @@ struct Dictionary {
 
  private:
   static bool is_target(Index source, const Input& input) {
-    return std::ranges::count(input.targets(), source) > 0;
+    return std::ranges::count(input.unseen_targets(), source) > 0;
   }
 };
 

@@ -4,12 +4,16 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <tuple>
 
 #include "lib/core/tuned.hpp"
 
 namespace kinetrace {
 namespace {
+
+/// No edge is believed more than this before any data.
+constexpr double most_confidence = 0.95;
 
 /// `edges` are sorted by target.
 template <class T>
@@ -26,7 +30,14 @@ EdgePrior::EdgePrior(Arena& arena, const Experiment& experiment)
       facts_(experiment.facts),
       listed_(arena.copy(experiment.prior)),
       forbidden_(arena.copy(experiment.forbidden)),
-      targets_(arena.take<double>(species_ + inputs_.size())) {
+      targets_(arena.take<double>(species_ + inputs_.size())),
+      readouts_(arena.take<Index>(std::ranges::count(facts_, true, &SpeciesFacts::readout))),
+      by_protein_(arena.take<Index>(facts_.size())) {
+  if (!arena.holds()) return;
+  std::iota(by_protein_.begin(), by_protein_.end(), 0);
+  std::ranges::copy_if(by_protein_, readouts_.begin(),
+                       [&](Index species) { return facts_[species].readout; });
+  std::ranges::sort(by_protein_, {}, [&](Index species) { return facts_[species].protein; });
   std::ranges::sort(listed_, {},
                     [](const PriorEdge& e) { return std::tuple(e.target, e.source, e.confidence, e.sign); });
   std::ranges::sort(forbidden_, {}, &ForbiddenEdge::target);
@@ -56,13 +67,15 @@ void EdgePrior::odds_into(Index target, std::span<float> odds) const {
         inputs_[input].has_known_targets() && !blocks_only_readouts(facts_, inputs_[input]);
     const double expected = acts_through_species ? 0.05 : 1;
     odds[source] = static_cast<float>(std::min((driven + expected) / (species - driven + 3), 4.0));
+    if (inputs_[input].lowers_targets && std::ranges::count(inputs_[input].targets(), target) > 0)
+      odds[source] = most_confidence / (1 - most_confidence);
   }
   set_listed_odds(target, odds);
 }
 
 void EdgePrior::set_listed_odds(Index target, std::span<float> odds) const {
   for (const PriorEdge& edge : listed_into(target)) {
-    const double confidence = std::clamp(edge.confidence, 1e-4, 0.95);
+    const double confidence = std::clamp(edge.confidence, 1e-4, most_confidence);
     if (edge.source < odds.size()) odds[edge.source] = static_cast<float>(confidence / (1 - confidence));
   }
   rule_out(target, odds);
@@ -82,11 +95,12 @@ void EdgePrior::heed_signs(std::span<Edge> edges) const {
 
 void EdgePrior::rule_out(Index target, std::span<float> odds) const {
   odds[target] = 0;
+  for (const Index source : readouts_) odds[source] = 0;
   const Index protein = target < facts_.size() ? facts_[target].protein : no_index;
-  for (Index source = 0; source < facts_.size(); ++source) {
-    if (facts_[source].readout || (protein != no_index && facts_[source].protein == protein))
-      odds[source] = 0;
-  }
+  const auto protein_of = [&](Index site) { return facts_[site].protein; };
+  for (auto site = std::ranges::lower_bound(by_protein_, protein, {}, protein_of);
+       protein != no_index && site != by_protein_.end() && protein_of(*site) == protein; ++site)
+    odds[*site] = 0;
   for (const ForbiddenEdge& edge : edges_with_target(forbidden_, target)) {
     if (edge.source < odds.size()) odds[edge.source] = 0;
   }

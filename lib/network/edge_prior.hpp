@@ -47,6 +47,8 @@ class EdgePrior {
   std::span<PriorEdge> listed_;
   std::span<ForbiddenEdge> forbidden_;
   std::span<double> targets_;
+  /// The species that drive nothing; and all species, with the sites of each protein together.
+  std::span<Index> readouts_, by_protein_;
   double links_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "lib/network/evidence.hpp"
 
+#include "lib/core/decay.hpp"
+
 namespace kinetrace {
 namespace {
 
@@ -64,11 +66,8 @@ void Evidence::add_interval(const History& history, History::Id id) {
     return;
   }
 
-  const auto fading = [&](double age) {
-    return half_life_ > 0 && age > 0 ? std::exp2(-age / half_life_) : 1.0;
-  };
-  const double keep = fading(entry.time - latest_time_);
-  const double count = fading(latest_time_ - entry.time);
+  const double keep = remembered_share(entry.time - latest_time_, half_life_);
+  const double count = remembered_share(latest_time_ - entry.time, half_life_);
   latest_time_ = std::max(latest_time_, entry.time);
 
   const Pace& pace = scaling_.pace;

@@ -20,7 +20,7 @@ inline Fading still_felt(const Pace& pace, double age, double interval) {
   for (std::size_t which = 0; which < shares.size(); ++which) {
     const double lifetime = fading_times[which] * pace.first_step;
     const double left = (age - lasted) / lifetime < 30 ? std::exp((lasted - age) / lifetime) : 0;
-    shares[which] = lasted > 0 ? -left * std::expm1(-lasted / lifetime) * lifetime / lasted : 1;
+    shares[which] = lasted > 0 ? left * Decay(lasted / lifetime).mean : 1;
   }
   return shares;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "lib/core/moments.hpp"
+#include "lib/core/quantile.hpp"
 #include "lib/core/tuned.hpp"
 #include "lib/network/forecast_rule.hpp"
 #include "lib/network/tracker.hpp"
@@ -120,7 +121,8 @@ Forecast forecast_of(const Scale& scale, const Cell& last, const Moments& level)
   if (!scale.known || level.weight() == 0) return {.mean = no_value, .low = no_value, .high = no_value};
   const double least = scale.origin == 0 && last.level() >= 0 ? 0 : -HUGE_VAL;
   const double half_width =
-      1.645 * std::sqrt(level.variance() + (last.trusted() ? 0 : estimated_level(scale, last).second));
+      sds_in_interval *
+      std::sqrt(level.variance() + (last.trusted() ? 0 : estimated_level(scale, last).second));
   const auto amount = [&](double shift) { return std::max(scale.amount(level.mean() + shift), least); };
   return {.mean = amount(0), .low = amount(-half_width), .high = amount(half_width)};
 }

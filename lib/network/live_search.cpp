@@ -230,11 +230,10 @@ void LiveSearch::keep_model(TargetModel& model, double rows) {
 }
 
 void LiveSearch::convert(const Scaling& scaling, Index target, std::span<const SourcePosterior> posteriors) {
-  // A push w held over one step moves a level that decays at rate k by w (1 - exp(-k step)) / k.
   const auto& fixed = models_[target].fixed;
   const double left = std::clamp(
       1 + fixed[Evidence::own] / (1 - std::clamp(fixed[Evidence::momentum], -1.0, 0.0)), 0.05, 0.999);
-  const double per_step = std::log(left) / (left - 1);
+  const double per_step = 1 / Decay(-std::log(left)).mean;
   for (Index source = 0; source < posteriors.size(); ++source) {
     found_[source] = edge_in_data_units(scaling, source, target, posteriors[source], per_step);
   }

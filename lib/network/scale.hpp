@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "lib/core/decay.hpp"
 #include "lib/core/observation.hpp"
 #include "lib/kernels/hill.hpp"
 
@@ -114,12 +115,11 @@ struct Pace {
   double steps_in(double interval) const { return known ? interval / step : 1; }
   /// How much a steady push moves a level over `interval`, relative to one median step: the integral form
   /// of the rate equation, (1 - exp(-rate interval)) / (1 - exp(-rate step)).
-  double reach(double interval) const {
-    return (1 - std::pow(persistence, steps_in(interval))) / (1 - persistence);
-  }
+  double reach(double interval) const { return built_up(-std::log(persistence), interval); }
   /// The same for the variance that random pushes add.
-  double diffusion(double interval) const {
-    return (1 - std::pow(persistence, 2 * steps_in(interval))) / (1 - persistence * persistence);
+  double diffusion(double interval) const { return built_up(-2 * std::log(persistence), interval); }
+  double built_up(double rate, double interval) const {
+    return Decay(rate * steps_in(interval)).lost / Decay(rate).lost;
   }
 };
 

@@ -4,9 +4,6 @@
 
 namespace kinetrace {
 
-/// Half of a 90% interval.
-inline constexpr double sds_in_interval = 1.645;
-
 /// What one account of the cells expects of a series.
 struct Expectation {
   LevelGrid mean, variance;

@@ -71,6 +71,8 @@ MeasuredCurves::MeasuredCurves(const CleanHistory& clean) {
   lowest = highest = spread = noise;
   curve_variance = blank();
   for (const LevelGrid& count : counts) curve_variance += count / static_cast<float>(conditions());
+  // The mean of n series errs by their variance about it over n - 1.
+  const double spare_series = std::max(static_cast<double>(grid.series()) / conditions() - 1, 1.0);
   // Replicates seem to differ a little even where they do not.
   const double own_odds =
       std::max(clean.own_share() - tuned::tolerated_own_variation, 0.0) / (1 - clean.own_share() + 1e-9);
@@ -85,7 +87,8 @@ MeasuredCurves::MeasuredCurves(const CleanHistory& clean) {
       }
     }
     spread[one] = static_cast<float>(std::sqrt(levels.variance()) + 1e-6);
-    const float own = std::min(noise[one], static_cast<float>(own_odds * levels.variance()));
+    const auto own = static_cast<float>(std::max(std::min<double>(noise[one], own_odds * levels.variance()),
+                                                 clean.own_variance(one) / spare_series));
     for (float& count : curve_variance.col(one))
       count = own + unsmoothed[one] * noise[one] / std::max(count, 1.0F);
   }

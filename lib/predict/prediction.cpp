@@ -1,5 +1,6 @@
 #include "lib/predict/prediction.hpp"
 
+#include "lib/core/quantile.hpp"
 #include "lib/core/validity.hpp"
 #include "lib/predict/predictor.hpp"
 

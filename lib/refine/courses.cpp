@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "lib/core/decay.hpp"
 #include "lib/core/digest.hpp"
 #include "lib/core/random.hpp"
 #include "lib/network/rounds.hpp"
@@ -53,8 +54,7 @@ std::vector<bool> liveliest_blocks(const CleanHistory& clean, std::span<const Se
   std::vector<double> movement(blocks);
   for (const SeriesIds& ids : series) {
     for (std::size_t row = 3; row < ids.size(); ++row) {
-      const double weight =
-          half_life > 0 ? std::exp2(-std::max(end - history.entry(ids[row]).time, 0.0) / half_life) : 1;
+      const double weight = remembered_share(end - history.entry(ids[row]).time, half_life);
       for (Index species = 0; species < std::min<Index>(history.species(), 32); ++species) {
         // Two changes that overlap but share no reading have no noise in common.
         const auto level = [&](std::size_t back) {
@@ -86,7 +86,7 @@ Courses::Courses(const CleanHistory& clean, const Experiment& experiment, double
   for (Row& row : rows_) {
     felt_.push_back(
         still_felt(scaling().pace, row.time - row.stimulated_at, row.interval * scaling().pace.step));
-    if (half_life > 0) row.weight = std::exp2(-std::clamp((end - row.time) / half_life, 0.0, 100.0));
+    row.weight = remembered_share(end - row.time, half_life);
   }
   assign_moments();
   find_twins();

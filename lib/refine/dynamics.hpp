@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "lib/core/decay.hpp"
 #include "lib/core/observation.hpp"
 
 namespace kinetrace {
@@ -34,8 +35,7 @@ struct Dynamics {
   double operator[](Part part) const { return std::exp(logs[part]); }
   /// The variance of a reading, relative to the noise variance.
   double reading_share() const { return 1 / (1 + (*this)[diffusion] + (*this)[force]); }
-  /// The level that a unit push held for one step would reach at rest.
-  double rest_per_push() const { return -1 / std::expm1(-(*this)[decay]); }
+  Decay over_a_step() const { return Decay((*this)[decay]); }
 };
 
 /// A normal prior on each logarithm, which all targets share and learn together.

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "lib/core/decay.hpp"
 #include "lib/network/dictionary.hpp"
 
 namespace kinetrace {
@@ -106,9 +107,7 @@ void LinearNetwork::lay_out_rows(System system) {
   double latest = -HUGE_VAL;
   for (std::size_t row = 0; row < intervals.size(); ++row) latest = std::max(latest, intervals.end_time(row));
   for (std::size_t row = 0; row < intervals.size(); ++row) {
-    const double half_lives =
-        options_.half_life > 0 ? (latest - intervals.end_time(row)) / options_.half_life : 0;
-    const double count = std::exp2(-std::min(half_lives, 100.0));
+    const double count = remembered_share(latest - intervals.end_time(row), options_.half_life);
     rows_ += row_counts_.emplace_back(count);
     const double steps = intervals.duration(row) / step_;
     // What acts from the start of an interval has partly decayed by its end.
@@ -277,7 +276,7 @@ double LinearNetwork::log_evidence(System system) const {
     sum += target.score;
     for (std::size_t row = 0; system == System::continuous && row < intervals_->size(); ++row) {
       const double z = std::clamp(target.own * intervals_->duration(row) / step_, -50.0, 50.0);
-      if (z != 0) sum += row_counts_[row] * std::log(z / std::expm1(z));
+      sum -= row_counts_[row] * std::log(Decay(-z).mean);
     }
   }
   return sum;

@@ -8,14 +8,12 @@ namespace {
 
 /// From the median, so that the errors themselves do not widen it. no_value if there are too few rows to say.
 double usual_surprise(std::span<const Smoothed> smoothed) {
-  std::vector<double> sizes;
-  sizes.reserve(smoothed.size());
+  std::vector<double> surprises;
+  surprises.reserve(smoothed.size());
   for (const Smoothed& row : smoothed) {
-    if (!std::isnan(row.surprise)) sizes.push_back(std::abs(row.surprise));
+    if (!std::isnan(row.surprise)) surprises.push_back(row.surprise);
   }
-  if (sizes.size() < 30) return no_value;
-  constexpr double median_of_absolute_normal = 0.6745;
-  return select_rank(sizes, sizes.size() / 2) / median_of_absolute_normal;
+  return surprises.size() < 30 ? no_value : robust_sd(std::move(surprises), 0);
 }
 
 bool may_be_response(const Courses& courses, std::span<const double> levels, Index row, double leap) {

@@ -1,5 +1,7 @@
 #include "lib/refine/searcher.hpp"
 
+#include <Eigen/Core>
+
 namespace kinetrace {
 
 std::vector<Chain> sample_chains(std::span<const Chain> chains, std::size_t count,
@@ -21,7 +23,8 @@ Searcher::Searcher(const Courses& courses, const Experiment& experiment, Workers
       workers_(workers),
       regulators_(courses),
       shortlister_(courses, regulators_),
-      edges_(experiment) {
+      edges_(experiment),
+      liveliness_(courses.dictionary().sources(), 1) {
   for (std::size_t worker = 0; worker < workers.count(); ++worker) {
     samplers_.push_back(std::make_unique<TargetSampler>(courses, regulators_, shortlister_.most_species(),
                                                         Shortlister::most_products));
@@ -43,7 +46,8 @@ void Searcher::show(Regulators::Showing showing) {
 std::vector<float> Searcher::odds_into(Index target, const EdgeTable& edges) const {
   std::vector<float> odds(courses_.dictionary().sources());
   edges.odds_into(target, odds);
-  for (Index source = 0; source < odds.size(); ++source) odds[source] *= in_play(source, target);
+  const auto all = [](auto& values) { return Eigen::ArrayXf::Map(values.data(), std::ssize(values)); };
+  all(odds) *= liveliness_[target] * all(liveliness_);
   edges.prior().set_listed_odds(target, odds);
   courses_.clean().variation().rule_out(target, odds);
   return odds;

@@ -40,11 +40,10 @@ class Searcher {
   /// The edges so far, which set the odds and the shortlists.
   EdgeTable& edges() { return *edges_; }
   /// A species that shows nothing but reading noise is seldom in play, so this scales the odds of its edges.
-  void set_liveliness(std::vector<float> liveliness) { liveliness_ = std::move(liveliness); }
-  float in_play(Index source, Index target) const {
-    const auto of = [&](Index one) { return one < liveliness_.size() ? liveliness_[one] : 1; };
-    return of(source) * of(target);
+  void set_liveliness(std::span<const float> of_species) {
+    std::ranges::copy(of_species, liveliness_.begin());
   }
+  float in_play(Index source, Index target) const { return liveliness_[source] * liveliness_[target]; }
   DynamicsPrior& dynamics_prior() { return prior_; }
   const DynamicsPrior& dynamics_prior() const { return prior_; }
 

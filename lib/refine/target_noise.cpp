@@ -25,10 +25,10 @@ class Discretiser {
       : decay_(dynamics[Dynamics::decay]),
         force_decay_(dynamics[Dynamics::force_decay]),
         reading_(dynamics.reading_share()),
-        rest_variance_(-reading_ * dynamics[Dynamics::diffusion] / std::expm1(-2 * decay_)),
+        rest_variance_(reading_ * dynamics[Dynamics::diffusion] / Decay(2 * decay_).lost),
         force_variance_(reading_ * dynamics[Dynamics::force]),
         start_variance_(dynamics[Dynamics::start]),
-        rest_per_push_(dynamics.rest_per_push()) {}
+        rest_per_push_(1 / dynamics.over_a_step().lost) {}
 
   struct Interval {
     double length = -1;
@@ -39,8 +39,8 @@ class Discretiser {
   const Interval& over(double length) {
     if (length == last_.length) return last_;
     if (length == 0) return start_ = {0, {.reach = 1}, start_variance_, force_variance_};
-    const double keep = std::exp(-decay_ * length);
-    const double force_keep = std::exp(-force_decay_ * length);
+    const double keep = Decay(decay_ * length).left();
+    const double force_keep = Decay(force_decay_ * length).left();
     return last_ = {length,
                     {keep, force_keep, (1 - keep) * rest_per_push_},
                     rest_variance_ * (1 - keep * keep),

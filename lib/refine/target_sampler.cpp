@@ -214,11 +214,11 @@ std::vector<Edge> TargetSampler::draw_parents(Index target, TargetDraw& draw, co
   if (precise) {
     std::vector<double> weights(regression_->fit().terms().size());
     regression_->fit().weights(weights);
-    const double keep = std::clamp(std::exp(-draw.dynamics[Dynamics::decay]) + weights.front(), 0.01, 0.998);
+    const double keep = std::clamp(draw.dynamics.over_a_step().left() + weights.front(), 0.01, 0.998);
     draw.dynamics.logs[Dynamics::decay] = std::log(-std::log(keep));
   }
 
-  const double per_step = draw.dynamics[Dynamics::decay] * draw.dynamics.rest_per_push();
+  const double per_step = 1 / draw.dynamics.over_a_step().mean;
   std::vector<Edge> edges;
   edges.reserve(posteriors.size());
   for (Index local = 0; local < posteriors.size(); ++local) {

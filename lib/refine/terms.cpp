@@ -113,7 +113,7 @@ void Terms::multiply_by_activity(Index source, const Part& part) const {
   const bool inhibits = dictionary.inputs[input].kind == Input::Kind::inhibitor;
   part.each([&](float& value, std::size_t row) {
     const double level = courses_.rows()[row].inputs[input];
-    value *= inhibits ? 1 - level : doses_[input].shape(0, level);
+    value *= inhibits ? 1 - blocked_share(level) : doses_[input].shape(0, level);
   });
 }
 

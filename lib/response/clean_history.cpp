@@ -70,12 +70,18 @@ double CleanHistory::unbleached_share(Index species, double time) const {
 
 void CleanHistory::remove_shared_errors() {
   SharedErrors errors = find_shared_errors(*response_);
+  own_variances_.resize(raw_.species());
   double own = 0;
   double shared = 1e-100;
   for (const Index species : response_->witnesses()) {
     const ByCell& fitted = response_->curve(species).fitted;
-    own += own_variation(*response_, errors, species);
-    shared += (fitted.array() - fitted.mean()).square().mean();
+    const OwnVariation variation = own_variation(*response_, errors, species);
+    own_variances_[species] = variation.usual;
+    // A species that no treatment moves is all noise, of which the liveliest knots have the most by chance.
+    // So each counts by how much of it the curves explain.
+    const double explained = (fitted.array() - fitted.mean()).square().mean();
+    own += explained * variation.liveliest;
+    shared += explained * explained;
   }
   own_share_ = own / (own + shared);
   bool changed = !batches_.empty() || bleaches();

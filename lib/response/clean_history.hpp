@@ -29,6 +29,8 @@ class CleanHistory {
   const ResponseFit& response() const { return *response_; }
   /// The share of all variation, apart from reading noise, in which replicates of one condition differ.
   double own_share() const { return own_share_; }
+  /// Of how one species' series stray from their condition's curve for longer than a reading, in its levels.
+  double own_variance(Index species) const { return own_variances_[species]; }
 
   /// Of one reading, in levels.
   double noise_variance(Index species) const;
@@ -56,7 +58,7 @@ class CleanHistory {
   OnHeap<Scaling> scaling_;
   OnHeap<Variation> variation_;
   double spike_rate_ = 0;
-  std::vector<double> batch_offsets_, bleaching_rates_, series_errors_, sample_errors_;
+  std::vector<double> batch_offsets_, bleaching_rates_, series_errors_, sample_errors_, own_variances_;
   double own_share_ = 0;
   double sample_variance_ = 0;
   std::unique_ptr<ResponseFit> response_;

@@ -80,7 +80,7 @@ SharedErrors find_shared_errors(const ResponseFit& response) {
   return errors;
 }
 
-double own_variation(const ResponseFit& response, const SharedErrors& errors, Index species) {
+OwnVariation own_variation(const ResponseFit& response, const SharedErrors& errors, Index species) {
   const History& history = response.conditions().history();
   std::vector<double> misses = total_errors(history, errors);
   std::vector<Moments> products(response.conditions().knots());
@@ -94,7 +94,9 @@ double own_variation(const ResponseFit& response, const SharedErrors& errors, In
   std::ranges::sort(products, std::greater(), &Moments::mean);
   Moments liveliest;
   for (const Moments& knot : std::span(products).first((products.size() + 3) / 4)) liveliest.add(knot.mean());
-  return std::max(liveliest.mean(), 0.0);
+  Moments usual;
+  for (const Moments& knot : products) usual.add(knot.mean(), knot.weight());
+  return {std::max(usual.mean(), 0.0), std::max(liveliest.mean(), 0.0)};
 }
 
 }  // namespace kinetrace

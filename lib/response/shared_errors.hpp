@@ -16,7 +16,11 @@ struct SharedErrors {
 SharedErrors find_shared_errors(const ResponseFit& response);
 
 /// The variance, in levels, of how series stray from their condition's curve for longer than one reading.
-/// It is that of the quarter of the knots where they stray most, so that a long rest does not dilute it.
-double own_variation(const ResponseFit& response, const SharedErrors& errors, Index species);
+struct OwnVariation {
+  double usual = 0;
+  /// In the quarter of the knots where they stray most, so that a long rest does not dilute it.
+  double liveliest = 0;
+};
+OwnVariation own_variation(const ResponseFit& response, const SharedErrors& errors, Index species);
 
 }  // namespace kinetrace
