@@ -45,6 +45,30 @@ class Requests {
   std::vector<Case> cases_;
 };
 
+struct Misfit {
+  void add(double reading, double fitted) {
+    readings.add(reading);
+    error += std::pow(reading - fitted, 2);
+  }
+  double r_squared() const {
+    return readings.variance() > 0 ? 1 - error / (readings.weight() * readings.variance()) : no_value;
+  }
+
+  Moments readings;
+  double error = 0;
+};
+
+void add_r_squared(const Problem& problem, Fit& fit) {
+  Misfit all;
+  std::vector<Misfit> by_node(problem.nodes);
+  for (const auto [condition, node, value] : problem.readings) {
+    all.add(value, fit.fitted[condition][node].mean);
+    by_node[node].add(value, fit.fitted[condition][node].mean);
+  }
+  fit.r_squared = all.r_squared();
+  for (const Misfit& misfit : by_node) fit.r_squared_of_node.push_back(misfit.r_squared());
+}
+
 }  // namespace
 
 std::optional<Fit> fit(const Problem& problem, std::span<const Condition> new_conditions,
@@ -62,23 +86,13 @@ std::optional<Fit> fit(const Problem& problem, std::span<const Condition> new_co
   result.collapsed = training.collapse(result.network);
   result.fitted = requests.answer(problem.conditions, *learned);
   result.predicted = requests.answer(new_conditions, *learned);
+  add_r_squared(problem, result);
   return result;
 }
 
 double expected_seconds(const Problem& problem, const FitOptions& options) {
   const auto seconds = options.method == Method::graded ? graded_seconds : published_seconds;
   return seconds(Training(problem), options.effort);
-}
-
-double r_squared(const Problem& problem, const Fit& fit, Index node) {
-  Moments readings;
-  double error = 0;
-  for (const NodeReading& reading : problem.readings) {
-    if (node != no_index && reading.node != node) continue;
-    readings.add(reading.value);
-    error += std::pow(reading.value - fit.fitted[reading.condition][reading.node].mean, 2);
-  }
-  return readings.variance() > 0 ? 1 - error / (readings.weight() * readings.variance()) : no_value;
 }
 
 }  // namespace kinetrace::pathway

@@ -57,6 +57,9 @@ struct Fit {
   /// By condition and node: for the problem's conditions, and for the new ones.
   std::vector<std::vector<Response>> fitted;
   std::vector<std::vector<Response>> predicted;
+  /// The share of the readings' variance that the fit explains: of all, and of each node's.
+  double r_squared = no_value;
+  std::vector<double> r_squared_of_node;
   std::vector<SearchMove> search;
   /// The published method's; lower is better.
   double bic = no_value;
@@ -71,8 +74,5 @@ std::optional<Fit> fit(const Problem& problem, std::span<const Condition> new_co
 
 /// Roughly how long fit() takes on one core of a recent CPU. It is counted from the problem's size.
 double expected_seconds(const Problem& problem, const FitOptions& options);
-
-/// The share of the readings' variance that the fit explains; of one node's, or of all with no_index.
-double r_squared(const Problem& problem, const Fit& fit, Index node = no_index);
 
 }  // namespace kinetrace::pathway

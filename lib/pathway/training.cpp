@@ -51,13 +51,19 @@ void Training::gather_readings() {
   std::map<Case, Index> case_index;
   // Files repeat one unstimulated reading at time 0 for every stimulus. It counts once.
   std::set<std::tuple<Index, Index, double>> at_start;
+  std::vector<Index> case_of(problem.conditions.size(), no_index);
+  readings.reserve(problem.readings.size());
   for (const auto [condition, node, value] : problem.readings) {
-    const Between near = between(problem.conditions[condition]);
-    const auto [entry, added] = case_index.emplace(near.share < 0.5 ? near.before : near.after, cases.size());
-    if (added) cases.push_back(entry->first);
-    if (problem.conditions[condition].time <= 0 && !at_start.emplace(entry->second, node, value).second)
-      continue;
-    readings.push_back({entry->second, node, value});
+    Index& in_case = case_of[condition];
+    if (in_case == no_index) {
+      const Between near = between(problem.conditions[condition]);
+      const auto [entry, added] =
+          case_index.emplace(near.share < 0.5 ? near.before : near.after, cases.size());
+      if (added) cases.push_back(entry->first);
+      in_case = entry->second;
+    }
+    if (problem.conditions[condition].time > 0 || at_start.emplace(in_case, node, value).second)
+      readings.push_back({in_case, node, value});
   }
 }
 

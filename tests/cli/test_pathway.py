@@ -131,6 +131,30 @@ def test_the_seed_and_not_the_threads_decide(kinetrace, tmp_path):
     assert edges("--threads", 1) == edges("--threads", 3) != edges("--seed", 2)
 
 
+@pytest.mark.parametrize("method", ["graded", "published"])
+def test_the_order_of_the_priors_lines_changes_nothing(kinetrace, tmp_path, method):
+    def results(lines):
+        (tmp_path / "prior.sif").write_text("\n".join(lines) + "\n")
+        kinetrace(*FIT[:-1], 0.02, "--method", method)
+        return {file.name: file.read_bytes() for ending in ("csv", "sif", "graphml")
+                for file in (tmp_path / "out").glob(f"*.{ending}")}
+    lines = [*PRIOR.splitlines(), "EGFR 1 ras", "Ras 1 mek", "erk -1 akt"]
+    assert results(lines) == results(lines[::-1]) == results(lines[1::2] + lines[::2])
+
+
+def test_a_long_run_is_drawn_in_part_and_listed_whole(kinetrace, tmp_path):
+    readings = {(f"w{well}", str(time)): 100 + well + 9 * time * (well % 2)
+                for well in range(120) for time in range(100) if (well + time) % 7}
+    (tmp_path / "run.csv").write_text("series,time,ERK,stim:EGF\n" + "".join(
+        f"{well},{time},{value},{int(well[1:]) % 2}\n" for (well, time), value in readings.items()))
+    kinetrace(*FIT[:-1], 0.01)
+    assert readings == {(row["series"], row["time"]): int(row["reading"])
+                        for row in rows(tmp_path / "out/activities.csv") if row["reading"]}
+    text = (tmp_path / "out/report.html").read_text().partition('type="application/json">')[2]
+    (figure,) = json.JSONDecoder().raw_decode(text)[0]["figures"]
+    assert len(figure["traces"][0]["x"]) == pytest.approx(5000, rel=0.01) and "sample" in figure["caption"]
+
+
 def test_ctrl_c_stops_it_and_writes_nothing(tmp_path):
     with subprocess.Popen([KINETRACE, *FIT[:-1], "1000"], cwd=tmp_path, stderr=subprocess.PIPE) as process:
         while process.poll() is None and not (tmp_path / "out").exists():

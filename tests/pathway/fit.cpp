@@ -22,7 +22,7 @@ TEST_CASE("Both methods find the planted pathway and predict an inhibitor pair")
   const std::vector<Condition> unseen = {{10, {1, 1, 1, 1}}, {60, {1, 1, 1, 1}}};
   const Fit result = fitted(problem(), unseen, method, method == Method::graded ? 0.15 : 0.5);
 
-  CHECK(r_squared(problem(), result) > 0.97);
+  CHECK(result.r_squared > 0.97);
   CHECK(std::ranges::count(result.network, Link{receptor, a}) == 1);
   CHECK(std::ranges::count(result.collapsed, Link{l1, a}) == 1);
   CHECK(std::ranges::count(result.collapsed, Link{l2, a}) == 0);
@@ -45,7 +45,7 @@ TEST_CASE("The graded method takes a prior with feedback") {
   Problem problem = planted::problem();
   problem.prior.push_back({planted::d, planted::a, -1});
   const Fit result = fitted(problem, {}, Method::graded);
-  CHECK(r_squared(problem, result) > 0.97);
+  CHECK(result.r_squared > 0.97);
   CHECK_FALSE(Graph(problem.nodes, result.network).has(planted::d, planted::a));
 }
 
@@ -54,7 +54,7 @@ TEST_CASE("A pathway depends neither on the threads nor on what is predicted") {
   const Fit alone = fitted(planted::problem(), {}, method, 0.03, 1);
   const Fit together = fitted(planted::problem(), {{10, {1, 0, 1, 1}}}, method, 0.03, 3);
   CHECK(alone.network == together.network);
-  CHECK(r_squared(planted::problem(), alone) == r_squared(planted::problem(), together));
+  CHECK(alone.r_squared == together.r_squared);
 }
 
 TEST_CASE("A cancelled fit gives nothing") {
@@ -81,7 +81,7 @@ TEST_CASE("Constant, single and negative readings give finite responses") {
   const Fit result = fitted(problem, {}, GENERATE(Method::graded, Method::published), 0.05);
   for (const Index node : {planted::b, planted::c, planted::d})
     CHECK(std::isfinite(result.fitted[13][node].mean + result.fitted[13][node].sd));
-  CHECK(r_squared(problem, result, planted::c) > 0.9);
+  CHECK(result.r_squared_of_node[planted::c] > 0.9);
 }
 
 TEST_CASE("A reading at time 0 that is repeated for each stimulus counts once") {

@@ -38,29 +38,42 @@ class PathwayCommand : public Command {
   int run() override {
     check_flags();
     const Settings settings = load_settings(flags_);
-    Run data = open_run(data_, settings);
-    const PreparedRun prepared = prepare_run(data.replay);
-    options_.seed = parse_settings(prepared.description.settings).options.seed;
-    std::vector<Study> studies = read_studies(prepared, data.provenance);
+    Data data = read_data(settings);
     std::vector<std::filesystem::path> inputs = input_files(data_, settings);
     inputs.insert(inputs.end(),
                   {prior_, conditions_, similarity_.evidence, similarity_.ontology, similarity_.genes});
     open_result_folder(out_, inputs);
 
     ThreadWorkers workers = terminal_workers(threads_);
-    for (Study& study : studies) {
+    for (Study& study : data.studies) {
       std::optional<pathway::Fit> fit = pathway::fit(study.problem, study.new_conditions, options_, workers);
       if (!fit) throw std::runtime_error("Interrupted. Nothing was written.");
       study.fit = std::move(*fit);
     }
-    const std::string notes = write_analysis(out_, prepared.description, data.provenance,
-                                             pathway_output(studies, prepared, options_));
-    for (const Study& study : studies) fmt::print("{}", describe_study(study));
+    const std::string notes = write_analysis(out_, data.description, data.provenance,
+                                             pathway_output(data.studies, std::move(data.blank), options_));
+    for (const Study& study : data.studies) fmt::print("{}", describe_study(study));
     fmt::print("{}", notes);
     return 0;
   }
 
  private:
+  /// What is kept of the run, whose frames and observations take several times the memory.
+  struct Data {
+    RunDescription description;
+    Provenance provenance;
+    RunResults blank;
+    std::vector<Study> studies;
+  };
+
+  Data read_data(const Settings& settings) {
+    Run run = open_run(data_, settings);
+    const PreparedRun prepared = prepare_run(std::exchange(run.replay, {}));
+    options_.seed = parse_settings(prepared.description.settings).options.seed;
+    std::vector<Study> studies = read_studies(prepared, run.provenance);
+    return {prepared.description, std::move(run.provenance), blank_results(prepared), std::move(studies)};
+  }
+
   void check_flags() {
     if (method_ != "graded" && method_ != "published")
       throw InputError("--method {} is not known. Use graded or published.", method_);

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numbers>
 
 #include "tools/pathway/results.hpp"
 
@@ -17,16 +19,27 @@ std::string_view effect_of(const pathway::Link& link) {
   return link.sign > 0 ? "activates" : "inhibits";
 }
 
-Figure fit_figure(const Study& study, Index node) {
+/// By node. `share` of them are kept, by the golden ratio, since every nth might fall on the same few wells.
+std::vector<std::vector<pathway::NodeReading>> readings_shown(const pathway::Problem& problem, double share) {
+  std::vector<std::vector<pathway::NodeReading>> shown(problem.nodes);
+  std::vector<double> turns(problem.nodes);
+  for (const pathway::NodeReading& reading : problem.readings) {
+    if (std::fmod(std::numbers::phi * turns[reading.node]++, 1) < share)
+      shown[reading.node].push_back(reading);
+  }
+  return shown;
+}
+
+Figure fit_figure(const Study& study, Index node, std::span<const pathway::NodeReading> shown) {
   constexpr std::size_t most_colours = 6;
   const pathway::Problem& problem = study.problem;
   std::map<double, std::vector<pathway::NodeReading>> by_time;
-  for (const pathway::NodeReading& reading : problem.readings)
-    if (reading.node == node) by_time[problem.conditions[reading.condition].time].push_back(reading);
+  for (const pathway::NodeReading& reading : shown)
+    by_time[problem.conditions[reading.condition].time].push_back(reading);
 
   Figure figure = {"Fit", in_group(study, study.names.species[node]),
                    fmt::format("R² = {:.3f}. Bars are one standard deviation of a reading.",
-                               pathway::r_squared(problem, study.fit, node)),
+                               study.fit.r_squared_of_node[node]),
                    "measured", "fitted"};
   std::vector<double> measured;
   for (const auto& [time, readings] : by_time) {
@@ -99,7 +112,14 @@ ReportTable predictions_table(const Study& study) {
 }  // namespace
 
 void add_views(const Study& study, AnalysisOutput& output) {
-  for (const Index node : study.measured) output.figures.push_back(fit_figure(study, node));
+  // What keeps the report small enough to open and to mail.
+  const double most_points = std::min(100'000.0, 5000.0 * static_cast<double>(study.measured.size()));
+  const double share = most_points / static_cast<double>(study.problem.readings.size());
+  const auto shown = readings_shown(study.problem, share);
+  for (const Index node : study.measured) {
+    Figure& figure = output.figures.emplace_back(fit_figure(study, node, shown[node]));
+    if (share < 1) figure.caption += " A sample of the readings is drawn; activities.csv has all.";
+  }
   output.tables.push_back(collapsed_table(study));
   if (!study.questions.empty()) output.tables.push_back(predictions_table(study));
 }
@@ -108,8 +128,8 @@ std::string describe_study(const Study& study) {
   const std::vector<std::string>& names = study.names.species;
   std::string text =
       in_group(study, fmt::format("R² {:.3f} with {} edges (the prior has {}). Collapsed, {} edges:\n",
-                                  pathway::r_squared(study.problem, study.fit), study.fit.network.size(),
-                                  study.problem.prior.size(), study.fit.collapsed.size()));
+                                  study.fit.r_squared, study.fit.network.size(), study.problem.prior.size(),
+                                  study.fit.collapsed.size()));
   for (const pathway::Link& link : study.fit.collapsed)
     text += fmt::format("  {} {} {}\n", names[link.source], effect_of(link), names[link.target]);
   return text;

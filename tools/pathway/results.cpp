@@ -26,14 +26,17 @@ void add_predictions(ResultTable& csv, const Study& study, const GroupResults& g
 
 void add_activities(ResultTable& csv, const Study& study, const GroupResults& group) {
   const pathway::Problem& problem = study.problem;
-  auto reading = problem.readings.begin();
-  for (Index condition = 0; condition < problem.conditions.size(); ++condition) {
-    std::vector<double> values(problem.nodes, no_value);
-    for (; reading != problem.readings.end() && reading->condition == condition; ++reading)
-      values[reading->node] = reading->value;
+  // Generous, so that the text is seldom moved; memory that is never written costs nothing.
+  csv.reserve(csv.str().size() + 100 * study.observations.size() * problem.nodes);
+  std::span<const pathway::NodeReading> readings = problem.readings;
+  std::vector<double> values;
+  for (const auto [series, condition, count] : study.observations) {
+    values.assign(problem.nodes, no_value);
+    for (const pathway::NodeReading& reading : readings.first(count)) values[reading.node] = reading.value;
+    readings = readings.subspan(count);
     for (Index node = 0; node < problem.nodes; ++node) {
       const auto [activity, mean, sd] = study.fit.fitted[condition][node];
-      csv.text(study.names.series[study.series[condition]]).number(problem.conditions[condition].time);
+      csv.text(study.names.series[series]).number(problem.conditions[condition].time);
       csv.text(study.names.species[node]).number(activity, 4).number(mean, pathway_digits);
       csv.number(sd, pathway_digits).number(values[node]);
       csv.end_row_of(group);
@@ -106,18 +109,18 @@ std::map<std::string, double> fit_figures(const Study& study) {
   std::map<std::string, double> figures = {{"prior_edges", study.problem.prior.size()},
                                            {"edges", study.fit.network.size()},
                                            {"collapsed_edges", study.fit.collapsed.size()},
-                                           {"r_squared", pathway::r_squared(study.problem, study.fit)}};
+                                           {"r_squared", study.fit.r_squared}};
   for (const Index node : study.measured)
-    figures["r_squared:" + study.names.species[node]] = pathway::r_squared(study.problem, study.fit, node);
+    figures["r_squared:" + study.names.species[node]] = study.fit.r_squared_of_node[node];
   if (!std::isnan(study.fit.bic)) figures["bic"] = study.fit.bic;
   return figures;
 }
 
 }  // namespace
 
-AnalysisOutput pathway_output(std::span<const Study> studies, const PreparedRun& run,
+AnalysisOutput pathway_output(std::span<const Study> studies, RunResults blank,
                               const pathway::FitOptions& options) {
-  AnalysisOutput output = {.name = "pathway", .results = blank_results(run)};
+  AnalysisOutput output = {.name = "pathway", .results = std::move(blank)};
   const bool published = options.method == pathway::Method::published;
   output.results.notes.push_back(fmt::format("Fitted by the {} method, with effort {}.",
                                              published ? "published" : "graded", options.effort));

@@ -7,8 +7,8 @@
 
 namespace kinetrace::cli {
 
-/// For the fitted studies of the run's groups.
-AnalysisOutput pathway_output(std::span<const Study> studies, const PreparedRun& run,
+/// For the fitted studies of the run's groups, and its blank_results().
+AnalysisOutput pathway_output(std::span<const Study> studies, RunResults blank,
                               const pathway::FitOptions& options);
 
 /// Adds the fit against the data, the collapsed network and the predictions.

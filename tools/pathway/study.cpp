@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "adapters/common/error.hpp"
@@ -14,10 +15,19 @@
 namespace kinetrace::cli {
 namespace {
 
+/// Nodes and links are numbered as they come, and the fit depends on their numbers.
+std::vector<NamedEdge> in_order_of_names(std::span<const NamedEdge> prior) {
+  std::vector<NamedEdge> sorted(prior.begin(), prior.end());
+  std::ranges::sort(sorted, {}, [](const NamedEdge& edge) {
+    return std::tuple(in_lower_case(edge.source), in_lower_case(edge.target), edge.source, edge.target);
+  });
+  return sorted;
+}
+
 void add_prior(std::span<const NamedEdge> prior, NameNumbers& nodes, Study& study) {
   std::vector<pathway::Link>& links = study.problem.prior;
   std::map<std::pair<Index, Index>, std::size_t> positions;
-  for (const NamedEdge& edge : prior) {
+  for (const NamedEdge& edge : in_order_of_names(prior)) {
     const Index source = nodes.add(edge.source);
     const Index target = nodes.add(edge.target);
     if (source == target || edge.confidence == 0.0) {
@@ -104,6 +114,9 @@ void add_treatments(const PreparedGroup& group, std::span<const Index> species_n
 void add_observations(const PreparedGroup& group, std::span<const Index> species_nodes, Study& study) {
   pathway::Problem& problem = study.problem;
   std::vector<const Observation*> latest(group.names.series.size());
+  std::map<pathway::Condition, Index> known;
+  problem.readings.reserve(group.observations.size() *
+                           (species_nodes.size() - std::ranges::count(species_nodes, no_index)));
   for (const Observation& observation : group.observations) {
     const Observation* before = std::exchange(latest[observation.series], &observation);
     std::span<const double> levels = before == nullptr ? observation.inputs : before->inputs;
@@ -113,16 +126,20 @@ void add_observations(const PreparedGroup& group, std::span<const Index> species
                        group.names.series[observation.series], group.names.inputs[low - levels.begin()],
                        *low);
     }
-    const auto condition = static_cast<Index>(problem.conditions.size());
+    const pathway::Condition given = {observation.time, {levels.begin(), levels.end()}};
+    const auto found = known.find(given);
+    const auto condition = static_cast<Index>(found != known.end() ? found->second : known.size());
+    const std::size_t earlier_readings = problem.readings.size();
     for (Index species = 0; species < species_nodes.size(); ++species) {
       const double value = observation.values[species];
       if (species_nodes[species] != no_index && observation.flags[species] == Flag::ok &&
           std::isfinite(value))
         problem.readings.push_back({condition, species_nodes[species], value});
     }
-    if (problem.readings.empty() || problem.readings.back().condition != condition) continue;
-    problem.conditions.push_back({observation.time, {levels.begin(), levels.end()}});
-    study.series.push_back(observation.series);
+    const auto readings = static_cast<Index>(problem.readings.size() - earlier_readings);
+    if (readings == 0) continue;
+    if (found == known.end()) known.emplace(problem.conditions.emplace_back(given), condition);
+    study.observations.push_back({observation.series, condition, readings});
   }
 }
 

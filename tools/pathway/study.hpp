@@ -19,13 +19,20 @@ struct PathwayQuestion {
   Index condition = 0;
 };
 
+/// One series at one time. Its readings follow those of the one before among the problem's.
+struct PathwayObservation {
+  Index series = 0;
+  Index condition = 0;
+  Index readings = 0;
+};
+
 struct Study {
   std::string group;
   /// Its species are the pathway's nodes, and its inputs the treatments.
   Names names;
   pathway::Problem problem;
-  /// For each of the problem's conditions.
-  std::vector<Index> series;
+  /// Replicates share a condition of the problem.
+  std::vector<PathwayObservation> observations;
   /// The nodes with readings, in the order of the data.
   std::vector<Index> measured;
   /// What was assumed or left out, as whole sentences.
