@@ -174,17 +174,7 @@ wire::Status Desk::status() {
           {name, source.sequence, silent_s, !receipts.ended && silent_s > stale_after_s});
   }
   status.counters.merge(receipts.origins.provenance().counters);
-  if (steady_s() > counted_s_ + 0.5 || receipts.ended) {
-    counted_s_ = steady_s();
-    RunResults results =
-        run_->session().live_results({.least_probability = 1, .most_edges = 0, .whole_history = false});
-    run_counters_ = std::move(results.counters);
-    for (const GroupResults& group : results.groups) {
-      for (const auto& [name, count] : group.results.counters)
-        run_counters_.try_emplace(name, 0).first->second += count;
-    }
-  }
-  status.counters.insert(run_counters_.begin(), run_counters_.end());
+  status.counters.merge(run_->session().counters());
   return status;
 }
 

@@ -71,9 +71,6 @@ class Desk {
   double retry_s_ = 0;
   double fed_s_ = -HUGE_VAL;
   double frame_s_ = no_value;
-  /// Those of the run's readings.
-  Counters run_counters_;
-  double counted_s_ = 0;
   std::pair<wire::Phase, std::string> published_state_;
   double published_s_ = 0;
   bool stopping_ = false;

@@ -8,6 +8,7 @@
 #include "adapters/session/going_back.hpp"
 #include "adapters/session/group_results.hpp"
 #include "lib/engine/fitted_network.hpp"
+#include "lib/engine/reporting.hpp"
 
 namespace kinetrace {
 
@@ -52,6 +53,7 @@ struct Session::State {
   bool changes_the_past(const std::vector<InputChange>& changes) const;
   void take(const Frame& frame);
   void take(const Perturbation& perturbation);
+  Counters counters() const;
   RunResults outline(bool whole_history) const;
 
   Ledger ledger;
@@ -111,6 +113,14 @@ void Session::State::take(const Perturbation& perturbation) {
   if (!is_stale) preparation.perturb(changes, ledger.perturbations().size() - 1);
 }
 
+Counters Session::State::counters() const {
+  Counters counts = preparation.counters();
+  counts["late_frames"] = late_frames;
+  counts["corrected_readings"] = ledger.replacements().size();
+  counts["edge_events_forgotten"] = engines.edge_events_forgotten();
+  return counts;
+}
+
 RunResults Session::State::outline(bool whole_history) const {
   RunResults results;
   results.frames = ledger.frames();
@@ -120,14 +130,11 @@ RunResults Session::State::outline(bool whole_history) const {
   results.flagged_samples = preparation.screen.flagged_samples();
   results.setup = preparation.setup(!whole_history);
   results.notes = preparation.notes();
-  results.counters = preparation.counters();
-  results.counters["late_frames"] = late_frames;
+  results.counters = counters();
   if (late_frames > 0 && ledger.instrument() == RunDescription::Instrument::plate_reader) {
     results.notes.push_back(fmt::format(
         "Cycles came after others of a later time, and were put in order of time ({}).", late_frames));
   }
-  results.counters["corrected_readings"] = ledger.replacements().size();
-  results.counters["edge_events_forgotten"] = engines.edge_events_forgotten();
   return results;
 }
 
@@ -204,6 +211,16 @@ RunResults Session::live_results(const Extent& extent) const {
     fill_in(results.groups[group], kinetrace::live_results(state_->engines.engine(group), extent),
             state_->blueprint());
   return results;
+}
+
+Counters Session::counters() const {
+  Counters counts = state_->counters();
+  for (std::size_t group = 0; group < state_->blueprint().groups.size(); ++group) {
+    const Engine& engine = state_->engines.engine(group);
+    if (engine.refusal()) continue;
+    for (const auto& [name, count] : step_results(engine).counters) counts[name] += count;
+  }
+  return counts;
 }
 
 std::shared_ptr<const RunSnapshot> Session::snapshot() const {

@@ -51,6 +51,8 @@ class Session {
   std::uint64_t digest() const;
 
   RunResults live_results(const Extent& extent = {}) const;
+  /// Those of the live results and of all their groups together, at next to no cost.
+  Counters counters() const;
   std::shared_ptr<const RunSnapshot> snapshot() const;
   /// What refining a snapshot gives, with the states of the whole history. Nothing if cancelled, when the
   /// session is of no further use.
