@@ -109,11 +109,9 @@ bool Experiments::resume(Experiment& experiment, const Dataset& dataset) {
   return false;
 }
 
-void Experiments::place(Experiment& experiment) {
-  const std::optional<Dataset> dataset = experiment.run.unlaid();
-  if (!dataset) return;
+void Experiments::place(Experiment& experiment, const Dataset& dataset) {
   known_ = engine_.runs();
-  if (!resume(experiment, *dataset)) {
+  if (!resume(experiment, dataset)) {
     const std::string usual_id = engine_.prefix + experiment.run.files().fingerprint();
     std::string id = usual_id;
     for (int number = 2; find(id) != nullptr || std::ranges::count(known_, id, &wire::RunEntry::run) > 0;
@@ -139,12 +137,14 @@ std::vector<RunNews> Experiments::news(bool may_begin) {
     Experiment& experiment = *each;
     WatchedRun& run = experiment.run;
     if (!experiment.is_wanted || (!may_begin && !run.is_described())) continue;
-    if (!experiment.is_placed && !experiment.has_ended && run.is_changed()) place(experiment);
+    std::optional<Dataset> unlaid;
+    if (!experiment.is_placed && !experiment.has_ended && run.is_changed()) unlaid = run.unlaid();
+    if (unlaid) place(experiment, *unlaid);
     if (experiment.has_ended && run.is_changed())
       remarks_.make(experiment.id,
                     fmt::format("Run {} has ended, and takes nothing more from its files.", run.name()));
     if (!experiment.is_placed || experiment.has_ended) continue;
-    if (std::vector<wire::Body> bodies = run.news(true); !bodies.empty())
+    if (std::vector<wire::Body> bodies = run.news(true, std::move(unlaid)); !bodies.empty())
       news.push_back({experiment.id, std::move(bodies)});
     rehome_foreign(experiment);
   }

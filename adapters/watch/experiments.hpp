@@ -41,7 +41,7 @@ class Experiments {
   void rehome_foreign(Experiment& experiment);
   Experiment* find(const std::string& id);
   /// Finds its run in the engine, or names a new one.
-  void place(Experiment& experiment);
+  void place(Experiment& experiment, const Dataset& dataset);
   bool resume(Experiment& experiment, const Dataset& dataset);
 
   const WatchOptions& options_;

@@ -65,7 +65,8 @@ bool WatchedRun::add_rows(const std::filesystem::path& path, std::string_view by
   changed_s_ = steady_s();
   const bool was_all_given = sent_.is_described() && !is_changed_ && !release_s_ && problem_.empty();
   is_changed_ = true;
-  auto dataset = was_all_given ? attempt([&] { return merge({&*added}, layout_.kept()); }) : std::nullopt;
+  auto dataset =
+      was_all_given ? attempt([&] { return with_layout(merge({&*added}), layout_.kept()); }) : std::nullopt;
   if (!dataset) return true;
   Provenance provenance = dataset->provenance;
   std::vector<Event> events;
@@ -79,12 +80,16 @@ bool WatchedRun::is_quiet() const {
   return steady_s() - changed_s_ > std::clamp(3 * cycle_s_, 2 * longest_write_s, 2 * longest_cycle_s);
 }
 
-Dataset WatchedRun::merge(const Parts& parts, const std::optional<wire::LayoutFile>& layout) const {
+Dataset WatchedRun::merge(const Parts& parts) const {
   LoadOptions load = options_.load;
   if (!has_sample_sheet()) load.layout = load.samples = "";
   Dataset dataset = merge_exported_files(parts, load);
-  if (layout && !has_sample_sheet()) layout_.apply(*layout, dataset);
   dataset.description.settings = options_.settings;
+  return dataset;
+}
+
+Dataset WatchedRun::with_layout(Dataset dataset, const std::optional<wire::LayoutFile>& layout) const {
+  if (layout && !has_sample_sheet()) layout_.apply(*layout, dataset);
   return dataset;
 }
 
@@ -99,23 +104,23 @@ std::optional<Dataset> WatchedRun::attempt(const std::function<Dataset()>& work)
 }
 
 std::optional<Dataset> WatchedRun::unlaid() {
-  auto dataset = attempt([&] { return merge(files_.files(), std::nullopt); });
+  auto dataset = attempt([&] { return merge(files_.files()); });
   is_changed_ = dataset.has_value();
   if (!dataset) remarks_.make("problem", "Waiting for a change: " + problem_);
   return dataset;
 }
 
 /// A correction that cannot be used does not hold up the readings.
-std::optional<Dataset> WatchedRun::laid_out() {
+std::optional<Dataset> WatchedRun::laid_out(std::optional<Dataset> unlaid) {
   auto dataset = attempt([&] {
     std::optional<wire::LayoutFile> wanted = layout_.wanted(name(), has_sample_sheet());
-    Dataset merged = merge(files_.files(), wanted);
+    Dataset merged = with_layout(unlaid ? *std::move(unlaid) : merge(files_.files()), wanted);
     layout_.keep(std::move(wanted));
     return merged;
   });
   remarks_.make("problem", dataset ? "" : "Waiting for a change: " + problem_);
   if (dataset || !layout_.kept()) return dataset;
-  return attempt([&] { return merge(files_.files(), layout_.kept()); });
+  return attempt([&] { return with_layout(merge(files_.files()), layout_.kept()); });
 }
 
 void WatchedRun::resume(RecordedRun recorded) {
@@ -142,7 +147,7 @@ bool WatchedRun::shed_foreign(const Dataset& dataset) {
   if (!(has_sample_sheet() || is_one_undated_file) || sent_.matches(dataset)) return false;
   std::set<std::string> listed;
   for (const ExportedFile* file : files_.files()) {
-    if (attempt([&] { return merge({file}, std::nullopt); })) listed.insert(file->checksum);
+    if (attempt([&] { return merge({file}); })) listed.insert(file->checksum);
   }
   problem_.clear();
   const auto is_listed = [&](const RunFiles::Member& each) { return listed.contains(each.file.checksum); };
@@ -160,12 +165,12 @@ void WatchedRun::mind_absent_files() {
   sent_.expect_gaps(!absent_.empty());
 }
 
-std::vector<wire::Body> WatchedRun::news(bool is_patient) {
+std::vector<wire::Body> WatchedRun::news(bool is_patient, std::optional<Dataset> unlaid) {
   const bool is_released = release_s_ && (!is_patient || (!is_changed_ && steady_s() >= *release_s_));
   if ((std::exchange(is_changed_, false) || is_released) && !files_.empty()) {
     release_s_.reset();
     mind_absent_files();
-    if (auto dataset = laid_out(); dataset && !shed_foreign(*dataset))
+    if (auto dataset = laid_out(std::move(unlaid)); dataset && !shed_foreign(*dataset))
       give(*std::move(dataset), is_patient && !is_released);
   }
   return std::exchange(news_, {});
@@ -187,7 +192,7 @@ void WatchedRun::give(Dataset dataset, bool is_patient) {
   if (sent_.is_complete()) absent_.clear();
   if (update.needs_restating) {
     options_.say(fmt::format("Run {} has been corrected, and is worked out anew.", name()));
-    update.events = sent_.restate(merge(files_.files(), layout_.kept()));
+    update.events = sent_.restate(with_layout(merge(files_.files()), layout_.kept()));
   }
   if (update.holds_cycle)
     release_s_ = steady_s() + std::clamp(2 * cycle_s_, longest_write_s, 2 * longest_cycle_s);

@@ -53,7 +53,8 @@ class WatchedRun {
   void note_refusal(const std::string& reason, bool is_described);
 
   /// What is new, in order. Without `is_patient`, also what was held back because a file may be unfinished.
-  std::vector<wire::Body> news(bool is_patient);
+  /// What unlaid() has just given saves merging the files again.
+  std::vector<wire::Body> news(bool is_patient, std::optional<Dataset> unlaid = std::nullopt);
   /// The files that have turned out to be of another experiment.
   std::vector<RunFiles::Member> take_foreign() { return std::exchange(foreign_, {}); }
   bool is_described() const { return sent_.is_described(); }
@@ -63,10 +64,11 @@ class WatchedRun {
  private:
   using Parts = std::vector<const ExportedFile*>;
 
-  /// Throws InputError.
-  Dataset merge(const Parts& parts, const std::optional<wire::LayoutFile>& layout) const;
+  /// Both throw InputError.
+  Dataset merge(const Parts& parts) const;
+  Dataset with_layout(Dataset dataset, const std::optional<wire::LayoutFile>& layout) const;
   std::optional<Dataset> attempt(const std::function<Dataset()>& work);
-  std::optional<Dataset> laid_out();
+  std::optional<Dataset> laid_out(std::optional<Dataset> unlaid);
   void mind_absent_files();
   bool shed_foreign(const Dataset& dataset);
   void give(Dataset dataset, bool is_patient);
