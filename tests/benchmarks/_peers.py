@@ -4,12 +4,14 @@ Most would take hours, so a sample is timed and scaled up in proportion. That fa
 grows more slowly than its input.
 """
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.optimize import leastsq
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import ARDRegression
 from statsmodels.tsa.statespace.kalman_smoother import (SMOOTHER_STATE, SMOOTHER_STATE_AUTOCOV,
@@ -75,6 +77,24 @@ def forests_s(sources: Array, targets: Array, budget_s: float = BUDGET_S) -> flo
         return grow_s(trees) * 1000 / trees
 
     return regressions_s(sources, targets, seconds, budget_s)
+
+
+def curve_fits_s(table: pd.DataFrame) -> float:
+    """scipy's fit of a pulse for each species and treatment: a size and a peak time, with their errors."""
+    def residuals(guess: Array, times: Array, values: Array) -> Array:
+        rest, size, log_peak = guess
+        return np.asarray(rest + size * times * np.exp(-log_peak - times * np.exp(-log_peak)) - values)
+
+    species = species_of(table)
+    treatments = [rows for _, rows in table.groupby([name for name in table if ":" in name])]
+
+    def seconds(index: int) -> float:
+        rows = treatments[index % len(treatments)]
+        data = rows.time.to_numpy() / table.time.max(), rows[species[index // len(treatments)]].to_numpy()
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            return least_cpu_s(lambda: leastsq(residuals, [data[1][0], 0.1, -1], data, full_output=True))
+
+    return each_s(len(species) * len(treatments), seconds, BUDGET_S)
 
 
 def smoothing_s(series: Sequence[Array], hidden: int) -> float:

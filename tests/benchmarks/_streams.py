@@ -5,19 +5,20 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import zmq
 
-from tests.benchmarks._trial import RECORDING, SETTINGS, TABLE, Timing, Trial
+from tests.benchmarks._files import page_timing
+from tests.benchmarks._trial import CONDITIONS, RECORDING, SETTINGS, TABLE, Timing, Trial
 from tests.benchmarks.live import stream
-from tests.browser.chromium import Chromium
 from tests.browser.page import start_monitor
-from tests.cli.live import Engine, eventually
-from tests.measure import KINETRACE, ROOT, main_thread_cpu_s, peak_mib, run
+from tests.cli.live import Engine
+from tests.measure import KINETRACE, ROOT, main_thread_cpu_s, peak_mib, process_cpu_s, run
+
+OPEN_RUNS = 4
 
 PYTHON_SEND = f"""
 import json, sys, time, zlib
@@ -49,7 +50,7 @@ def percentile_99(seconds: list[float]) -> float:
 
 @contextlib.contextmanager
 def serving(name: str) -> Iterator[Engine]:
-    """An engine that is killed afterwards, so that it does not repeat the refinement of `infer`."""
+    """An engine that is killed afterwards, so that no refinement is waited for unasked."""
     with Engine(Path.cwd(), "--record", name, "--config", SETTINGS, "--threads", 1) as engine:
         yield engine
 
@@ -80,8 +81,8 @@ def acknowledging(count: int) -> str:
 
 
 def python_send(trial: Trial) -> Timing:
-    """The first frame, which describes the run, and the next eleven scaled up: all later ones cost alike."""
-    sampled = 12
+    """The first frame, which describes the run, and up to eleven more scaled up: all later ones cost alike."""
+    sampled = min(12, trial.frames)
     with serving("python.mcap") as engine:
         done = run(sys.executable, "-c", PYTHON_SEND, engine.address,
                    len(trial.table) // trial.frames * sampled, acknowledging(sampled))
@@ -114,31 +115,32 @@ def follow_export(trial: Trial, engine: Engine) -> list[Timing]:
                    percentile_99(list(np.diff(spent_s))))]
 
 
-def show_run(address: str, monitor_pid: int) -> Timing:
-    def reload() -> None:
-        page.driver.refresh()
-        eventually(lambda: page.count("#threshold"))
-
-    page = Chromium(Path.cwd())
-    try:
-        page.driver.set_script_timeout(600)
-        page.open(address, "tab=Network")
-        opening_s = page.cpu_s(reload)
-        redraws_s = [page.cpu_s(lambda: page.enter("#threshold", threshold))
-                     for threshold in (0.4, 0.3, 0.2, 0.1, 0.05)]
-        shown_s = main_thread_cpu_s(monitor_pid) + opening_s + sum(redraws_s)
-    finally:
-        page.quit()
-    return Timing(shown_s, peak_mib(monitor_pid), None, percentile_99(redraws_s))
-
-
-def watch(trial: Trial) -> Iterator[Timing]:
-    """`watch`, then the monitor that has followed that run."""
+def watch(trial: Trial) -> list[Timing]:
     with serving("watch.mcap") as engine:
+        return follow_export(trial, engine)
+
+
+def whole_run(trial: Trial) -> Iterator[Timing]:
+    """`serve` up to its final results with a monitor attached, then `predict`, then the monitor's page."""
+    with serving("whole.mcap") as engine:
         address = start_monitor(engine)
-        monitor_pid = engine.processes[-1].pid
-        watched = follow_export(trial, engine)
-        time.sleep(0.3)
-        engine.kill()
-        yield from watched
-        yield show_run(address, monitor_pid)
+        serve_pid, monitor_pid = engine.process.pid, engine.processes[-1].pid
+        engine.run("send", TABLE)
+        engine.wait_for_end()
+        yield Timing(process_cpu_s(serve_pid), peak_mib(serve_pid), trial.forests_s)
+        before_s = main_thread_cpu_s(serve_pid)
+        done = run(KINETRACE, "predict", CONDITIONS, "--address", engine.address)
+        held_s = main_thread_cpu_s(serve_pid) - before_s
+        yield Timing(done.cpu_s + held_s, done.peak_mib, None, held_s)
+        page = page_timing(address)
+        yield Timing(process_cpu_s(monitor_pid) + page.cpu_s, peak_mib(monitor_pid), None, page.step_s)
+
+
+def open_runs(trial: Trial) -> Timing:
+    """The same table as several runs at once, with a subscriber."""
+    with serving("several.mcap") as engine:
+        engine.spawn("tail", stdout=subprocess.DEVNULL)
+        senders = [engine.spawn("send", TABLE, "--run", number, "--keep-open") for number in range(OPEN_RUNS)]
+        assert not any(sender.wait() for sender in senders)
+        pid = engine.process.pid
+        return Timing(main_thread_cpu_s(pid), peak_mib(pid), OPEN_RUNS * trial.refits_s)

@@ -27,30 +27,30 @@ def beside(described: dict[str, object], values: pandas.DataFrame) -> pandas.Dat
     return pandas.concat([pandas.DataFrame(described), values], axis=1)
 
 
-def matrix(path: Path, quoting: int = 0) -> Case:
-    values = numpy.log2(intensities(SITES).replace(0, numpy.nan)).round(4)
-    names = [f"G{site // 4}_S{site}" for site in range(SITES)]
+def matrix(path: Path, length: int, quoting: int = 0) -> Case:
+    values = numpy.log2(intensities(length * SITES).replace(0, numpy.nan)).round(4)
+    names = [f"G{site // 4}_S{site}" for site in range(length * SITES)]
     return saved(path, beside({"site": names}, values.fillna(0)), ",", quoting=quoting)
 
 
-def fragpipe(path: Path) -> Case:
-    proteins = [f"P{site // 4:05}" for site in range(SITES)]
+def fragpipe(path: Path, length: int) -> Case:
+    proteins = [f"P{site // 4:05}" for site in range(length * SITES)]
     described: dict[str, object] = {
         "Index": [f"{protein}_S{site}" for site, protein in enumerate(proteins)],
         "Gene": proteins, "Protein": proteins, "Protein ID": proteins, "Peptide": "AAsK"}
-    return saved(path, beside(described, intensities(SITES).add_suffix(" Intensity")))
+    return saved(path, beside(described, intensities(length * SITES).add_suffix(" Intensity")))
 
 
-def discoverer(path: Path) -> Case:
-    values = intensities(SITES)
+def discoverer(path: Path, length: int) -> Case:
+    values = intensities(length * SITES)
     values.columns = [f"Abundance: F{number + 1}: Sample, {run}" for number, run in enumerate(RUNS)]
-    sites = [f"P1 1xPhospho [S{site + 1}(100)]" for site in range(SITES)]
+    sites = [f"P1 1xPhospho [S{site + 1}(100)]" for site in range(length * SITES)]
     return saved(path, beside({"Annotated Sequence": "[K].AASK.[A]", "Master Protein Accessions": "P1",
                                "Modifications in Master Proteins": sites}, values))
 
 
-def evidence(path: Path) -> Case:
-    return saved(path, diann_report(SITES // 5).set_axis(
+def evidence(path: Path, length: int) -> Case:
+    return saved(path, diann_report(length * SITES // 5).set_axis(
         ["Proteins", "Modified sequence", "id", "Raw file", "Intensity", "PEP", "Score"], axis=1))
 
 
@@ -59,46 +59,67 @@ def signals(rows: int, columns: list[str]) -> pandas.DataFrame:
                             columns=columns)
 
 
-def flipr(path: Path) -> Case:
-    times = [f"{second}.00" for second in range(800)]
+def flipr(path: Path, length: int) -> Case:
+    times = [f"{second}.00" for second in range(length * 800)]
     return saved(path, beside({"File = a.fmd": "", "Well": WELLS}, signals(384, times)))
 
 
-def flex(path: Path) -> Case:
-    table = signals(400, [name for well in WELLS for name in (f"{well}T", well)])
-    table.iloc[:, ::2] = numpy.add.outer(numpy.arange(400) * 2.0, numpy.arange(384) % 16 / 10).round(1)
-    return saved(path, beside({"": [""] * 400, "Temperature(C)": 37}, table), below="~End\n",
+def flex(path: Path, length: int) -> Case:
+    cycles = length * 400
+    table = signals(cycles, [name for well in WELLS for name in (f"{well}T", well)])
+    table.iloc[:, ::2] = numpy.add.outer(numpy.arange(cycles) * 2.0, numpy.arange(384) % 16 / 10).round(1)
+    return saved(path, beside({"": [""] * cycles, "Temperature(C)": 37}, table), below="~End\n",
                  above="##BLOCKS= 1\nPlate:\tP\t1.3\tTimeFormat\tFlex\tFluorescence\n")
 
 
-def incucyte(path: Path) -> Case:
-    table = beside({"Date Time": "04/03/2024 09:00:00", "Elapsed": range(800)}, signals(800, WELLS))
+def incucyte(path: Path, length: int) -> Case:
+    table = beside({"Date Time": "04/03/2024 09:00:00", "Elapsed": range(length * 800)}, signals(length * 800, WELLS))
     return saved(path, table, above="Metric: Confluence\n")
 
 
-def biolector(path: Path) -> Case:
-    rows = 48 * 4000
-    table = beside({"READING": [f"C{row // 48 + 1}" for row in range(rows)], "WELLNUM": WELLS[:48] * 4000,
+def biolector(path: Path, length: int) -> Case:
+    rows = 48 * 4000 * length
+    table = beside({"READING": [f"C{row // 48 + 1}" for row in range(rows)], "WELLNUM": WELLS[:48] * (rows // 48),
                     "CONTENT": "X", "DESCRIPTION": "", "FILTERSET": 1, "TIME [h]": numpy.arange(rows) / 1000},
                    signals(rows, ["AMPLITUDE", "PHASE", "ACT TEMP", "ACT HUMIDITY", "ACT O2", "ACT CO2"]))
     return saved(path, table, ";", "FILTERSET;FILTERNAME\n1;Biomass\n")
 
 
-def bmg_text(path: Path) -> Case:
-    times = [str(10 * cycle) for cycle in range(800)]
+def bmg_text(path: Path, length: int) -> Case:
+    times = [str(10 * cycle) for cycle in range(length * 800)]
     table = signals(384, times)
     table["0"] = [f"{well}: {value}" for well, value in zip(WELLS, table["0"])]
     return saved(path, table, ",", "Testname: a\nChromatic: 1\nTime [s]:\n")
 
 
+def biolector_2(path: Path, length: int) -> Case:
+    rows = 48 * 1000 * length
+    wells = {f"{number:03}": well for number, well in enumerate(WELLS[:48], 1)}
+    table = beside({"Type": "M", "Cycle": numpy.arange(rows) // 48, "Well": [*wells] * (rows // 48),
+                    "Filterset": "01", "Time": numpy.arange(rows)}, signals(rows, list("abcdefghijkl")))
+    listed = "".join(f"[{number}_well] {well}\n" for number, well in wells.items())
+    return saved(path, table, ";", f"=====process=====\n[01_name] OD\n{listed}=====data=====\n")
+
+
+def skanit_list(path: Path, length: int) -> Case:
+    wells = [f"{row}{column:02}" for row in "ABCDEFGH" for column in range(1, 13)]
+    cycles = numpy.arange(96 * 500 * length) // 96
+    table = pandas.DataFrame({"Plate": "P", "Well": wells * (len(cycles) // 96), "Wavelength": 340,
+                              "Reading": cycles + 1, "Abs": signals(len(cycles), ["a"]).a, "s": 10 * cycles})
+    path.write_text("Plate Well Wavelength Reading Abs Meas. Time [s]\n"
+                    + table.to_csv(sep=" ", index=False, header=False))
+    return path, [partial(pandas.read_csv, path, sep=" ", skiprows=1, header=None)]
+
+
 def measure(folder: Path) -> Iterator[list[object]]:
-    cases: list[tuple[str, Callable[[Path], Case]]] = [
+    cases: list[tuple[str, Callable[[Path, int], Case]]] = [
         ("matrix of logarithms", matrix), ("the same, names quoted", partial(matrix, quoting=2)),
         ("FragPipe sites", fragpipe), ("Proteome Discoverer", discoverer), ("MaxQuant evidence", evidence),
         ("FLIPR", flipr), ("SoftMax Flex", flex), ("Incucyte", incucyte), ("BioLector", biolector),
-        ("BMG text", bmg_text)]
+        ("BMG text", bmg_text), ("BioLector II", biolector_2), ("SkanIt list", skanit_list)]
     for name, make in cases:
-        yield [name, *compare(make(folder / "file.txt"), 5)]
+        for length, repeats in ((1, 5), (10, 1)):
+            yield [name, *compare(make(folder / "file.txt", length), repeats)]
 
 
 if __name__ == "__main__":

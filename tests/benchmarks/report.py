@@ -7,6 +7,7 @@ import numpy as np
 
 from tests.browser.chromium import Chromium
 from tests.browser.runs import report_of
+from tests.cli.live import eventually
 from tests.measure import print_table
 
 SITES = 10_000
@@ -30,18 +31,27 @@ def write_sites(file: Path) -> Path:
     return file
 
 
+def page_steps(where: str | Path) -> list[tuple[str, float]]:
+    """The CPU seconds of opening a report or a monitor, and of showing each of its tabs."""
+    def reload() -> None:
+        page.driver.refresh()
+        eventually(lambda: page.count("nav button") > 1)
+
+    with tempfile.TemporaryDirectory() as downloads:
+        page = Chromium(Path(downloads))
+        try:
+            page.open(where)
+            steps = [("open", page.cpu_s(reload))]
+            tabs = page.texts("nav button")[1:]
+            return steps + [(tab, page.cpu_s(partial(page.press, tab, "nav"))) for tab in tabs]
+        finally:
+            page.quit()
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         report = report_of(write_sites(Path(folder, "sites.csv")))
-        page = Chromium(Path(folder))
-        try:
-            page.open(report)
-            rows = [[f"open {report.stat().st_size / 1e6:.0f} MB", page.cpu_s(page.driver.refresh)]]
-            for tab in page.texts("nav button")[1:]:
-                rows.append([tab, page.cpu_s(partial(page.press, tab, "nav"))])
-        finally:
-            page.quit()
-    print_table(["step", "CPU s"], rows)
+        print_table([f"report of {report.stat().st_size / 1e6:.0f} MB", "CPU s"], page_steps(report))
 
 
 if __name__ == "__main__":

@@ -9,21 +9,27 @@ from tests.benchmarks._trial import Input, Timing, Trial
 from tests.measure import print_table
 
 INPUTS = [Input("384 wells", 4, 384, 500, "plate_reader"),
+          Input("10 proteins", 10, 24, 31, cell="signalling"),
           *(Input(f"{count} species", count, 10, 50) for count in (20, 100, 300)),
-          *(Input(f"{count:,} sites", count, 6, 12, "mass_spectrometer") for count in (2000, 10000))]
+          *(Input(f"{count:,} sites", count, 6, 8, "mass_spectrometer") for count in (2000, 10000))]
 
 Outcome = Timing | str
-#: The rows that each job gives. Two rows share a job where that saves stepping through the run again.
+#: The rows that each job gives. Rows share a job where that saves stepping through the run again.
 JOBS: dict[str, tuple[list[str], Callable[[Trial], Iterable[Outcome]]]] = {
     "library": (["library"], lambda trial: [_files.library(trial)]),
-    "infer": (["`infer`"], lambda trial: [_files.infer(trial)]),
-    "serve": (["`serve`", "`replay`"], _streams.serve),
-    "watch": (["`watch`, start", "`watch`, more frames", "`monitor`"], _streams.watch),
+    "responses": (["responses"], lambda trial: [_files.responses(trial)]),
+    "infer": (["`infer`", "report"], _files.infer),
+    "kinases": (["`infer --substrates`"], lambda trial: [_files.kinases(trial)]),
+    "plan": (["`plan`"], lambda trial: [_files.plan(trial)]),
+    "serve": (["`serve`, steps", "`replay`"], _streams.serve),
+    "runs": ([f"`serve`, {_streams.OPEN_RUNS} runs"], lambda trial: [_streams.open_runs(trial)]),
+    "whole": (["`serve`, to the end", "`predict`", "`monitor`"], _streams.whole_run),
+    "watch": (["`watch`, start", "`watch`, more frames"], _streams.watch),
     "convert": (["`convert`"], lambda trial: [_files.convert(trial)]),
     "latent": (["`latent`"], lambda trial: [_files.latent(trial)]),
     "pathway": (["`pathway`"], lambda trial: [_files.pathway(trial)]),
-    "python": (["Python `infer`", "Python `Sender`"],
-               lambda trial: [_files.python_infer(trial), _streams.python_send(trial)])}
+    "python": (["Python `infer`", "Python `predict`"], _files.python_infer),
+    "sender": (["Python `Sender`"], lambda trial: [_streams.python_send(trial)])}
 COLUMNS = ["CPU s", "step ms", "peak MiB", "times the peer"]
 
 
@@ -37,21 +43,23 @@ def measure(data: Input, length: int, jobs: list[str]) -> dict[str, Outcome]:
 def cells(outcome: Outcome) -> list[object]:
     if isinstance(outcome, str):
         return [outcome, "", "", ""]
-    return [outcome.cpu_s, "" if outcome.step_s is None else 1000 * outcome.step_s, round(outcome.peak_mib),
+    return [outcome.cpu_s, "" if outcome.step_s is None else 1000 * outcome.step_s,
+            "" if outcome.peak_mib is None else round(outcome.peak_mib),
             "" if outcome.peer_s is None else outcome.peer_s / outcome.cpu_s]
 
 
 def rows(data: Input, jobs: list[str], with_long: bool) -> Iterator[list[object]]:
     shorts = measure(data, 1, jobs)
     if not with_long:
-        yield from ([data.name, name, *cells(short)] for name, short in shorts.items())
+        yield from ([data.name, name, *cells(short)] for name, short in shorts.items()
+                    if short != _files.NOT_MEANT)
         return
     # What is over the time limit stays so.
     longs = shorts | measure(data, 10, [job for job in jobs if shorts[JOBS[job][0][0]] != _files.OVER])
     for name, short in shorts.items():
         long = longs[name]
         growth = long.cpu_s / short.cpu_s if isinstance(short, Timing) and isinstance(long, Timing) else ""
-        if not short == long == _files.TOO_WIDE:
+        if not short == long == _files.NOT_MEANT:
             yield [data.name, name, *cells(short), *cells(long), growth]
 
 
