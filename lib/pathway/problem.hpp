@@ -27,7 +27,7 @@ struct Condition {
   double time = 0;
   /// For each treatment, a stimulus's dose or the share that an inhibitor blocks. None is negative.
   std::vector<double> levels;
-  auto operator<=>(const Condition&) const = default;
+  bool operator==(const Condition&) const = default;
 };
 
 struct NodeReading {

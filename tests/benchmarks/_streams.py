@@ -81,7 +81,7 @@ def acknowledging(count: int) -> str:
 
 
 def python_send(trial: Trial) -> Timing:
-    """The first frame, which describes the run, and up to eleven more scaled up: all later ones cost alike."""
+    """The first frame, which describes the run, and up to eleven more scaled up: later ones cost alike."""
     sampled = min(12, trial.frames)
     with serving("python.mcap") as engine:
         done = run(sys.executable, "-c", PYTHON_SEND, engine.address,

@@ -73,13 +73,15 @@ def flex(path: Path, length: int) -> Case:
 
 
 def incucyte(path: Path, length: int) -> Case:
-    table = beside({"Date Time": "04/03/2024 09:00:00", "Elapsed": range(length * 800)}, signals(length * 800, WELLS))
+    scans = length * 800
+    table = beside({"Date Time": "04/03/2024 09:00:00", "Elapsed": range(scans)}, signals(scans, WELLS))
     return saved(path, table, above="Metric: Confluence\n")
 
 
 def biolector(path: Path, length: int) -> Case:
-    rows = 48 * 4000 * length
-    table = beside({"READING": [f"C{row // 48 + 1}" for row in range(rows)], "WELLNUM": WELLS[:48] * (rows // 48),
+    cycles = 4000 * length
+    rows = 48 * cycles
+    table = beside({"READING": [f"C{row // 48 + 1}" for row in range(rows)], "WELLNUM": WELLS[:48] * cycles,
                     "CONTENT": "X", "DESCRIPTION": "", "FILTERSET": 1, "TIME [h]": numpy.arange(rows) / 1000},
                    signals(rows, ["AMPLITUDE", "PHASE", "ACT TEMP", "ACT HUMIDITY", "ACT O2", "ACT CO2"]))
     return saved(path, table, ";", "FILTERSET;FILTERNAME\n1;Biomass\n")

@@ -114,7 +114,7 @@ void add_treatments(const PreparedGroup& group, std::span<const Index> species_n
 void add_observations(const PreparedGroup& group, std::span<const Index> species_nodes, Study& study) {
   pathway::Problem& problem = study.problem;
   std::vector<const Observation*> latest(group.names.series.size());
-  std::map<pathway::Condition, Index> known;
+  std::map<std::pair<double, std::vector<double>>, Index> known;
   problem.readings.reserve(group.observations.size() *
                            (species_nodes.size() - std::ranges::count(species_nodes, no_index)));
   for (const Observation& observation : group.observations) {
@@ -126,7 +126,7 @@ void add_observations(const PreparedGroup& group, std::span<const Index> species
                        group.names.series[observation.series], group.names.inputs[low - levels.begin()],
                        *low);
     }
-    const pathway::Condition given = {observation.time, {levels.begin(), levels.end()}};
+    const std::pair given(observation.time, std::vector(levels.begin(), levels.end()));
     const auto found = known.find(given);
     const auto condition = static_cast<Index>(found != known.end() ? found->second : known.size());
     const std::size_t earlier_readings = problem.readings.size();
@@ -138,7 +138,10 @@ void add_observations(const PreparedGroup& group, std::span<const Index> species
     }
     const auto readings = static_cast<Index>(problem.readings.size() - earlier_readings);
     if (readings == 0) continue;
-    if (found == known.end()) known.emplace(problem.conditions.emplace_back(given), condition);
+    if (found == known.end()) {
+      known.emplace(given, condition);
+      problem.conditions.push_back({given.first, given.second});
+    }
     study.observations.push_back({observation.series, condition, readings});
   }
 }

@@ -208,8 +208,9 @@ def _read(data: bytes, at: int, type: str) -> Any:
             table[name] = _read_vector(data, _follow(data, at + place), of_type) if place else []
         elif of_type in _schema.unions:
             kind = table[name]
-            is_known = place and kind in _schema.tables
-            table[name] = (kind, _read(data, _follow(data, at + place), kind)) if is_known else ("Unknown", {})
+            table[name] = ("Unknown", {})
+            if place and kind in _schema.tables:
+                table[name] = (kind, _read(data, _follow(data, at + place), kind))
         elif place:
             table[name] = _read(data, _follow(data, at + place), of_type)
         else:
@@ -219,7 +220,8 @@ def _read(data: bytes, at: int, type: str) -> Any:
 
 def encode(message: Message) -> bytes:
     out = bytearray(bytes(4) + IDENTIFIER)
-    _UINT.pack_into(out, 0, _write(out, "Envelope", {**message._asdict(), "body": (message.kind, message.body)}))
+    envelope = {**message._asdict(), "body": (message.kind, message.body)}
+    _UINT.pack_into(out, 0, _write(out, "Envelope", envelope))
     out += bytes(-len(out) % 8)
     return bytes(out + _UINT.pack(zlib.crc32(out)))
 
