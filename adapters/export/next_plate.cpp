@@ -1,5 +1,6 @@
 #include "adapters/export/next_plate.hpp"
 
+#include <map>
 #include <set>
 
 #include "adapters/json/json.hpp"
@@ -24,6 +25,8 @@ struct Filling {
   Suggestion treatment;
   /// In a reporter library.
   std::string species;
+  /// There, the wells of one replicate form a series.
+  std::string series;
 };
 
 /// The same series without its inhibitors, to compare it with. It also ties the plate to the one before.
@@ -36,7 +39,7 @@ Suggestion uninhibited(const Suggestion& suggestion, const Names& names) {
   return control;
 }
 
-/// So many treatments of one group.
+/// So many treatments of one group. What is too little for all replicates of one more is left untreated.
 std::vector<Filling> choose_fillings(const RunResults& results, std::size_t number, std::size_t count,
                                      std::size_t replicates) {
   const GroupResults& group = results.groups[number];
@@ -47,6 +50,7 @@ std::vector<Filling> choose_fillings(const RunResults& results, std::size_t numb
                                 {{Purpose::control, number}});
   std::set<std::string> laid_out{describe_treatment(Suggestion(), group.names)};
   for (std::size_t taken = 0; fillings.size() < count; ++taken) {
+    if (taken > 0 && taken % replicates == 0 && count - fillings.size() < replicates) break;
     const std::size_t rank = taken / replicates % suggestions.size();
     fillings.push_back({{Purpose::experiment, number, rank}, suggestions[rank]});
     laid_out.insert(describe_treatment(suggestions[rank], group.names));
@@ -55,6 +59,7 @@ std::vector<Filling> choose_fillings(const RunResults& results, std::size_t numb
       continue;
     fillings.resize(std::min(fillings.size() + replicates, count), {{Purpose::control, number}, control});
   }
+  fillings.resize(count, {{Purpose::control, number}});
   return fillings;
 }
 
@@ -68,6 +73,7 @@ void add_well(NextPlate& plate, const std::string& well, const Filling& filling,
                           std::ranges::count(run.samples, Sample::Role::vehicle, &Sample::role) > 0;
   const auto sample = static_cast<Index>(layout.samples.size());
   layout.samples.push_back({.name = well,
+                            .series = filling.series,
                             .group = group.group,
                             .condition = describe_treatment(filling.treatment, group.names),
                             .species = filling.species,
@@ -83,12 +89,34 @@ void add_well(NextPlate& plate, const std::string& well, const Filling& filling,
   }
 }
 
+/// One empty name if the run is no reporter library.
+std::set<std::string> reporters_of(const RunDescription& run) {
+  std::set<std::string> reporters;
+  for (const Sample& sample : run.samples) {
+    if (!sample.species.empty()) reporters.insert(sample.species);
+  }
+  if (reporters.empty()) reporters.emplace();
+  return reporters;
+}
+
 }  // namespace
 
-std::vector<std::string> wells_of_plate() {
+std::size_t wells_per_series(const RunDescription& run) { return reporters_of(run).size(); }
+
+std::vector<std::string> wells_of_plate(const RunDescription& run) {
+  unsigned rows = 8;
+  unsigned columns = 12;
+  for (const Sample& sample : run.samples) {
+    const auto well =
+        run.instrument == RunDescription::Instrument::plate_reader ? parse_well(sample.name) : std::nullopt;
+    while (well && (well->row >= rows || well->column >= columns)) {
+      rows *= 2;
+      columns *= 2;
+    }
+  }
   std::vector<std::string> wells;
-  for (unsigned row = 0; row < 8; ++row)
-    for (unsigned column = 0; column < 12; ++column) wells.push_back(well_name({row, column}));
+  for (unsigned row = 0; row < rows; ++row)
+    for (unsigned column = 0; column < columns; ++column) wells.push_back(well_name({row, column}));
   return wells;
 }
 
@@ -102,11 +130,7 @@ NextPlate lay_out_plate(const RunDescription& run, const RunResults& results,
     throw InputError(
         "There is nothing to suggest: no treatment on the menu would teach more. Offer others with --menu.");
   }
-  std::set<std::string> reporters;
-  for (const Sample& sample : run.samples) {
-    if (!sample.species.empty()) reporters.insert(sample.species);
-  }
-  if (reporters.empty()) reporters.emplace();
+  const std::set<std::string> reporters = reporters_of(run);
   const std::size_t least = 2 * groups.size() * reporters.size();
   if (wells.size() < least)
     throw InputError("It takes at least {} wells: a control and an experiment for each group.", least);
@@ -119,9 +143,13 @@ NextPlate lay_out_plate(const RunDescription& run, const RunResults& results,
   for (std::size_t place = 0; place < groups.size(); ++place) {
     const std::size_t share = left / (groups.size() - place);
     left -= share;
+    std::map<std::string, std::size_t> repeats;
     for (const Filling& filling : choose_fillings(results, groups[place], share, replicates)) {
+      const std::string treatment =
+          describe_treatment(filling.treatment, results.groups[groups[place]].names);
+      const std::string series = fmt::format("{}, replicate {}", treatment, ++repeats[treatment]);
       for (const std::string& species : reporters)
-        fillings.push_back({filling.well, filling.treatment, species});
+        fillings.push_back({filling.well, filling.treatment, species, species.empty() ? "" : series});
     }
   }
   fillings.resize(wells.size(), {{Purpose::blank}});
@@ -138,7 +166,7 @@ NextPlate lay_out_plate(const RunDescription& run, const RunResults& results,
 std::string next_plate_json(const RunDescription& run, const RunResults& results) {
   NextPlate plate;
   try {
-    plate = lay_out_plate(run, results, wells_of_plate());
+    plate = lay_out_plate(run, results, wells_of_plate(run));
   } catch (const InputError&) {
     return "null";
   }

@@ -21,8 +21,11 @@ struct NextPlate {
   std::vector<Well> wells;
 };
 
-/// All of a 96-well plate, row by row.
-std::vector<std::string> wells_of_plate();
+/// All wells, row by row, of the smallest plate of 96, 384 or 1,536 that has the run's.
+std::vector<std::string> wells_of_plate(const RunDescription& run);
+
+/// In a reporter library, one for each reporter; otherwise one.
+std::size_t wells_per_series(const RunDescription& run);
 
 /// Fills the wells with blanks, controls and `replicates` of each suggestion, going round again if they run
 /// out. Inhibitors that are yet to be obtained are used only where there is nothing else. Throws InputError.

@@ -111,7 +111,7 @@ def test_a_plan_has_controls_replicates_and_variety(kinetrace, tmp_path):
     wells = rows(tmp_path / "next.csv")
     assert [well["well"] for well in wells] == [f"{row}{n}" for row in "BCDEFGH" for n in range(1, 13)]
     conditions = [well["condition"] for well in wells]
-    assert conditions.count("untreated") == 7 and conditions.count("blank") == 6 and len(set(conditions)) > 3
+    assert conditions.count("untreated") == 8 and conditions.count("blank") == 6 and len(set(conditions)) > 3
     assert all((float(well["stim:L1"]) > 0) == ("L1" in well["condition"]) for well in wells)
     assert "stim:L1" in kinetrace("convert", "next.csv").stdout
     assert "replace an input" in kinetrace("plan", "exports/plate.txt", "--out", "exports/plate.txt",

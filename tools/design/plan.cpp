@@ -34,16 +34,16 @@ std::vector<std::string> wells_in(const std::vector<std::string>& blocks) {
 }
 
 std::vector<std::string> free_wells(const RunDescription& run) {
-  std::vector<std::string> wells = wells_of_plate();
+  std::vector<std::string> wells = wells_of_plate(run);
   for (const Sample& sample : run.samples)
     if (const auto well = parse_well(sample.name); well && sample.role != Sample::Role::unused)
       std::erase(wells, well_name(*well));
-  constexpr std::size_t least_worth_filling = 12;
-  if (wells.size() < least_worth_filling) return wells_of_plate();
+  constexpr std::size_t fewest_series = 12;
+  if (wells.size() < fewest_series * wells_per_series(run)) return wells_of_plate(run);
   return wells;
 }
 
-void summarise_plate(const NextPlate& plate, const RunResults& results) {
+void summarise_plate(const NextPlate& plate, const RunResults& results, std::size_t series_wells) {
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> experiments;
   for (const NextPlate::Well& well : plate.wells) {
     if (well.purpose == NextPlate::Purpose::experiment) ++experiments[{well.group, well.suggestion}];
@@ -53,8 +53,11 @@ void summarise_plate(const NextPlate& plate, const RunResults& results) {
     fmt::print("{}\n", on_one_line(fmt::format("{}{}{}{}", lead, group.group, group.group.empty() ? "" : ": ",
                                                group.suggestion_texts[rank].reason)));
   };
-  for (const auto& [which, count] : experiments)
-    say(which.first, which.second, fmt::format("{} well{}. ", count, count == 1 ? "" : "s"));
+  for (const auto& [which, count] : experiments) {
+    say(which.first, which.second,
+        fmt::format("{} well{}{}. ", count, count == 1 ? "" : "s",
+                    count == series_wells ? ", unreplicated" : ""));
+  }
   std::string heading = "\nWorth obtaining, and not on this plate:\n";
   for (std::size_t group = 0; group < results.groups.size(); ++group) {
     const std::vector<Suggestion>& suggestions = results.groups[group].results.suggestions;
@@ -80,7 +83,8 @@ class Plan : public Command {
         {{"FILE", "The readings so far; several files are batches of one experiment", &files_, true},
          {"--out", "File for the layout", &out_, true},
          {"--wells",
-          "The wells to fill, as in A1:D6,H12 (default: what the run leaves of 96, or a new plate)", &wells_},
+          "The wells to fill, as in A1:D6,H12 (default: what the run leaves of its plate, or a new one)",
+          &wells_},
          {"--replicates", "Wells for each suggestion (default: 2)", &replicates_},
          {"--effort", "Multiplies the work of refinement (default 1)", &effort_},
          {"--threads", "Threads to use (default all); results do not depend on it", &threads_}});
@@ -98,13 +102,15 @@ class Plan : public Command {
     const Run source = open_batches(files_, settings);
     std::optional<Session> session = run_steps(source.replay, workers, Stepping::deferred);
     if (session && wells.empty()) wells = free_wells(session->description());
-    const Extent extent{.suggestions = wells.size() / replicates_ + 1, .effort = effort_, .validates = false};
+    const std::size_t series_wells = session ? wells_per_series(session->description()) : 1;
+    const Extent extent{
+        .suggestions = wells.size() / series_wells / replicates_ + 1, .effort = effort_, .validates = false};
     const auto results = session ? session->refine_now(workers, extent) : std::nullopt;
     if (!results) throw std::runtime_error("interrupted; no layout was written.");
 
     const NextPlate plate = lay_out_plate(session->description(), *results, wells, replicates_);
     replace_file(out_, layout_csv(plate.layout));
-    summarise_plate(plate, *results);
+    summarise_plate(plate, *results, series_wells);
     const auto count = [&](NextPlate::Purpose purpose) {
       return std::ranges::count(plate.wells, purpose, &NextPlate::Well::purpose);
     };
