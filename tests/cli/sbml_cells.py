@@ -17,10 +17,11 @@ OPERATORS: dict[int, Callable[[float, float], float]] = {
 
 
 def errors_in(path: Path) -> list[str]:
+    """PEtab's linter refuses a model for any error or warning, except those about units."""
     document = libsbml.readSBML(str(path))
+    document.setConsistencyChecks(libsbml.LIBSBML_CAT_UNITS_CONSISTENCY, False)
     document.checkConsistency()
-    found = map(document.getError, range(document.getNumErrors()))
-    return [one.getMessage() for one in found if one.getSeverity() >= libsbml.LIBSBML_SEV_ERROR]
+    return [document.getError(number).getMessage() for number in range(document.getNumErrors())]
 
 
 def compiled(node: Any) -> Formula:

@@ -139,6 +139,9 @@ def test_the_exported_model_is_valid_at_rest_and_reproduces_its_data(fitted):
     conditions = conditions.drop(columns="conditionName")
     assert parameters.nominalValue.to_dict().items() <= cells.constants.items()
     assert set(conditions) <= set(cells.constants) - set(parameters.index)
+    assert parameters.eval("lowerBound < nominalValue < upperBound").all() and parameters.index.is_unique
+    assert (parameters.query("parameterScale == 'log10'").lowerBound > 0).all()
+    assert (measured.noiseParameters > 0).all()
     misses = []
     for (rest, given), rows in measured.groupby(["preequilibrationConditionId", "simulationConditionId"]):
         ran = dict(zip(TIMES, cells.run(dict(conditions.loc[rest]), dict(conditions.loc[given]), TIMES)))
