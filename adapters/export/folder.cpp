@@ -125,7 +125,7 @@ void write_results(const std::filesystem::path& folder, const RunDescription& de
       files.emplace_back(file.name, [&] { return file.text(results.groups); });
   }
   if (predictions != nullptr)
-    files.emplace_back("predictions.csv", [&] { return forecasts_csv(predictions->groups); });
+    files.emplace_back("predictions.csv", [&] { return predictions_csv(predictions->groups); });
   const std::vector<ResultFile> models = model_files(results.groups);
   for (const ResultFile& file : models) files.emplace_back(file.name, [&] { return file.bytes; });
   std::set<std::string> names = {"summary.json"};

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "adapters/export/result_table.hpp"
+#include "lib/run/describe.hpp"
+#include "lib/run/number_words.hpp"
 #include "lib/run/response_columns.hpp"
 
 namespace kinetrace {
@@ -47,21 +49,75 @@ std::string change_in_words(const ResponseRow& row, bool in_log2) {
                      fold(value > 0 ? low : high), fold(value > 0 ? high : low));
 }
 
-std::string response_in_words(const ResponseRow& row, bool in_log2, const TreatmentText& treatment,
-                              std::string_view time_unit) {
-  std::string text = fmt::format(
-      "{}{}{}: {} at {:.4g}{}{}", treatment.input, treatment.given.empty() ? "" : " with ", treatment.given,
-      change_in_words(row, in_log2), row.peak_time.value, time_unit.empty() ? "" : " ", time_unit);
+/// As in "EGF 50 ng/ml, with MEK inhibitor (90% block)". Inputs that came together have no one dose.
+std::string tested_in_words(const ResponseRow& row, const TestedTreatment& tested, const Names& names) {
+  const auto first_input = static_cast<Index>(names.species.size());
+  std::vector<std::string> inputs;
+  for (const Index input : tested.inputs) {
+    inputs.push_back(std::isnan(row.dose)
+                         ? input_in_words(names.inputs[input])
+                         : describe_treatment(Treatment{{0, first_input + input, row.dose}}, names));
+  }
+  Treatment given;
+  for (Index input = 0; input < tested.given.size(); ++input)
+    if (tested.given[input] != 0) given.push_back({0, first_input + input, tested.given[input]});
+  return (inputs.empty() ? "over time" : fmt::format("{}", fmt::join(inputs, " + "))) +
+         (given.empty() ? "" : ", with " + describe_treatment(given, names));
+}
+
+std::string half_dose_in_words(double level, const std::string& input, const Names& names) {
+  const auto unit = std::ranges::find(names.dose_units, input, &InputUnit::input);
+  return (input.starts_with("inhibit:") ? "IC50 " : "EC50 ") +
+         (unit == names.dose_units.end() ? amount_text(level, 3)
+                                         : amount_text(level * unit->dose_per_level, 3) + " " + unit->unit);
+}
+
+std::string response_in_words(const ResponseRow& row, const Responses& responses, const Names& names) {
+  const TestedTreatment& tested = responses.treatments[row.treatment];
+  std::string text = fmt::format("{}: {} at {}", tested_in_words(row, tested, names),
+                                 change_in_words(row, responses.in_log2),
+                                 rough_time_in_words(row.peak_time.value, names.time_unit, tested.start));
   if (row.course != Persistence::unclear) text += fmt::format(", {}", course_word(row.course));
-  if (!std::isnan(row.ec50.value))
-    text +=
-        fmt::format(", {} {:.3g}", treatment.input.starts_with("inhibit:") ? "IC50" : "EC50", row.ec50.value);
-  if (!std::isnan(row.removed.value) && row.removed.value > 0)
-    text += fmt::format(", removes {:.0f}%", 100 * std::min(row.removed.value, 1.0));
+  if (!std::isnan(row.ec50.value) && !tested.inputs.empty())
+    text += ", " + half_dose_in_words(row.ec50.value, names.inputs[tested.inputs.front()], names);
+  if (row.removed.value > 0) {
+    text += fmt::format(", removes {:.0f}% of the response{}", 100 * row.removed.value,
+                        row.removed.low > 1 ? " (it is reversed)" : "");
+  }
   return text;
 }
 
+/// The clearest responses, by treatment and then size. An input's effect on a species is taken once, on the
+/// plainest background that shows at least half of it.
+std::vector<const ResponseRow*> rows_to_show(const Responses& responses, std::size_t most) {
+  const auto tested = [&](const ResponseRow* row) -> const auto& {
+    return responses.treatments[row->treatment];
+  };
+  const auto others = [&](const ResponseRow* row) {
+    return std::ranges::count_if(tested(row).given, [](double dose) { return dose != 0; });
+  };
+  std::vector<const ResponseRow*> shown;
+  for (const ResponseRow& row : responses.responders()) {
+    const auto same = std::ranges::find_if(shown, [&](const ResponseRow* other) {
+      return other->species == row.species && tested(other).inputs == tested(&row).inputs;
+    });
+    if (same == shown.end()) {
+      if (shown.size() < most) shown.push_back(&row);
+    } else if (others(&row) < others(*same) && row.effect.value / (*same)->effect.value > 0.5) {
+      *same = &row;
+    }
+  }
+  std::ranges::stable_sort(shown, {}, [&](const ResponseRow* row) {
+    return std::tuple(others(row), row->treatment, -std::abs(row->effect.value));
+  });
+  return shown;
+}
+
 }  // namespace
+
+std::string input_in_words(const std::string& input) {
+  return describe_treatment(Treatment{{.level = 1}}, {.inputs = {input}});
+}
 
 std::string responses_csv(std::span<const GroupResults> groups) {
   return response_table(groups, &Results::responses);
@@ -83,8 +139,7 @@ std::string kinases_csv(std::span<const GroupResults> groups) {
   return table.take();
 }
 
-std::vector<std::string> response_lines(const Responses& responses, const Names& names,
-                                        std::string_view time_unit, std::size_t most) {
+std::vector<std::string> response_lines(const Responses& responses, const Names& names, std::size_t most) {
   if (responses.rows.empty()) return {};
   const std::string title =
       responses.versus.empty() ? "Responses" : "Responses that differ from " + responses.versus;
@@ -92,14 +147,13 @@ std::vector<std::string> response_lines(const Responses& responses, const Names&
   std::vector<std::string> lines{fmt::format("{}: {} of {} tested, at a false discovery rate of {:.0f}%.",
                                              title, responders.size(), responses.tested,
                                              100 * responder_rate)};
-  const std::span<const ResponseRow> shown = responders.first(std::min(most, responders.size()));
-  const std::vector<TreatmentText> treatments = describe_treatments(responses, names);
+  const std::vector<const ResponseRow*> shown = rows_to_show(responses, most);
+  if (shown.size() < responders.size()) lines.front() += " The clearest, by treatment and size:";
   std::size_t width = 0;
-  for (const ResponseRow& row : shown) width = std::max(width, names.species[row.species].size());
-  for (const ResponseRow& row : shown) {
-    lines.push_back(
-        fmt::format("  {:<{}}  {}", names.species[row.species], width,
-                    response_in_words(row, responses.in_log2, treatments[row.treatment], time_unit)));
+  for (const ResponseRow* row : shown) width = std::max(width, names.species[row->species].size());
+  for (const ResponseRow* row : shown) {
+    lines.push_back(fmt::format("  {:<{}}  {}", names.species[row->species], width,
+                                response_in_words(*row, responses, names)));
   }
   if (responders.size() <= shown.size()) return lines;
   std::vector<std::string> shapes;

@@ -12,8 +12,10 @@ std::string responses_csv(std::span<const GroupResults> groups);
 std::string differences_csv(std::span<const GroupResults> groups);
 std::string kinases_csv(std::span<const GroupResults> groups);
 
+/// Without a dose: "EGF" for "stim:EGF", and "MEK inhibitor" for "inhibit:MEK".
+std::string input_in_words(const std::string& input);
+
 /// A few lines for a terminal, with at most so many responders.
-std::vector<std::string> response_lines(const Responses& responses, const Names& names,
-                                        std::string_view time_unit, std::size_t most);
+std::vector<std::string> response_lines(const Responses& responses, const Names& names, std::size_t most);
 
 }  // namespace kinetrace

@@ -44,10 +44,13 @@ void show_edges(Page& page, const GroupResults& group, bool from_inputs, std::si
   page.line("Edges {}: {} more likely than not, {} with a probability of 0.9 or more.", kind, likely.size(),
             std::ranges::count_if(likely, [](const Edge& edge) { return edge.probability >= 0.9; }));
   likely.resize(std::min(likely.size(), most));
+  const auto source_of = [&](const Edge& edge) {
+    return from_inputs ? input_in_words(group.names.source(edge.source)) : group.names.source(edge.source);
+  };
   std::size_t width = 0;
-  for (const Edge& edge : likely) width = std::max(width, group.names.source(edge.source).size());
+  for (const Edge& edge : likely) width = std::max(width, source_of(edge).size());
   for (const Edge& edge : likely) {
-    page.line("  {:.2f}  {:<{}}  {:<9}  {}", edge.probability, group.names.source(edge.source), width,
+    page.line("  {:.2f}  {:<{}}  {:<9}  {}", edge.probability, source_of(edge), width,
               edge.weight < 0 ? "inhibits" : "activates", group.names.species[edge.target]);
   }
 }
@@ -55,9 +58,12 @@ void show_edges(Page& page, const GroupResults& group, bool from_inputs, std::si
 void show_model(Page& page, const GroupResults& group) {
   if (!group.results.predictor) return;
   const std::string validation = describe_validation(group.results.validation);
-  std::vector<std::string> sentences{
-      validation.empty() ? "There are too few conditions to leave one out, so its predictions are untested."
-                         : validation};
+  const char* untested =
+      group.names.inputs.empty()
+          ? "Its predictions are untested, because the run has no treatment to leave out."
+          : "Its predictions are untested. To leave a condition out of the fit takes three conditions or "
+            "more, and a stimulus that is in two of them, as at a second dose or with an inhibitor.";
+  std::vector<std::string> sentences{validation.empty() ? untested : validation};
   if (!has_rate_equations(*group.results.predictor))
     sentences.emplace_back("No rate equations fit this run well, so it has no model.sbml.");
   page.list("The model:", sentences);
@@ -91,8 +97,7 @@ std::string summary_text(const RunDescription& description, const Provenance& pr
               group.names.inputs.size(), group.names.inputs.size() == 1 ? "" : "s", group.names.series.size(),
               group.results.observations, group.results.observations == 1 ? "" : "s");
     for (const Responses* found : {&group.results.responses, &group.results.differences}) {
-      for (const std::string& line :
-           response_lines(*found, group.names, description.time_unit, results.groups.size() == 1 ? 8 : 3))
+      for (const std::string& line : response_lines(*found, group.names, results.groups.size() == 1 ? 8 : 3))
         page.line("{}", line);
     }
     if (group.names.species.size() > 1) show_edges(page, group, false, results.groups.size() == 1 ? 10 : 5);

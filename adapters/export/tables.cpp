@@ -106,6 +106,25 @@ std::string estimates_csv(std::span<const GroupResults> groups, std::vector<Esti
   return table.take();
 }
 
+/// With a column for the unit, if one is given.
+std::string forecast_table(std::span<const GroupResults> groups, const std::string& time_unit) {
+  std::vector<std::string_view> header{"series", "time", "species", "mean", "low", "high"};
+  if (!time_unit.empty()) header.emplace_back("time_unit");
+  ResultTable table(groups, header);
+  for (const GroupResults& group : groups) {
+    EstimateCells cells(group.names);
+    for (const Forecast& forecast : group.results.forecasts) {
+      cells.begin_row(table, forecast)
+          .number(forecast.mean, digits)
+          .number(forecast.low, digits)
+          .number(forecast.high, digits);
+      if (!time_unit.empty()) table.text(time_unit);
+      table.end_row_of(group);
+    }
+  }
+  return table.take();
+}
+
 }  // namespace
 
 std::string edges_csv(std::span<const GroupResults> groups, bool all_edges, Supports supports) {
@@ -172,19 +191,10 @@ std::string validation_csv(std::span<const GroupResults> groups) {
   return table.take();
 }
 
-std::string forecasts_csv(std::span<const GroupResults> groups) {
-  ResultTable table(groups, {"series", "time", "species", "mean", "low", "high"});
-  for (const GroupResults& group : groups) {
-    EstimateCells cells(group.names);
-    for (const Forecast& forecast : group.results.forecasts) {
-      cells.begin_row(table, forecast)
-          .number(forecast.mean, digits)
-          .number(forecast.low, digits)
-          .number(forecast.high, digits);
-      table.end_row_of(group);
-    }
-  }
-  return table.take();
+std::string forecasts_csv(std::span<const GroupResults> groups) { return forecast_table(groups, ""); }
+
+std::string predictions_csv(std::span<const GroupResults> groups) {
+  return forecast_table(groups, groups.empty() ? "" : groups.front().names.time_unit);
 }
 
 std::string edge_history_csv(std::span<const GroupResults> groups) {

@@ -20,6 +20,8 @@ std::string couplings_csv(std::span<const GroupResults> groups);
 std::string suggestions_csv(std::span<const GroupResults> groups, bool to_obtain = false);
 std::string validation_csv(std::span<const GroupResults> groups);
 std::string forecasts_csv(std::span<const GroupResults> groups);
+/// The same, with `time_unit` if the run has one, since the question may have used another.
+std::string predictions_csv(std::span<const GroupResults> groups);
 std::string edge_history_csv(std::span<const GroupResults> groups);
 std::string hidden_influences_csv(std::span<const GroupResults> groups);
 std::string outliers_csv(std::span<const GroupResults> groups);

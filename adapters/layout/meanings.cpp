@@ -1,5 +1,7 @@
 #include "adapters/layout/meanings.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -189,6 +191,7 @@ Meanings meanings_of(const Layout& layout, const LoadOptions& options, std::vect
   }
   apply_column_settings(layout, options, meanings);
   pair_doses(layout, meanings);
+  std::vector<std::string> labels;
   for (std::size_t column = 0; column < meanings.size(); ++column) {
     const ColumnMeaning& found = meanings[column];
     const std::string& header = layout.columns[column];
@@ -206,11 +209,17 @@ Meanings meanings_of(const Layout& layout, const LoadOptions& options, std::vect
       notes.push_back(
           fmt::format("Layout column \"{}\" was taken as the species that a well reports.", header));
     } else if (found.meaning == Meaning::label && varies(layout, column)) {
-      notes.push_back(
-          fmt::format("Layout column \"{}\" only labels samples. If it is an input or a group, say so under "
-                      "[layout_columns] in the settings.",
-                      header));
+      labels.push_back(header);
     }
+  }
+  if (!labels.empty()) {
+    const bool is_one = labels.size() == 1;
+    notes.push_back(
+        fmt::format("Layout {} \"{}\" only {} samples. If {} is an input or a group, say so under "
+                    "[layout_columns] in the "
+                    "settings.",
+                    is_one ? "column" : "columns", fmt::join(labels, "\", \""), is_one ? "labels" : "label",
+                    is_one ? "it" : "one"));
   }
   return meanings;
 }

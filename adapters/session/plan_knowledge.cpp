@@ -96,8 +96,10 @@ void plan_facts(const Ledger& ledger, const Proteins& proteins, Blueprint& bluep
     if (readouts.empty()) report_unknown("readouts", name, blueprint.species, ledger, blueprint.notes);
     for (const Index species : readouts) facts[species].readout = true;
   }
-  for (std::size_t species = 0; species < facts.size(); ++species)
-    facts[species].undruggable = names_reporter(blueprint.species[species]);
+  for (std::size_t species = 0; species < facts.size(); ++species) {
+    const std::string& name = blueprint.species[species];
+    facts[species].undruggable = names_reporter(name) || is_reported_site(name, blueprint);
+  }
   for (Index protein = 0; protein < proteins.sites().size(); ++protein) {
     if (proteins.sites()[protein].size() < 2) continue;
     for (const Index species : proteins.sites()[protein]) facts[species].protein = protein;

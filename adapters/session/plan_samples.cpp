@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "adapters/session/blueprint.hpp"
+#include "lib/run/number_words.hpp"
 
 namespace kinetrace {
 namespace {
@@ -114,11 +115,10 @@ void plan_baseline(const Ledger& ledger, Blueprint& blueprint) {
   const std::string& unit = ledger.description().time_unit;
   if (settings.baseline_until) until = settings.baseline_until->in_unit(unit, "baseline_until");
   plan.baseline_until = until;
-  blueprint.notes.push_back(fmt::format(
-      "Values are {} their series' {}.",
-      plan.baseline == Reference::divide ? "multiples of" : "differences from",
-      std::isnan(until) ? "first value"
-                        : fmt::format("mean up to time {}{}{}", until, unit.empty() ? "" : " ", unit)));
+  blueprint.notes.push_back(
+      fmt::format("Values are {} their series' {}.",
+                  plan.baseline == Reference::divide ? "multiples of" : "differences from",
+                  std::isnan(until) ? "first value" : "mean up to " + time_in_words(until, unit)));
 }
 
 }  // namespace

@@ -64,6 +64,11 @@ std::vector<std::string> site_keys(std::string_view name) {
   return keys;
 }
 
+bool is_reported_site(std::string_view species, const Blueprint& blueprint) {
+  return blueprint.plan.instrument == RunDescription::Instrument::mass_spectrometer &&
+         (species.find("(ph)") != std::string_view::npos || !protein_of_site(species).empty());
+}
+
 Proteins::Proteins(const Ledger& ledger, Blueprint& blueprint) : species_(blueprint.species) {
   std::vector<Index> owners(blueprint.species.size(), no_index);
   add_listed(ledger, blueprint, owners);

@@ -17,6 +17,10 @@ std::string_view protein_of_site(std::string_view name);
 /// "MAPK1_T185_Y187", "Mapk1(pThr185;pTyr187)" and the like. Any other name is its own key, in lower case.
 std::vector<std::string> site_keys(std::string_view name);
 
+/// Whether a species is a phosphosite or phosphopeptide that a mass spectrometer saw. Unlike the site that an
+/// antibody is chosen for, it does not stand for its protein's activity.
+bool is_reported_site(std::string_view species, const Blueprint& blueprint);
+
 /// The proteins that the settings list, and those that the species' names show.
 class Proteins {
  public:

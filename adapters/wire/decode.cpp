@@ -279,7 +279,7 @@ class Decoder {
   GroupResults group_results(const fbs::GroupResults& g, Tempo tempo) {
     GroupResults group{
         .group = text(g.group()),
-        .names = {texts(g.species()), texts(g.inputs()), texts(g.series())},
+        .names = {texts(g.species()), texts(g.inputs()), texts(g.series()), text(g.time_unit())},
         .results = {.tempo = tempo,
                     .observations = g.observations(),
                     .time = g.time(),

@@ -245,7 +245,7 @@ class Encoder {
         texts(r.caveats), figures, counts(r.counters), supports(r.edges, std::identity(), wants("network")),
         supports(group.edge_events, &EdgeEvent::edge, wants("edge_event")),
         responses(r.responses, group.names), responses(r.differences, group.names),
-        structs(r.kinases, wants("responses")), validation(r.validation));
+        structs(r.kinases, wants("responses")), validation(r.validation), text(group.names.time_unit));
   }
 
   Offset<fbs::Exclusion> exclusion(const Exclusion& e) {

@@ -36,7 +36,7 @@ void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Be
   belief.caveats = credibility.caveats();
   if (unconfounded < 0.9) {
     belief.caveats.emplace_back(
-        "Species stray from the network's account together, so something unmeasured moves several of them, "
+        "Several species deviate from the model together, so something unmeasured moves them, "
         "such as growth, the state of the cells or a batch. Edges between species therefore rest mostly on "
         "the prior and on which curves are alike, and none can be sure. Inhibiting single species, and "
         "naming batches, "

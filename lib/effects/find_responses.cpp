@@ -194,7 +194,7 @@ void add_response_caveats(const ResponseStudy& study, std::vector<std::string>& 
   if (is_treated && std::ranges::all_of(plan.arms, [](const Arm& arm) { return arm.series.size() == 1; })) {
     caveats.emplace_back(
         "No condition has a second series, so responses are judged against the noise within one. They may "
-        "not repeat in another culture.");
+        "not repeat in another culture. If replicates were averaged, number them in a column \"replicate\".");
   }
 }
 

@@ -102,15 +102,6 @@ void add_indistinguishable(const History& history, std::span<const Input> inputs
   results.figures["mean_coherence"] = summary.mean;
   results.figures["largest_coherence"] = summary.largest;
   results.indistinguishable = std::move(summary.groups);
-  if (results.indistinguishable.empty()) return;
-  std::size_t members = 0;
-  for (const std::vector<Index>& group : results.indistinguishable) members += group.size();
-  const std::size_t groups = results.indistinguishable.size();
-  results.caveats.push_back(
-      std::to_string(members) + " species, in " + std::to_string(groups) +
-      (groups == 1 ? " group" : " groups") +
-      ", move almost exactly alike (a correlation of 0.99 or more), so these data can hardly tell "
-      "which member of a group drives a target.");
 }
 
 void add_recovery_findings(const Recovery& recovery, Results& results) {

@@ -18,7 +18,7 @@ void add_history_states(const History& history, History::Id from, Results& resul
 /// Forecasts for the series last read at observation `from` or later.
 std::vector<Forecast> forecasts_from(const EngineParts& parts, History::Id from);
 
-/// The groups of species that cannot be told apart, with a caveat.
+/// The groups of species that cannot be told apart.
 void add_indistinguishable(const History& history, std::span<const Input> inputs, Results& results);
 
 /// How many species move, and what about combined measurements cannot be trusted.

@@ -100,8 +100,8 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
   results.outliers = std::move(fitted.results.outliers);
   results.counters["outlying_readings"] = results.outliers.size();
   if (const std::size_t count = results.outliers.size(); count > 0) {
-    results.caveats.push_back("Readings were set aside as gross errors (" + std::to_string(count) +
-                              "). They are listed as outliers.");
+    results.caveats.push_back(std::to_string(count) + (count == 1 ? " reading was set aside as an outlier."
+                                                                  : " readings were set aside as outliers."));
   }
   std::ranges::move(fitted.results.caveats, std::back_inserter(results.caveats));
   results.figures.merge(fitted.results.figures);

@@ -6,6 +6,7 @@
 
 #include "lib/design/menu.hpp"
 #include "lib/design/own_options.hpp"
+#include "lib/run/number_words.hpp"
 
 namespace kinetrace {
 namespace {
@@ -16,24 +17,11 @@ std::string number_text(double value, std::chars_format format, int precision) {
   return error == std::errc{} ? std::string(text.data(), end) : "?";
 }
 
-/// To so many significant digits, and without an exponent for any usual size.
-std::string amount_text(double value, int digits = 6) {
-  const std::string rounded = number_text(value, std::chars_format::scientific, digits - 1);
-  std::from_chars(rounded.data(), rounded.data() + rounded.size(), value);
-  return number_text(value, std::chars_format::general, 9);
-}
-
 std::string two_decimals(double value) { return number_text(value, std::chars_format::fixed, 2); }
 
 void join(std::string& text, const char* separator, const std::string& more) {
   if (!text.empty() && !more.empty()) text += separator;
   text += more;
-}
-
-std::string time_text(double time, const Names& names, int digits) {
-  std::string text = amount_text(time, digits);
-  join(text, " ", names.time_unit);
-  return names.time_unit.empty() ? "time " + text : text;
 }
 
 bool is_inhibitor(Index agent, const Names& names) {
@@ -68,6 +56,14 @@ std::string dosing_text(const Dosing& dosing, const Names& names) {
   return text;
 }
 
+/// Rounded, but never back to the last addition before it.
+std::string reading_time_text(const Suggestion& suggestion, const Names& names) {
+  double since = 0;
+  for (const Action& action : actions_of(suggestion))
+    if (action.time <= suggestion.read_at) since = std::max(since, action.time);
+  return rough_time_in_words(suggestion.read_at, names.time_unit, since);
+}
+
 /// With as many digits as tell them apart.
 std::pair<std::string, std::string> outcome_texts(double one, double other) {
   int digits = 2;
@@ -93,7 +89,7 @@ std::string question_text(const Suggestion& suggestion, const Names& names) {
            " if that drives it, and go its own way if " + otherwise;
   }
   const auto [present, absent] = outcome_texts(suggestion.if_present, suggestion.if_absent);
-  return " and read " + target + " at " + time_text(suggestion.read_at, names, 2) + ": about " + present +
+  return " and read " + target + " at " + reading_time_text(suggestion, names) + ": about " + present +
          " if " + source + " drives it, about " + absent + " if " + otherwise;
 }
 
@@ -110,7 +106,7 @@ std::string describe_treatment(const Treatment& treatment, const Names& names) {
     join(text, place > 0 && ordered[place - 1].time < time ? ", then " : " + ",
          dosing_text(ordered[place], names));
     if (time > 0 && (place + 1 == ordered.size() || ordered[place + 1].time > time))
-      text += " at " + time_text(time, names, 4);
+      text += " at " + time_in_words(time, names.time_unit);
   }
   if (ordered.size() > most_named) text += " and " + std::to_string(ordered.size() - most_named) + " more";
   return text.empty() ? "untreated" : text;

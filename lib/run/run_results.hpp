@@ -15,7 +15,7 @@ struct Names {
   std::vector<std::string> species;
   std::vector<std::string> inputs;
   std::vector<std::string> series;
-  /// For putting treatments into words. They do not travel in messages.
+  /// For putting treatments into words. The dose units do not travel in messages.
   std::string time_unit;
   std::vector<InputUnit> dose_units;
 

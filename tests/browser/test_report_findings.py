@@ -1,11 +1,13 @@
 """Responses, kinases, predictions and the next plate, against the files beside the report."""
 import math
 import random
+import re
 import statistics
 
 import pytest
 
 from tests.browser.runs import report_of, rows_of
+from tests.cli.test_responses import PULSE, courses
 from tests.measure import KINETRACE, run
 
 TIMES = (0, 2, 5, 10, 20, 40)
@@ -84,6 +86,15 @@ def test_what_if_draws_what_predict_gives_for_an_untried_inhibitor(page, signall
     assert drawn == pytest.approx(predicted, abs=0.05 * max(predicted))
     left_out = rows_of(signalling.parent / "validation.csv")
     assert cells(page, ".validation")[0][1].strip() in {f"{float(row['error']):.2f}" for row in left_out}
+
+
+def test_a_response_is_told_in_the_terminal_s_doses_and_times(page, tmp_path):
+    table = courses([({"stim:EGF": 50 * egf, "inhibit:A": 0.9 * drug}, {"A": 4 ** (egf * PULSE)})
+                     for egf in (0, 1) for drug in (0, 1)])
+    table.assign(time=80 * table.time).to_csv(tmp_path / "run.csv", index=False)
+    page.open(report_of(tmp_path / "run.csv", "--time-unit", "min"), "tab=Responses")
+    told = " ".join(page.texts(".response-table td")).replace("\xa0", " ")
+    assert "EGF, with A inhibitor (90% block)" in told and re.search(r"\b1\d h\b", told)
 
 
 def test_the_next_plate_saves_as_the_layout_that_is_drawn(any_browser, signalling, tmp_path):

@@ -107,10 +107,10 @@ def test_marks_reach_the_run_and_its_recording(kinetrace, tmp_path):
         assert "no run in progress" in engine.run("mark", "--end", status=2)
         engine.run("send", "plate.csv", "--keep-open")
         said = engine.run("mark", "--input", "Stim:EGF=10", "--samples", "a1:B02", "--at", "600s")
-        assert "stim:EGF = 10 in 4 samples from time 10 min" in said
-        assert "stim:EGF = 0.5 in 5 samples from time 29 min" in engine.run("mark", "--input", "stim:egf=0,5")
+        assert "stim:EGF = 10 in 4 samples from 10 min" in said
+        assert "stim:EGF = 0.5 in 5 samples from 29 min" in engine.run("mark", "--input", "stim:egf=0,5")
         said = engine.run("mark", "--run", "plate", "--input", "inhibit:MEK=50%", "--at", "0:25:00")
-        assert "inhibit:MEK = 0.5 in 5 samples from time 25 min" in said
+        assert "inhibit:MEK = 0.5 in 5 samples from 25 min" in said
         engine.run("mark", "--exclude", "--samples", "C1", "--channels", "erk", "--from", "20min")
         for arguments, words in [(["--input", "EGF=10"], "stim:EGF=10"),
                                  (["--input", "stim:EGF=1,000"], "stim:EGF=10"),

@@ -74,6 +74,13 @@ def test_the_result_and_a_live_engine_predict_alike(result, table, tmp_path):
     assert "dose of L1" in group.caveats[0]
 
 
+@pytest.mark.filterwarnings("ignore:Predicting")
+def test_predictions_name_the_run_s_unit_of_time(frame):
+    asked = pd.DataFrame({"time (h)": [0.5], "stim:L1": 1})
+    found = kinetrace.infer(frame, time_unit="min", effort=0.01).predict(asked)
+    assert set(zip(found.time, found.time_unit)) == {(30, "min")}
+
+
 def test_a_recording_gives_the_result_of_its_table(result, table, tmp_path):
     with Engine(tmp_path, "--record", "run.mcap") as engine:
         engine.run("send", table)

@@ -6,10 +6,12 @@
 #include <system_error>
 
 #include "adapters/common/files.hpp"
+#include "adapters/export/one_line.hpp"
 #include "adapters/layout/layout.hpp"
 #include "adapters/sources/load.hpp"
 #include "adapters/tables/csv_writer.hpp"
 #include "tools/cli/settings_arguments.hpp"
+#include "tools/convert/layout_summary.hpp"
 
 namespace kinetrace::cli {
 namespace {
@@ -67,7 +69,7 @@ class Convert : public Command {
  public:
   CommandHelp help() const override {
     return {"convert",
-            "Print an export, table or layout as tidy CSV, as it stands in the file",
+            "Print an export, table or layout as tidy CSV, and say how it was understood",
             {"kinetrace convert plate.xlsx > readings.csv", "kinetrace convert layout.toml"}};
   }
 
@@ -84,12 +86,15 @@ class Convert : public Command {
     const auto contents = list_readings_or_layout(file, options);
     if (const auto* layout = std::get_if<Layout>(&contents)) {
       print_layout(*layout, csv);
+      flush_to_output(csv);
+      for (const std::string& line : summarise_layout(*layout, options))
+        fmt::print(stderr, "{}\n", on_one_line(line));
     } else {
       const auto& listing = std::get<Listing>(contents);
       for (const std::string& note : listing.notes) fmt::print(stderr, "{}\n", note);
       print_listing(listing, csv);
+      flush_to_output(csv);
     }
-    flush_to_output(csv);
     return 0;
   }
 

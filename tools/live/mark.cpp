@@ -5,6 +5,7 @@
 
 #include "adapters/common/error.hpp"
 #include "adapters/session/going_back.hpp"
+#include "lib/run/number_words.hpp"
 #include "tools/cli/connection_arguments.hpp"
 #include "tools/live/selection.hpp"
 #include "tools/live/stream.hpp"
@@ -54,13 +55,12 @@ class Mark : public Command {
     const std::vector<Index> samples = select_samples(description_, samples_);
     const std::size_t count = samples.empty() ? description_.samples.size() : samples.size();
     const std::string where = fmt::format("in {} sample{}", count, count == 1 ? "" : "s");
-    const std::string unit = description_.time_unit.empty() ? "" : " " + description_.time_unit;
     for (const std::string& text : inputs_) {
       Perturbation change = parse_perturbation(text, description_);
       change.samples = samples;
       change.time = at_.empty() ? latest_time_ : parse_run_time(at_, description_, latest_time_, "--at");
-      marks.emplace_back(change, fmt::format("{} = {:g} {} from time {:g}{}", change.input, change.value,
-                                             where, change.time, unit));
+      marks.emplace_back(change, fmt::format("{} = {:g} {} from {}", change.input, change.value, where,
+                                             time_in_words(change.time, description_.time_unit)));
     }
     if (exclude_) marks.emplace_back(exclusion(samples), "an exclusion " + where);
     if (end_) marks.emplace_back(EndOfRun{}, "its end");

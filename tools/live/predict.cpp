@@ -31,7 +31,7 @@ class Predict : public Command {
     Sender sender = terminal_sender(options_);
     const RunResults answers = sender.predict(run_, file_, table);
     finish(sender);
-    fmt::print("{}", forecasts_csv(answers.groups));
+    fmt::print("{}", predictions_csv(answers.groups));
     for (const GroupResults& group : answers.groups) {
       for (const std::string& caveat : group.results.caveats) say(on_one_line(caveat));
     }

@@ -8,6 +8,7 @@
 #include "adapters/json/results_json.hpp"
 #include "adapters/wire/clock.hpp"
 #include "adapters/zmq/subscriber.hpp"
+#include "lib/run/number_words.hpp"
 #include "tools/cli/connection_arguments.hpp"
 #include "tools/cli/terminal.hpp"
 #include "tools/live/stream.hpp"
@@ -43,7 +44,6 @@ class Narrator {
   }
 
   void tell(const std::string& run, const RunDescription& description) {
-    time_unit_ = description.time_unit.empty() ? "" : " " + description.time_unit;
     update("run", fmt::format("Run {}: {} channels, {} samples, {} inputs", run, description.channels.size(),
                               description.samples.size(), description.inputs.size()));
   }
@@ -63,8 +63,8 @@ class Narrator {
                        : results.provisional ? "provisional"
                        : refined             ? "refined"
                                              : "step";
-    print_line(fmt::format("frame {:<4} t={:<10} {:<8}{} likely edges: {}{}{}", results.frames,
-                           fmt::format("{:g}{}", group.results.time, time_unit_), kind,
+    print_line(fmt::format("frame {:<4} {:<12} {:<8}{} likely edges: {}{}{}", results.frames,
+                           time_in_words(group.results.time, group.names.time_unit), kind,
                            group.group.empty() ? "" : " " + group.group, likely, likely == 0 ? "" : "   ",
                            fmt::join(likeliest, ", ")));
     if (!refined || group.suggestion_texts.empty()) return;
@@ -96,7 +96,6 @@ class Narrator {
   }
 
   std::map<std::string, std::string> said_;
-  std::string time_unit_;
   double counted_s_ = 0;
 };
 

@@ -68,7 +68,10 @@ class Result:
         for group in groups:
             for caveat in group["caveats"]:
                 warnings.warn(caveat, stacklevel=2)
-        return _table(groups, "forecasts")
+        table = _table(groups, "forecasts")
+        if self.summary["time_unit"]:
+            table.insert(list(table).index("high") + 1, "time_unit", self.summary["time_unit"])
+        return table
 
     def save(self, folder: File) -> None:
         """Writes the files of `kinetrace infer --out`, report.html among them."""

@@ -53,12 +53,43 @@ export function matches(name: string, search: string): boolean {
   return name.toLowerCase().includes(search.trim().toLowerCase());
 }
 
-/** A run in seconds is shown in minutes or hours once it is long enough. */
+const spokenUnits = [
+  { name: "d", seconds: 86400, from: 4 * 86400 },
+  { name: "h", seconds: 3600, from: 2 * 3600 },
+  { name: "min", seconds: 60, from: 60 },
+  { name: "s", seconds: 1, from: 0 },
+];
+
+/** The rule of time_in_words in lib/run: as short as it can be while it is off by no more than `slack`. */
+function timeText(time: number, unit: string, slack: number): string {
+  const shortest = (value: number, most: number) => {
+    const rounded = [2, 3, 4].map((digits) => Number(value.toPrecision(digits)));
+    return number(rounded.find((one) => Math.abs(one - value) <= most) ?? value, 6);
+  };
+  const given = spokenUnits.find(({ name }) => name === unit);
+  if (!given || time === 0)
+    return unit ? `${shortest(time, slack)}\u00a0${unit}` : `time\u00a0${shortest(time, slack)}`;
+  const [seconds, slackS] = [time * given.seconds, slack * given.seconds];
+  const [suited, smaller] = spokenUnits.filter(({ from }) => Math.abs(seconds) >= from);
+  if (!suited || !smaller) return `${shortest(seconds, slackS)}\u00a0s`;
+  for (const steps of [1, 10]) {
+    const rounded = Math.round((seconds / suited.seconds) * steps) / steps;
+    if (Math.abs(rounded * suited.seconds - seconds) <= Math.max(slackS, smaller.seconds / 2))
+      return `${rounded}\u00a0${suited.name}`;
+  }
+  const whole = Math.trunc(seconds / suited.seconds);
+  const rest = Math.round(Math.abs(seconds - whole * suited.seconds) / smaller.seconds);
+  return `${whole}\u00a0${suited.name}\u00a0${rest}\u00a0${smaller.name}`;
+}
+
+/** On an axis, a run in seconds is shown in minutes or hours once it is long enough. */
 export class Clock {
   readonly unit: string;
+  private readonly runUnit: string;
   private readonly divisor: number;
 
   constructor(unit: string, latest: number) {
+    this.runUnit = unit;
     const longer = latest >= 4 * 3600 ? "h" : "min";
     this.unit = unit === "s" && latest >= 300 ? longer : unit;
     this.divisor = this.unit === unit ? 1 : longer === "h" ? 3600 : 60;
@@ -71,10 +102,13 @@ export class Clock {
   /** In the unit that is shown. */
   readonly at = (time: number): number => time / this.divisor;
 
-  text(time: number | null, digits = 4): string {
-    if (time === null) return "–";
-    const value = number(this.at(time), this.at(time) < 100 ? Math.min(digits, 3) : digits);
-    return this.unit ? `${value}\u00a0${this.unit}` : `time\u00a0${value}`;
+  text(time: number | null): string {
+    return time === null ? "–" : timeText(time, this.runUnit, 0);
+  }
+
+  /** An estimated time: right to a twentieth of what has passed since a treatment. */
+  about(time: number | null, since: number): string {
+    return time === null ? "–" : timeText(time, this.runUnit, Math.abs(time - since) / 20);
   }
 
   span(from: number | null, to: number | null): string {

@@ -12,7 +12,8 @@ const mostBlocks = 8;
 
 /** A row for each species that responded, earliest first, and a block of times for each treatment. */
 export function ResponseMap({ responses, rows }: { responses: Responses; rows: Response[] }) {
-  const { clock } = useRun();
+  const run = useRun();
+  const { clock } = run;
   const [width, box] = useWidth();
   const { drawing, caption } = useMemo(() => {
     const called = rows.filter(isCalled);
@@ -48,7 +49,7 @@ export function ResponseMap({ responses, rows }: { responses: Responses; rows: R
         const comparison = responses.treatments[treatment];
         return comparison
           ? {
-              title: comparisonName(comparison),
+              title: comparisonName(run, comparison),
               columns: responses.times.map((time) => number(clock.at(time), 2)),
             }
           : [];

@@ -9,10 +9,11 @@ import { comparisonName, effectLabel, halfDoseText, isCalled, responseKey, withI
 export function ResponseTable({ responses, rows }: { responses: Responses; rows: Response[] }) {
   const run = useRun();
   const { clock } = run;
-  const when = (time: number | null) => clock.text(time, 2).replace(/^time./, "");
+  const when = (row: Response, time: number | null) =>
+    clock.about(time, responses.treatments[row.treatment]?.start ?? 0).replace(/^time./, "");
   const treatment = (row: Response) => {
     const comparison = responses.treatments[row.treatment];
-    return comparison ? comparisonName(comparison) : "";
+    return comparison ? comparisonName(run, comparison) : "";
   };
   // When and how something responded means nothing if it did not.
   const ifCalled = (
@@ -56,12 +57,12 @@ export function ResponseTable({ responses, rows }: { responses: Responses; rows:
     ...ifCalled(
       "onset",
       (row) => row.onset,
-      (row) => when(row.onset),
+      (row) => when(row, row.onset),
     ),
     ...ifCalled(
       "peak",
       (row) => row.peak_time,
-      (row) => when(row.peak_time),
+      (row) => when(row, row.peak_time),
     ),
     ...ifCalled(
       "course",

@@ -21,9 +21,9 @@ import {
   responseKey,
 } from "./words";
 
-function titleOf(responses: Responses, row: Response): string {
+function titleOf(run: Run, responses: Responses, row: Response): string {
   const comparison = responses.treatments[row.treatment];
-  return comparison ? `${row.species}: ${comparisonName(comparison)}` : row.species;
+  return comparison ? `${row.species}: ${comparisonName(run, comparison)}` : row.species;
 }
 
 function halfDose(run: Run, responses: Responses, row: Response): [string, string] {
@@ -41,7 +41,7 @@ function ResponsePanel({
 }) {
   const run = useRun();
   const comparison = responses.treatments[row.treatment];
-  const title = titleOf(responses, row);
+  const title = titleOf(run, responses, row);
   return (
     <Panel
       name={isChosen ? "response chosen" : "response"}
@@ -50,12 +50,12 @@ function ResponsePanel({
     >
       <Facts
         rows={[
-          ["treatment", comparison && comparisonText(comparison)],
+          ["treatment", comparison && comparisonText(run, comparison)],
           ["dose", row.dose_response && row.dose !== null && run.doseText(inputOf(responses, row), row.dose)],
           [
             "change",
             isCalled(row)
-              ? `${effectText(row, responses)} at ${run.clock.text(row.peak_time, 2)}`
+              ? `${effectText(row, responses)} at ${run.clock.about(row.peak_time, comparison?.start ?? 0)}`
               : "not beyond chance",
           ],
           halfDose(run, responses, row),
@@ -94,7 +94,7 @@ export function ResponsesView() {
   const dosed = rows.filter((row) => isCalled(row) && row.dose_response);
   const options = [
     "all",
-    ...responses.treatments.map((one) => `${comparisonName(one)} (${number(one.called)})`),
+    ...responses.treatments.map((one) => `${comparisonName(run, one)} (${number(one.called)})`),
   ];
   const tools = [
     searchBox,
@@ -111,7 +111,7 @@ export function ResponsesView() {
   const dosePanel = (row: Response) => {
     const [name, value] = halfDose(run, responses, row);
     return {
-      title: titleOf(responses, row) + (value && `, ${name} ${value}`),
+      title: titleOf(run, responses, row) + (value && `, ${name} ${value}`),
       plot: dosePlot(run, responses, row),
     };
   };

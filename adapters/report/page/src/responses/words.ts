@@ -1,4 +1,4 @@
-import { number, plainName } from "../format";
+import { isInhibitor, number, plainName } from "../format";
 import type { Run } from "../state/run";
 import type { Comparison, Response, Responses } from "./model";
 
@@ -17,14 +17,31 @@ function inputsText(inputs: string): string {
   return inputs.split(" + ").map(plainName).join(" + ");
 }
 
-export function comparisonName({ input, given }: Comparison): string {
-  const name = input === "time" ? "over time" : inputsText(input);
-  return given ? `${name}, with ${inputsText(given)}` : name;
+/** As in suggestions: "EGF 50 ng/ml + MEK inhibitor (90% block)". A level of 1 is not written in `given`. */
+function givenText(run: Run, given: string): string {
+  const dosed = (part: string) => {
+    const [, input = part, written = "1"] = part.match(/^(.*) at ([-+.\de]+)$/) ?? [];
+    const [name, dose] = [plainName(input), run.doseText(input, Number(written))];
+    if (run.doseUnit(input).unit) return `${name} ${dose}`;
+    return written === "1" ? name : isInhibitor(input) ? `${name} (${dose} block)` : `${name} ${dose}`;
+  };
+  return given.split(" + ").map(dosed).join(" + ");
 }
 
-export function comparisonText(comparison: Comparison): string {
-  const { input, given, control } = comparison;
-  return `${comparisonName(comparison)}, against ${control === given ? `the same without ${inputsText(input)}` : inputsText(control)}`;
+export function comparisonName(run: Run, { input, given }: Comparison): string {
+  const name = input === "time" ? "over time" : inputsText(input);
+  return given ? `${name}, with ${givenText(run, given)}` : name;
+}
+
+export function comparisonText(run: Run, comparison: Comparison): string {
+  const { input, given, control, start } = comparison;
+  const against =
+    control === given
+      ? `the same without ${inputsText(input)}`
+      : start !== 0 && control.startsWith("time ")
+        ? run.clock.text(start)
+        : control;
+  return `${comparisonName(run, comparison)}, against ${against}`;
 }
 
 export function effectLabel({ unit }: Responses): string {

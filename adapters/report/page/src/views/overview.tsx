@@ -62,7 +62,7 @@ function measuredText(run: Run): string {
 }
 
 function Responded({ responses }: { responses: Responses }) {
-  const { clock } = useRun();
+  const run = useRun();
   const rate = `a false discovery rate of ${percent(calledAt)}`;
   if (responses.called === 0) return <p>No species changed by more than chance allows, at {rate}.</p>;
   // First what each input does alone, then what inhibitors take away.
@@ -75,10 +75,11 @@ function Responded({ responses }: { responses: Responses }) {
       const surely = ({ low, high }: Response) => Math.max(low, -high);
       const largest = own.sort((a, b) => surely(b) - surely(a)).slice(0, 3);
       const examples = largest.map(
-        (row) => `${row.species} ${effectText(row, responses)} at ${clock.text(row.peak_time, 2)}`,
+        (row) =>
+          `${row.species} ${effectText(row, responses)} at ${run.clock.about(row.peak_time, comparison.start)}`,
       );
       return [
-        <strong>{comparisonText(comparison)}: </strong>,
+        <strong>{comparisonText(run, comparison)}: </strong>,
         `${count(comparison.called, "species", "species")} responded`,
         examples.length > 0 &&
           `${comparison.called > examples.length ? ", most of all" : ":"} ${listed(examples)}`,
@@ -124,9 +125,6 @@ function cautions(run: Run): string[] {
   const saturated = results.counters.saturated_readings ?? 0;
   return [
     ...group.caveats,
-    ...group.indistinguishable.map(
-      (set) => `${listed(set.map(plainName))} move so much alike that their roles cannot be told apart.`,
-    ),
     ...run.setup.exclusions.map((one) => `Left out on request: ${exclusionText(run, one)}.`),
     ...(saturated > 0
       ? [
