@@ -1,28 +1,14 @@
 """Runs the examples in README.md and docs/. docs/contributing.md says how a block is marked."""
-import contextlib
-import os
 import re
-import shlex
-import signal
 import subprocess
-import sys
 from functools import cache
 
 import pytest
 
-from tests.documents import PAGES, blocks
+from tests.documents import PAGES, blocks, run_examples
 from tests.measure import BIN, KINETRACE, ROOT
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def as_shell(block):
-    if block.file:
-        name = shlex.quote(block.file)
-        return f'mkdir -p "$(dirname {name})"\nprintf %s {shlex.quote(block.text)} > {name}'
-    if block.runs and block.language == "python":
-        return f"{shlex.quote(sys.executable)} -c {shlex.quote(block.text)}"
-    return block.text if block.runs else ""
 
 
 @each_page
@@ -30,19 +16,7 @@ def test_the_examples_run(page, tmp_path):
     if any(block.runs and block.language == "python" for block in blocks(page)):
         if not (BIN.parent / "python").is_dir():
             pytest.skip("the target kinetrace_python is not built")
-    environment = {**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}",
-                   "PYTHONPATH": str(BIN.parent / "python")}
-    folder, log = tmp_path / "page", tmp_path / "log"
-    folder.mkdir()
-    with log.open("w") as output:
-        shell = subprocess.Popen(["bash", "-exc", "\n".join(map(as_shell, blocks(page)))], cwd=folder,
-                                 env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
-                                 start_new_session=True)
-    try:
-        assert shell.wait(300) == 0, log.read_text()[-3000:]
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(shell.pid, signal.SIGKILL)
+    run_examples(page, tmp_path / "page")
 
 
 @cache
@@ -67,8 +41,18 @@ def test_the_examples_that_cannot_run_here_use_real_commands(page):
             assert (ROOT / f"{module.replace('.', '/')}.py").exists()
 
 
-@each_page
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
-    for target in re.findall(r"\]\((?![a-z]+:)([^)#\s]+)", prose):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?![a-z]+:)([^)#\s]*)#?([^)\s]*)", prose_of(page)):
+        linked = page.parent / (target or page.name)
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors_of(linked), f"{target}#{anchor}"

@@ -23,7 +23,7 @@ export interface CurveOptions {
 }
 
 export const curveCaption =
-  "Points: readings; ×: one set aside as an error. Line: estimated level, the mean of the replicates. Band: its 90% interval. " +
+  "Points: readings; ×: one set aside as an outlier. Line: estimated level, the mean of the replicates. Band: its 90% interval. " +
   "Dashed: forecast. Points and bands are left out where they would hide the lines.";
 
 /** In the run's own time, and without a colour. */

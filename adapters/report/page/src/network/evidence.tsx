@@ -48,8 +48,8 @@ function supportText({ source, target, support }: Edge, run: Run): string {
   if (support === "timing")
     return `Only the timing of the curves suggests it. Something else may move both ${plainName(source)} and ${target}.`;
   return run.group.inputs.includes(source)
-    ? `${target} answered when ${plainName(source)} was given.`
-    : `${target} answered when ${source} was perturbed.`;
+    ? `${target} responded when ${plainName(source)} was given.`
+    : `${target} responded when ${source} was perturbed.`;
 }
 
 function EdgeFacts({ edge, edges }: { edge: Edge; edges: Edge[] }) {

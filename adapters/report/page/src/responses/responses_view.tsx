@@ -117,7 +117,7 @@ export function ResponsesView() {
   };
   const shapePanel = ({ label, size, shape }: Responses["clusters"][0]) => ({
     title: `${label} (${number(size)})`,
-    plot: changePlot(run, responses, { mean: shape }, "share of the peak"),
+    plot: changePlot(run, responses, { mean: shape }, "fraction of the peak"),
   });
   return (
     <div class="beside">

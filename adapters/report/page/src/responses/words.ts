@@ -13,8 +13,10 @@ export function responseKey({ treatment, species }: Response): string {
   return `${treatment}:${species}`;
 }
 
+/** "MEK inhibitor at 0.9" for "inhibit:MEK at 0.9". */
 function inputsText(inputs: string): string {
-  return inputs.split(" + ").map(plainName).join(" + ");
+  const plain = (input: string) => input.replace(/^.*?(?= at |$)/, plainName);
+  return inputs.split(" + ").map(plain).join(" + ");
 }
 
 export function comparisonName({ input, given }: Comparison): string {

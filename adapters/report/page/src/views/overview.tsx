@@ -105,7 +105,7 @@ function BestEdges() {
     <>
       <p>
         {isEngine(run)
-          ? `${edgeCount(run, likely)} ${likely.length === 1 ? "is" : "are"} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the target answered when the source was perturbed.`
+          ? `${edgeCount(run, likely)} ${likely.length === 1 ? "is" : "are"} more likely than not. For ${tested.length === likely.length ? "each" : tested.length || "none"} of them, the target responded when the source was perturbed.`
           : `The network has ${count(likely.length, "edge")}.`}
       </p>
       {run.results.tempo === "step" && <p class="warning">{quickWarning}</p>}
