@@ -27,7 +27,7 @@ CELL: dict[str, tuple[float, dict[str, float]]] = {
     "S6K": (0.08, {"AKT": 2}),
     "CREB": (0.1, {"RSK": 2}),
 }
-#: For each ligand, the dose in ng/ml that occupies half the receptors, and how fast per minute they then fade.
+#: For each ligand, the dose in ng/ml that occupies half the receptors, and their uptake per minute.
 LIGANDS = {"EGF": (10, 0.08), "IGF1": (20, 0.02)}
 REPORTERS = ("EGFR", "MEK", "ERK", "RSK", "CREB", "IGF1R", "AKT", "S6K")
 #: The gene of each protein that has substrates, and kinases that no treatment moves.
@@ -38,6 +38,7 @@ SETTLING_MIN = 100
 
 #: For each ligand or inhibited protein, the minutes at which its level changes, and the new levels.
 Treatment = dict[str, list[tuple[float, float]]]
+Row = Sequence[object]
 
 
 def level_at(treatment: Treatment, name: str, minute: float) -> float:
@@ -45,7 +46,7 @@ def level_at(treatment: Treatment, name: str, minute: float) -> float:
 
 
 def follow(treatment: Treatment, minutes: Sequence[int]) -> list[dict[str, float]]:
-    """The active share of each protein at those times. An inhibitor blocks what its protein does to others."""
+    """Each protein's active fraction at those times. An inhibitor blocks what its protein does to others."""
     active = dict.fromkeys(CELL, 0.05)
     on_surface = dict.fromkeys(LIGANDS, 1.0)
     read_at = {round(minute / STEP_MIN) for minute in minutes}
@@ -80,7 +81,7 @@ def treatment_of(row: dict[str, str]) -> Treatment:
     return treatment
 
 
-def write_table(path: Path, rows: Iterable[Sequence[object]], delimiter: str = ",") -> None:
+def write_table(path: Path, rows: Iterable[Row], delimiter: str = ",") -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", newline="") as file:
         csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
@@ -101,8 +102,8 @@ def read_plate(layout: Path, export: Path) -> None:
             cells = chance.lognormvariate(math.log(20000), 0.05)
             light = [cells * (0.1 + shares[row["species"]]) for shares in courses[str(treatment)]]
         wells[row["well"]] = [round((400 + one) * chance.lognormvariate(0, 0.03)) for one in light]
-    header = [[], ["Software Version", "3.0.1"], [], ["Plate Number", "Plate 1"], ["Reader Type:", "Simulated"],
-              [], ["Lum"], [], ["Time", "T Lum", *wells]]
+    header: list[Row] = [[], ["Software Version", "3.0.1"], [], ["Plate Number", "Plate 1"],
+              ["Reader Type:", "Simulated"], [], ["Lum"], [], ["Time", "T Lum", *wells]]
     cycles = [[f"{minute // 60}:{minute % 60:02}:00", "37.0", *readings]
               for minute, *readings in zip(minutes, *wells.values())]
     write_table(export, [*header, *cycles], "\t")
@@ -112,10 +113,12 @@ def make_plate(folder: Path) -> None:
     """Two rows of a 384-well plate for each reporter, with a treatment in each column."""
     ligands = [("", ""), ("50 ng/ml", ""), ("", "100 ng/ml")]
     inhibitors = [("", ""), ("0.9", ""), ("", "0.9")]
-    rows: list[Sequence[object]] = [["well", "role", "species", "replicate", "stim:EGF", "stim:IGF1", "inhibit:MEK", "inhibit:AKT"]]
+    inputs = ("stim:EGF", "stim:IGF1", "inhibit:MEK", "inhibit:AKT")
+    rows: list[Row] = [["well", "role", "species", "replicate", *inputs]]
     for number, letter in enumerate("ABCDEFGHIJKLMNOP"):
+        reporter, replicate = REPORTERS[number // 2], number % 2 + 1
         for column, (blocked, doses) in enumerate(itertools.product(inhibitors, ligands), 1):
-            rows.append([f"{letter}{column}", "sample", REPORTERS[number // 2], number % 2 + 1, *doses, *blocked])
+            rows.append([f"{letter}{column}", "sample", reporter, replicate, *doses, *blocked])
         rows.append([f"{letter}10", "blank", *[""] * 6])
     write_table(folder / "layout.csv", rows)
     read_plate(folder / "layout.csv", folder / "plate.txt")
@@ -128,19 +131,21 @@ def make_phosphoproteome(folder: Path) -> None:
     treatments = {"untreated": (0, 0, 0), "MEKi": (0, 0.9, 0), "AKTi": (0, 0, 0.9),
                   "EGF": (50, 0, 0), "EGF_MEKi": (50, 0.9, 0), "EGF_AKTi": (50, 0, 0.9)}
     inputs = ("stim:EGF", "inhibit:MAP2K1", "inhibit:AKT1")
-    sheet: list[Sequence[object]] = [["run", "condition", "replicate", "time (min)", *inputs]]
+    sheet: list[Row] = [["run", "condition", "replicate", "time (min)", *inputs]]
     activities = {}
     for condition, levels in treatments.items():
         treatment: Treatment = {name: [(0, level)] for name, level in zip(("EGF", "MEK", "AKT"), levels)}
-        for (minute, shares), replicate in itertools.product(zip(minutes, follow(treatment, minutes)), (1, 2, 3)):
+        course = zip(minutes, follow(treatment, minutes))
+        for (minute, shares), replicate in itertools.product(course, (1, 2, 3)):
             run = f"{condition}_{minute}min_{replicate}"
             sheet.append([run, condition, replicate, minute, f"{levels[0]} ng/ml", *levels[1:]])
-            activities[run] = {gene: shares[protein] * (1 - (level_at(treatment, protein, 0) if minute else 0))
+            # The sites of the first harvest have not yet felt the inhibitor.
+            activities[run] = {gene: shares[protein] * (1 - level_at(treatment, protein, minute - STEP_MIN))
                                for protein, gene in KINASES.items()}
     injected = {run: chance.lognormvariate(0, 0.2) for run in activities}
     substrates = [["kinase", "site"]]
-    sites: list[Sequence[object]] = [["Protein", "Gene names", "Amino acid", "Position", "Localization prob",
-                                      "Reverse", *(f"Intensity {run}" for run in activities)]]
+    sites: list[Row] = [["Protein", "Gene names", "Amino acid", "Position", "Localization prob", "Reverse",
+                         *(f"Intensity {run}" for run in activities)]]
     for number, kinase in enumerate([*KINASES.values(), *BYSTANDERS] * 15 + [""] * 420, 1):
         gene, residue, position = f"SIM{number}", "Y" if kinase == "EGFR" else "S", chance.randrange(20, 900)
         if kinase:
@@ -151,7 +156,8 @@ def make_phosphoproteome(folder: Path) -> None:
         intensities = [abundance * (1 + sensitivity * activity.get(kinase, 0)) * injected[run] *
                        chance.lognormvariate(0, 0.15) for run, activity in activities.items()]
         seen = [round(one) if chance.random() < one / (one + 1e6) else 0 for one in intensities]
-        sites.append([f"X{number:05}", gene, residue, position, round(1 - chance.random()**12 / 2, 3), "", *seen])
+        localisation = round(1 - chance.random()**12 / 2, 3)
+        sites.append([f"X{number:05}", gene, residue, position, localisation, "", *seen])
     write_table(folder / "samples.csv", sheet)
     write_table(folder / "substrates.csv", substrates)
     write_table(folder / "Phospho (STY)Sites.txt", sites, "\t")

@@ -1,46 +1,56 @@
 """Takes the pictures of the manual's studies again: python3 -m tests.browser.manual_pictures"""
 import base64
 import tempfile
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.browser.chromium import Chromium
 from tests.documents import run_examples
 from tests.measure import ROOT
 
-#: By page and picture: the results' folder, the choices in the address, the menus to set, and the panel.
-PICTURES: dict[str, dict[str, tuple[str, str, dict[str, str], str]]] = {
-    "plate-study.md": {
-        "plate-responses": ("plate-study/results", "tab=Responses", {}, ".responses"),
-        "plate-network": ("plate-study/results", "tab=Network", {}, ".beside"),
-        "plate-prediction": ("plate-study/results", "tab=What if", {"Stimulus": "EGF", "Inhibitor": "ERK"},
-                             ".what-if"),
-        "plate-both": ("plate-study/both", "tab=Network", {}, ".beside"),
-    },
-    "phosphoproteome-study.md": {
-        "phospho-sites": ("phospho-study/sites", "tab=Responses", {}, ".responses"),
-        "phospho-kinases": ("phospho-study/kinases", "tab=Kinases", {}, ".kinases"),
-        "phospho-network": ("phospho-study/kinases", "tab=Network", {}, ".beside"),
-    },
+
+@dataclass
+class Picture:
+    name: str
+    results: str
+    tab: str
+    panel: str
+    menus: dict[str, str] = field(default_factory=dict)
+    most_height_px: int = 1000
+
+
+PICTURES = {
+    "plate-study.md": [
+        Picture("plate-responses", "plate-study/results", "Responses", ".responses"),
+        Picture("plate-network", "plate-study/results", "Network", ".beside"),
+        Picture("plate-prediction", "plate-study/results", "What if", ".what-if",
+                {"Stimulus": "EGF", "Inhibitor": "ERK"}, most_height_px=322),
+        Picture("plate-both", "plate-study/both", "Network", ".beside")],
+    "phosphoproteome-study.md": [
+        Picture("phospho-sites", "phospho-study/sites", "Responses", ".responses"),
+        Picture("phospho-kinases", "phospho-study/kinases", "Kinases", ".kinases"),
+        Picture("phospho-network", "phospho-study/kinases", "Network", ".beside")],
 }
 BOUNDS = """const {x, y, width, height} = document.querySelector(arguments[0]).getBoundingClientRect();
-            return {x, y, width, height: Math.min(height, 700), scale: 1}"""
+            return {x, y, width, height: Math.min(height, arguments[1]), scale: 1}"""
 
 
 def take_pictures(page: str, folder: Path, browser: Chromium) -> None:
-    for name, (results, choices, menus, panel) in PICTURES[page].items():
-        browser.open(folder / results / "report.html", choices)
-        for menu, option in menus.items():
+    for picture in PICTURES[page]:
+        browser.open(folder / picture.results / "report.html", f"tab={picture.tab}")
+        for menu, option in picture.menus.items():
             browser.choose(menu, option)
-        browser.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-        shot = browser.driver.execute_cdp_cmd("Page.captureScreenshot", {"clip": browser.run(BOUNDS, panel)})
-        (ROOT / "docs/images" / f"{name}.png").write_bytes(base64.b64decode(shot["data"]))
+        browser.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+        clip = browser.run(BOUNDS, picture.panel, picture.most_height_px)
+        shot = browser.driver.execute_cdp_cmd("Page.captureScreenshot", {"clip": clip})
+        (ROOT / "docs/images" / f"{picture.name}.png").write_bytes(base64.b64decode(shot["data"]))
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         browser = Chromium(Path(scratch))
         try:
-            browser.resize(1200, 1000)
+            browser.resize(1200, 1200)
             for page in PICTURES:
                 run_examples(ROOT / "docs" / page, Path(scratch, page))
                 take_pictures(page, Path(scratch, page), browser)

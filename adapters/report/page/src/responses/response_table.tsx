@@ -83,8 +83,8 @@ export function ResponseTable({ responses, rows }: { responses: Responses; rows:
     <>
       <Table rows={rows} columns={columns} id={responseKey} sorting="sort" step={20} />
       <p class="note">
-        The change is at the peak, with its 90% interval. q is the false discovery rate among the responses
-        at least as sure. Onset is when half of the peak is reached.
+        The change is at the peak, with its 90% interval. q is the false discovery rate among the responses at
+        least as sure. Onset is when half of the peak is reached.
         {columns.at(-1)?.title === "removed" &&
           " Removed is the fraction of the response that the inhibitor takes away."}
       </p>
