@@ -103,7 +103,7 @@ def read_plate(layout: Path, export: Path) -> None:
             light = [cells * (0.1 + shares[row["species"]]) for shares in courses[str(treatment)]]
         wells[row["well"]] = [round((400 + one) * chance.lognormvariate(0, 0.03)) for one in light]
     header: list[Row] = [[], ["Software Version", "3.0.1"], [], ["Plate Number", "Plate 1"],
-              ["Reader Type:", "Simulated"], [], ["Lum"], [], ["Time", "T Lum", *wells]]
+                         ["Reader Type:", "Simulated"], [], ["Lum"], [], ["Time", "T Lum", *wells]]
     cycles = [[f"{minute // 60}:{minute % 60:02}:00", "37.0", *readings]
               for minute, *readings in zip(minutes, *wells.values())]
     write_table(export, [*header, *cycles], "\t")
