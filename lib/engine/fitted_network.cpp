@@ -55,6 +55,8 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
     results.validation = validate(clean, *results.predictor, experiment, options, effort, workers);
   if (workers.cancelled()) return std::nullopt;
   const bool trusts_draws = belief.between_species.kinetics > 0.5;
+  // What the regression misses needs no unmeasured cause if the cycles explain it.
+  if (trusts_draws) results.hidden_influences.clear();
   return FittedNetwork{std::move(belief.edges), trusts_draws, decay, std::move(results)};
 }
 

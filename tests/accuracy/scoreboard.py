@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+import pandas as pd
 
 from tests.accuracy import combined
 from tests.accuracy._figures import Figure, judge
@@ -35,7 +36,7 @@ def generated_cells(bench: Bench) -> Iterator[Figure]:
         data = f"generated cells, {design}"
         yield from edge_figures(data, outcomes, (0.8, 0.77 if design == "blot" else 0.85), (0.9, 0.88),
                                 (0.35, 0.3))
-        yield Figure(data, "CPU s", fmean(one.cpu_s for one in outcomes), 10, 10, at_most=True)
+        yield Figure(data, "CPU s", fmean(one.cpu_s for one in outcomes), 2, 10, at_most=True)
 
 
 def published_models(bench: Bench) -> Iterator[Figure]:
@@ -57,6 +58,27 @@ def own_cell(bench: Bench) -> Iterator[Figure]:
         cases = [simulated(bench, f"own-{design}-{seed}", *flags, seed) for seed in bench.seeds[::2]]
         yield from edge_figures(f"our signalling cell, {design}", bench.outcomes(cases), (0.8, 0.8),
                                 (0.9, 0.88), (0.35, 0.35))
+
+
+def quiet_species(bench: Bench) -> Iterator[Figure]:
+    """Panels hold proteins that no treatment moves. Here half do, on blots in triplicate."""
+    def blots(seed: int) -> Case:
+        case = simulated(bench, f"quiet-{seed}", "--cell", "signalling", "--times", "uneven", "--seed", seed,
+                         "--loading", 0, "--gain", 0, "--noise", 0.001)
+        once = pd.read_csv(case.table, dtype={"series": str})
+        table = pd.concat(once.assign(series=once.series + f"/{copy}") for copy in range(3))
+        moving = [name for name in table if name.startswith("S")]
+        quiet = [f"quiet {name}" for name in moving]
+        table[quiet] = 100.0
+        random = np.random.default_rng(seed)
+        table[moving + quiet] *= (random.lognormal(0, 0.1, (len(table), 1)) *
+                                  random.lognormal(0, 0.1, (len(table), 2 * len(moving))))
+        table.to_csv(case.table, index=False)
+        return case
+
+    yield from edge_figures("the same, half of the species quiet",
+                            bench.outcomes([blots(seed) for seed in bench.seeds[::2]]), (0.8, 0.78),
+                            (0.9, 0.88), (0.35, 0.22))
 
 
 def no_links(bench: Bench) -> Iterator[Figure]:
@@ -193,8 +215,8 @@ def gene_networks(bench: Bench) -> Iterator[Figure]:
                  fmean(one.scores()[0] for one in bench.outcomes(at_seeds([in_silico], 6))), 0.78, 0.71)
 
 
-PARTS = [generated_cells, published_models, own_cell, no_links, calibration, announcements, steadiness, hpn,
-         receivers, traps, misleading_readings, combined_measurements, gene_networks]
+PARTS = [generated_cells, published_models, own_cell, quiet_species, no_links, calibration, announcements,
+         steadiness, hpn, receivers, traps, misleading_readings, combined_measurements, gene_networks]
 
 
 def main() -> None:

@@ -79,6 +79,7 @@ TEST_CASE("each fault of an experiment or its options is refused with its place"
       {"menu[2].time", [](auto& e) { e.menu[2].time = no_value; }},
       {"log2_per_unit", [](auto& e) { e.options.log2_per_unit = HUGE_VAL; }},
       {"half_life", [](auto& e) { e.options.half_life = -1; }},
+      {"least_response", [](auto& e) { e.options.least_response = 0; }},
       {"history_capacity", [](auto& e) { e.options.history_capacity = no_index; }},
       {"window_frames", [](auto& e) { e.options.window_frames = no_index; }}};
   const FullExperiment sound;
