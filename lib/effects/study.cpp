@@ -121,7 +121,7 @@ double ResponseStudy::log_factor(const CurveEvidence& evidence, Index comparison
 double ResponseStudy::log_likelihood(Index species, SeriesNoise noise) const {
   const ArmsEvidence arms = arms_evidence(readings_[species], noise);
   const std::size_t stride =
-      std::max<std::size_t>(plan_.all.size() * std::min<Index>(this->species(), 128) / 256, 1);
+      std::max<std::size_t>(plan_.all.size() * std::min<Index>(this->species(), 128) / 128, 1);
   double sum = 0;
   for (std::size_t comparison = species % stride; comparison < plan_.all.size(); comparison += stride) {
     CurveEvidence evidence = compare(arms, comparison);

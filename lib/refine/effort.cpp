@@ -1,5 +1,6 @@
 #include "lib/refine/effort.hpp"
 
+#include "lib/core/tuned.hpp"
 #include "lib/network/coarsening.hpp"
 
 namespace kinetrace {
@@ -8,6 +9,7 @@ namespace kinetrace {
 Effort effort_for(const Courses& courses, double share, double importance) {
   const Index species = courses.dictionary().species;
   const double round_cost = static_cast<double>(species) * (courses.fitted_rows() + 100);
+  const bool is_second_opinion = importance < 1.1 * tuned::second_opinion_effort;
   // Parents and noise settle together, which takes some rounds. With too few rows there is nothing to settle.
   const bool identifiable = static_cast<double>(courses.history().size()) > rows_needed(species);
   const double least_rounds = !identifiable ? 7 : species > 2000 ? 12 : 18;
@@ -22,7 +24,8 @@ Effort effort_for(const Courses& courses, double share, double importance) {
   const Index rounds = cut(all_rounds / starts - burn_in, 5);
   const std::size_t affordable_draws = (1U << 22U) / (courses.rows().size() * species);
   return {static_cast<Index>(std::lround(starts * std::max(share, 1.0))), cut(burn_in, 4), rounds,
-          static_cast<Index>(std::clamp<std::size_t>(affordable_draws, 1, std::min<Index>(rounds, 10)))};
+          static_cast<Index>(std::clamp<std::size_t>(affordable_draws, 1, std::min<Index>(rounds, 10))),
+          !is_second_opinion};
 }
 
 }  // namespace kinetrace

@@ -11,6 +11,8 @@ struct Effort {
   Index rounds = 0;
   /// Over all starts, for the states.
   Index kept_draws = 0;
+  /// The shuffled control has no bearing on a second opinion beside cycles that fit.
+  bool runs_control = true;
 };
 
 /// A `share` above 1 multiplies the starts. Below 1 it cuts each short, though not below 4 rounds of burn-in

@@ -26,7 +26,8 @@ bool NetworkFit::run() {
   for (Index start = 0; start < effort_.starts; ++start) {
     if (!run_start(start)) return false;
   }
-  return measure_confounding() && run_control(searcher_, chains_, edges(), credibility_);
+  return measure_confounding() &&
+         (!effort_.runs_control || run_control(searcher_, chains_, edges(), credibility_));
 }
 
 // A hub's prior and testimony hold it in place, even if one of its targets has been mistaken for it. Only
