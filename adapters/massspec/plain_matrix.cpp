@@ -118,11 +118,23 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
                              std::ranges::count_if(columns, is_timed) >= 2;
   const auto is_file = [&](std::size_t column) { return names_a_raw_file(header[column]); };
   const bool goes_by_files = table.options().samples.empty() && std::ranges::count_if(columns, is_file) >= 2;
+  const auto is_other = [&](std::size_t column) {
+    return heads_annotation(table.folded_header()[column]) || heads_statistic(header[column]) ||
+           (goes_by_names && !is_timed(column)) || (goes_by_files && !is_file(column));
+  };
+  // Means and fold changes are the samples only of a table that has little else.
+  const auto is_derived = [&](std::size_t column) {
+    return heads_average(header[column]) ||
+           has_word(header[column], {"fc", "logfc", "log2fc", "fold", "foldchange"});
+  };
+  std::vector<std::size_t> candidates = columns;
+  std::erase_if(candidates, is_other);
+  const bool has_measured = table.options().samples.empty() &&
+                            2 * std::ranges::count_if(candidates, is_derived) <= std::ssize(candidates);
   std::vector<QuantityColumns> samples;
   std::vector<std::string_view> left_out;
   for (const std::size_t column : columns) {
-    if (heads_annotation(table.folded_header()[column]) || (goes_by_names && !is_timed(column)) ||
-        (goes_by_files && !is_file(column))) {
+    if (is_other(column) || (has_measured && is_derived(column))) {
       if (!header[column].empty()) left_out.push_back(header[column]);
     } else {
       samples.push_back(
@@ -142,6 +154,16 @@ bool holds_positions(const QuantityTable& table, std::size_t column) {
   return !take_digits(cell).empty() && (cell.empty() || !is_letter(cell[0]));
 }
 
+/// The first column of positions whose header speaks of sites, such as "Swiss-Prot phosphosite".
+ReportColumn worded_position(const QuantityTable& table) {
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    if (has_word(table.header()[column], {"site", "phosphosite", "psite", "residue"}) &&
+        holds_positions(table, column) && is_letter(table.grid().cell(table.header_row() + 1, column)[0]))
+      return column;
+  }
+  return {};
+}
+
 AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kinds) {
   AnalyteColumns known{
       .protein = table.column(
@@ -151,7 +173,8 @@ AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kin
       .contaminant = table.column({"Potential contaminant", "Contaminant"}),
       .numbers_repeats = true};
   const ReportColumn owner = known.protein ? known.protein : known.gene;
-  const ReportColumn position = table.column({"Position", "Site", "Phosphosite", "Sites"});
+  ReportColumn position = table.column({"Position", "Site", "Phosphosite", "Sites"});
+  if (!position) position = worded_position(table);
   const ReportColumn peptide = table.column({"Modified sequence", "Modified peptide", "Peptide"});
   if (owner && position && holds_positions(table, *position)) {
     known.position = position;
@@ -187,16 +210,22 @@ std::size_t count_listed(std::span<const std::string_view> names, const std::set
   });
 }
 
-/// The matrix the other way round, if the sheet lists the names of its rows and not those of its columns.
+/// The matrix the other way round, if the names of its rows are samples and those of its columns are not.
+/// Without a sheet, samples have times in their names.
 std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, const ColumnKinds& kinds) {
   const std::set<std::string> keys = sheet_keys(table.options());
-  if (keys.empty() || count_listed(table.header(), keys) >= 2) return std::nullopt;
+  const auto are_samples = [&](std::span<const std::string_view> names) {
+    return keys.empty() ? 2 * std::ranges::count_if(names, names_a_time) > std::ssize(names)
+                        : count_listed(names, keys) >= 2;
+  };
+  const std::string_view first = table.grid().cell(table.header_row() + 1, kinds.names.value_or(0));
+  if (are_samples(table.header()) || (keys.empty() && !names_a_time(first))) return std::nullopt;
   const Grid& grid = table.grid();
   const std::vector<std::size_t> rows = data_rows(grid, table.header_row());
   std::vector<std::string_view> names(rows.size());
   std::ranges::transform(rows, names.begin(),
                          [&](std::size_t row) { return grid.cell(row, kinds.names.value_or(0)); });
-  if (count_listed(names, keys) < 2) return std::nullopt;
+  if (!are_samples(names)) return std::nullopt;
   check_table_size(grid, rows.size() * kinds.numeric.size());
   MassSpecReport report{.file_name = grid.file_name(),
                         .format = "matrix of samples by analytes",
@@ -205,7 +234,7 @@ std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, cons
   ExactNumbering numbers;
   for (const std::size_t column : kinds.numeric) {
     const std::string_view name = table.header()[column];
-    if (name.empty() || heads_bookkeeping(name) || heads_series(name)) {
+    if (name.empty() || heads_bookkeeping(name) || heads_series(name) || heads_no_readings(name)) {
       report.notes.push_back(fmt::format("{}: this column holds no readings and was left out.",
                                          grid.place(table.header_row(), column)));
       continue;
@@ -272,6 +301,14 @@ MassSpecReport read_plain_matrix(const SourceFile& file, const LoadOptions& opti
   const AnalyteColumns analytes = plain_analytes(*table, kinds);
   MassSpecReport report = read_renamed_samples(
       *table, analytes, table->column({"Localization probability", "Localisation probability"}));
+  if (options.samples.empty() && !report.analytes.empty()) {
+    std::vector<std::string_view> samples;
+    for (const Injection& injection : report.injections) samples.emplace_back(injection.name);
+    report.notes.push_back(
+        fmt::format("No column is headed \"time\", so rows such as \"{}\" were taken as species, and these "
+                    "columns as samples: {}. A sample sheet (--samples) says which are.",
+                    report.analytes[0].name, quoted_few(samples)));
+  }
   const auto is_numbered = [](const Analyte& analyte) { return analyte.name.ends_with(" (2)"); };
   const auto repeat = std::ranges::find_if(report.analytes, is_numbered);
   if (repeat != report.analytes.end() && !analytes.protein && !analytes.gene)

@@ -112,8 +112,14 @@ PlateExport read_gen5(const SourceFile& file, const LoadOptions& options) {
   const bool has_raw = std::ranges::any_of(channels, is_gen5_title);
   for (const std::string& channel : channels) {
     const auto is_its_source = [&](const std::string& other) { return is_calculated_from(channel, other); };
-    if (std::ranges::any_of(channels, is_its_source) || (has_raw && is_gen5_result(channel)))
+    if (std::ranges::any_of(channels, is_its_source) || (has_raw && is_gen5_result(channel))) {
       plates.calculated.insert(channel);
+    } else if (has_raw && !is_gen5_title(channel)) {
+      plates.notes.push_back(
+          fmt::format("\"{}\" is not named as Gen5 names a read. If it is a formula that you do not want as "
+                      "a species, set ignore under [prepare].",
+                      channel));
+    }
   }
   join_gen5_loops(plates, procedure);
   return plates;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "adapters/plate/formulas.hpp"
 #include "adapters/plate/stitch.hpp"
 #include "adapters/tables/text.hpp"
 
@@ -80,16 +81,21 @@ std::size_t cycle_length(std::span<const PlateRead> reads) {
   return reads.size();
 }
 
-void keep_measured_channels(PlateExport& plates) {
+void note_calculated_channels(PlateExport& plates) {
+  settle_formulas(plates);
   for (const std::string& channel : plates.calculated) {
     plates.notes.push_back(
-        fmt::format("\"{}\" is calculated from other readings and was left out.", channel));
+        fmt::format("\"{}\" is calculated from other readings and was left out of the analysis.", channel));
   }
+}
+
+void keep_measured_channels(PlateExport& plates) {
+  note_calculated_channels(plates);
+  const auto is_left_out = [&](const PlateRead& read) {
+    return plates.calculated.contains(read.channel) || plates.replaced.contains(read.channel);
+  };
+  for (PlateSegment& segment : plates.segments) std::erase_if(segment.reads, is_left_out);
   plates.apply_joined_names();
-  for (PlateSegment& segment : plates.segments) {
-    std::erase_if(segment.reads,
-                  [&](const PlateRead& read) { return plates.calculated.contains(read.channel); });
-  }
   std::erase_if(plates.segments, [](const PlateSegment& segment) { return segment.reads.empty(); });
 }
 
@@ -155,6 +161,7 @@ bool have_same_readings(const PlateRead& left, const PlateRead& right) {
 }
 
 Listing plate_listing(PlateExport plates) {
+  note_calculated_channels(plates);
   Listing listing{{}, plates.channels()};
   std::map<std::string, std::size_t> uses;
   std::map<std::string, std::size_t> sheet_uses;

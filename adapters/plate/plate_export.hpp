@@ -69,6 +69,8 @@ struct PlateExport {
   std::vector<PlateSegment> segments;
   /// Channels that the instrument's software calculated from others.
   std::set<std::string> calculated;
+  /// Channels whose difference or ratio is used instead.
+  std::set<std::string> replaced;
   /// Channels that carry one another on, each with the name that they share in the run.
   std::map<std::string, std::string> joined_names;
   std::vector<std::string> notes;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "adapters/settings/suggest.hpp"
+#include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 #include "lib/core/findings.hpp"
@@ -105,6 +106,15 @@ std::map<std::string, std::string> text_map(const Value& value) {
   std::map<std::string, std::string> texts;
   for (const Value& member : value.members()) texts.emplace(member.key, member.text());
   return texts;
+}
+
+void read_table_columns(const Value& value, Settings& settings) {
+  for (const Value& member : value.members()) {
+    if (!input_name(member.text()) && !is_one_of(member.text(), {"series", "channel", "readings", "ignore"}))
+      member.must_be(R"("series", "channel", "readings", "ignore", "stim:NAME" or "inhibit:NAME")");
+    settings.load.table_columns.emplace(member.key,
+                                        input_name(member.text()).value_or(folded(member.text())));
+  }
 }
 
 std::vector<SpeciesEntry> species_entries(const Value& value, std::string_view form) {
@@ -254,6 +264,8 @@ constexpr Key known_keys[] = {
   {"", "substrates", read_substrate_rows},
   {"", "memory_limit_mib", [](const Value& v, Settings& s) { s.memory_limit_mib = v.whole(1, 1 << 24); }},
   {"", "columns", [](const Value& v, Settings& s) { s.load.columns = text_map(v); }},
+  {"", "table_columns", read_table_columns},
+  {"", "names_are", [](const Value& v, Settings& s) { s.load.names_are = v.choice({"species", "conditions"}) == 0 ? "species" : "conditions"; }},
   {"", "layout_columns", [](const Value& v, Settings& s) { s.load.layout_columns = text_map(v); }},
 
   {"mass_spec", "least_localisation", [](const Value& v, Settings& s) { s.load.least_localisation = v.number(0, 1); }},

@@ -156,6 +156,7 @@ Settings load_settings(const SettingsFlags& flags) {
   if (flags.seed) document.insert_or_assign("seed", static_cast<std::int64_t>(*flags.seed));
   if (!flags.half_life.empty()) document.insert_or_assign("half_life", flags.half_life);
   if (!flags.interval.empty()) document.insert_or_assign("interval", flags.interval);
+  if (!flags.names_are.empty()) document.insert_or_assign("names_are", flags.names_are);
   if (!flags.time_unit.empty()) document.insert_or_assign("time_unit", flags.time_unit);
   const std::filesystem::path layout = resolver.take_path("layout", flags.layout);
   const std::filesystem::path samples = resolver.take_path("samples", flags.samples);

@@ -127,6 +127,7 @@ struct SettingsFlags {
   std::string half_life;
   std::string time_unit;
   std::string interval;
+  std::string names_are;
   std::optional<std::uint64_t> seed;
   std::string substrates;
 };

@@ -32,6 +32,10 @@ struct LoadOptions {
   std::map<std::string, std::string> columns;
   /// What a layout's column means, by its header: "stim:EGF", "group", "ignore" and so on.
   std::map<std::string, std::string> layout_columns;
+  /// The same for a wide or long table: "series", "channel", "readings", "ignore" or an input.
+  std::map<std::string, std::string> table_columns;
+  /// What a table's readings are named after: "species", "conditions", or empty to go by the names.
+  std::string names_are;
   /// Mass spectrometry: the filters on sites and identifications, and "site", "peptide" or "protein".
   double least_localisation = 0.75;
   double most_q_value = 0.01;

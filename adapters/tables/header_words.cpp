@@ -37,12 +37,50 @@ bool describes_condition(std::string_view header) {
   return holds_dose(header) || std::ranges::any_of(words_of(header), is_condition);
 }
 
+bool names_a_control(std::string_view name) {
+  return has_word(name, {"control", "ctrl", "ctl", "blank", "buffer", "pbs"});
+}
+
+bool names_a_treatment(std::string_view name) {
+  return name.ends_with("nib") || name.ends_with("mab") ||
+         has_word(name, {"egf",       "hgf",        "ngf",           "fgf",       "fgf2",      "igf",
+                         "igf1",      "pdgf",       "vegf",          "hrg",       "nrg1",      "tgfa",
+                         "tgfb",      "insulin",    "lps",           "pma",       "serum",     "fbs",
+                         "forskolin", "ionomycin",  "isoproterenol", "carbachol", "histamine", "thapsigargin",
+                         "rapamycin", "wortmannin", "u0126",         "ly294002"});
+}
+
+bool names_a_phosphoprotein(std::string_view name) {
+  if (starts_ignoring_case(name, "phospho") || starts_ignoring_case(name, "p-")) return true;
+  const std::size_t protein = name.find_first_not_of('p');
+  return (protein == 1 || protein == 2) && name.size() > protein + 1 && name[protein] >= 'A' &&
+         name[protein] <= 'Z';
+}
+
+std::string_view without_number(std::string_view header) {
+  return header.substr(0, header.find_last_not_of("0123456789._ ") + 1);
+}
+
+bool heads_statistic(std::string_view header) {
+  const auto words = words_of(header);
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    if (is_one_of(words[at - 1], {"p", "q"}) && is_one_of(words[at], {"value", "val", "values", "adj"}))
+      return true;
+  }
+  return has_word(header, {"sd", "sem", "stdev", "stddev", "stderr", "pval", "pvalue", "padj", "qval",
+                           "qvalue", "fdr", "anova"}) ||
+         (!words.empty() && (is_one_of(words.back(), {"std"}) ||
+                             (words.size() > 1 && is_one_of(words.back(), {"se", "err", "error", "cv"})))) ||
+         is_one_of(header, {"se", "sigma", "cv", "error", "variance", "standard deviation"});
+}
+
+bool heads_average(std::string_view header) { return has_word(header, {"mean", "average", "avg", "median"}); }
+
 bool heads_no_readings(std::string_view header) {
   const auto words = words_of(header);
   if (header == "#" || header == "...1") return true;
   if (words.empty()) return false;
-  if (words.size() > 1 && is_one_of(words.back(), {"se", "err", "error", "cv"})) return true;
-  return is_one_of(words.back(), {"sd", "sem", "std", "stdev", "stddev"}) ||
+  return heads_statistic(header) ||
          is_one_of(words[0], {"note", "notes", "comment", "comments", "remark", "remarks", "temperature"}) ||
          folds_to(header, {"index", "cycle", "cyclenr", "frame"});
 }
@@ -52,9 +90,7 @@ bool heads_doses(std::string_view header) {
 }
 
 bool heads_wavelengths(std::string_view header) {
-  return std::ranges::any_of(
-             words_of(header),
-             [](std::string_view word) { return is_one_of(word, {"wavelength", "wavelengths"}); }) ||
+  return has_word(header, {"wavelength", "wavelengths"}) ||
          folds_to(header, {"excitation", "emission", "excitation(nm)", "emission(nm)", "excitation[nm]",
                            "emission[nm]"});
 }
@@ -63,7 +99,7 @@ bool heads_replicate(std::string_view header) {
   const std::string name = folded(header);
   const std::size_t digits = name.find_last_not_of("0123456789") + 1;
   return digits < name.size() &&
-         is_one_of(name.substr(0, digits), {"r", "rep", "replicate", "exp", "experiment", "value"});
+         is_one_of(name.substr(0, digits), {"r", "rep", "replicate", "exp", "experiment", "value", "y"});
 }
 
 bool heads_numbered_series(std::string_view header) {
@@ -82,7 +118,7 @@ bool heads_bookkeeping(std::string_view header) {
   for (const std::string_view ending : {"number", "nr", "no", "#"}) {
     if (name.size() > ending.size() && name.ends_with(ending)) name.resize(name.size() - ending.size());
   }
-  return header == "n" ||
+  return is_one_of(header, {"n"}) ||
          is_one_of(name,
                    {"passage",  "lane",  "gel",      "blot",      "membrane",    "slide", "run", "order",
                     "runorder", "cycle", "read",     "reading",   "measurement", "step",  "row", "column",
@@ -94,9 +130,12 @@ bool heads_time_units(std::string_view header) {
 }
 
 bool heads_channels(std::string_view header) {
-  return folds_to(header, {"channel", "species", "variable", "analyte", "protein", "proteinname", "gene",
-                           "genename", "genesymbol", "peptide", "site", "phosphosite", "target", "readout",
-                           "marker", "antibody", "reporter", "metabolite", "observable"});
+  std::string name = folded(header);
+  if (name.ends_with("name")) name.resize(name.size() - 4);
+  return is_one_of(
+      name, {"channel",        "species",  "variable", "analyte",  "protein",  "gene",       "genesymbol",
+             "phosphoprotein", "cytokine", "molecule", "measure",  "peptide",  "site",       "phosphosite",
+             "target",         "readout",  "marker",   "antibody", "reporter", "metabolite", "observable"});
 }
 
 bool heads_series(std::string_view header) {
@@ -105,10 +144,12 @@ bool heads_series(std::string_view header) {
   if (words.size() > 2 && is_digit(words.back()[0]) && equals_ignoring_case(words.end()[-2], "id"))
     words.pop_back();
   return (!words.empty() && is_one_of(words.back(), {"id", "rep", "replicate", "dose"})) ||
-         folds_to(header, {"series",   "condition", "treatment",  "stimulus", "group",   "cellline", "strain",
-                           "genotype", "culture",   "experiment", "well",     "sample",  "cellid",   "track",
-                           "trackid",  "mouse",     "animal",     "patient",  "subject", "batch",    "biorep",
-                           "techrep",  "repeat",    "trial",      "day"});
+         folds_to(
+             header,
+             {"series",  "condition",  "treatment", "stimulus", "group",  "cellline", "strain",  "genotype",
+              "culture", "experiment", "well",      "sample",   "cellid", "track",    "trackid", "mouse",
+              "animal",  "patient",    "subject",   "batch",    "biorep", "techrep",  "repeat",  "trial",
+              "day",     "cell",       "roi",       "particle", "fov",    "donor",    "clone"});
 }
 
 }  // namespace kinetrace

@@ -6,12 +6,24 @@ namespace kinetrace {
 
 /// Remarks, counts of rows, the instrument's state, and the spread of another column.
 bool heads_no_readings(std::string_view header);
+/// A spread or a test's result: "ERK SD", "p-value 5 min".
+bool heads_statistic(std::string_view header);
+/// It has a word such as "mean".
+bool heads_average(std::string_view header);
 /// "dose" or "concentration (nM)", without the name of what was given.
 bool heads_doses(std::string_view header);
 /// What others are compared with, and no species is called: "vehicle", "WT", "siCtrl".
 bool heads_reference_condition(std::string_view header);
 /// It has a dose in it, or a word such as "KO".
 bool describes_condition(std::string_view header);
+/// It has a word such as "control" or "blank".
+bool names_a_control(std::string_view name);
+/// It has the name of a ligand or drug that labs commonly add.
+bool names_a_treatment(std::string_view name);
+/// "pERK", "p-Akt" or "phospho-S6".
+bool names_a_phosphoprotein(std::string_view name);
+/// Without a number at its end: "time" for "time.1".
+std::string_view without_number(std::string_view header);
 bool heads_wavelengths(std::string_view header);
 /// "rep1", "value 2" and the like.
 bool heads_replicate(std::string_view header);

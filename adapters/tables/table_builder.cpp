@@ -34,7 +34,8 @@ double read_level(const Grid& grid, CellAddress cell, std::string_view input) {
   return level;
 }
 
-std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row) {
+std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row,
+                                   std::optional<std::size_t> header_width) {
   const auto header = grid.row(header_row);
   std::vector<std::size_t> rows;
   reserve_large(rows, grid.rows());
@@ -43,7 +44,8 @@ std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row) {
     const std::string_view first = grid.cell(row, 0);
     if (width == 0 || first.starts_with("```") || (first.starts_with('#') && width < header.size())) continue;
     if (first == header[0] && std::ranges::equal(grid.row(row), header)) continue;
-    if (width > header.size()) {
+    if (header_width ? width > *header_width && !grid.cell(row, *header_width).empty()
+                     : width > header.size()) {
       throw InputError(
           "{}: {} cells, but the header has {}. Name every column, and quote cells that hold the separator.",
           grid.place(row), width, header.size());
@@ -55,8 +57,11 @@ std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row) {
            !parse_duration_s(grid.cell(row, 0));
   };
   const auto is_total = [&](std::size_t row) {
-    const std::string_view label = grid.cell(row, 0);
-    return is_one_of(label, {"total", "sum", "mean", "average"}) && grid.cell(row - 1, 0) != label;
+    const auto cells = grid.row(row);
+    const std::size_t column = std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
+    return is_one_of(cells[column],
+                     {"total", "sum", "mean", "average", "avg", "median", "sd", "sem", "stdev"}) &&
+           grid.cell(row - 1, column) != cells[column];
   };
   while (!rows.empty() && (is_note(rows.back()) || (rows.size() > 2 && is_total(rows.back()))))
     rows.pop_back();
@@ -163,6 +168,22 @@ Dataset TableBuilder::finish(const Grid& grid) && {
     dataset.frames.push_back(std::move(frame));
   }
   return std::move(dataset);
+}
+
+void note_replicates(Dataset& dataset) {
+  const RunDescription& run = dataset.description;
+  const auto are_alike = [](const Reading& a, const Reading& b) {
+    return a.sample == b.sample && a.channel == b.channel;
+  };
+  for (const Frame& frame : dataset.frames) {
+    const auto found = std::ranges::adjacent_find(frame.readings, are_alike);
+    if (found == frame.readings.end()) continue;
+    dataset.provenance.notes.push_back(
+        fmt::format("Readings with the same series and time, as of \"{}\" in \"{}\" at {:g}, were taken as "
+                    "replicates. If they are not, name their series in a column \"series\".",
+                    run.channels[found->channel], run.samples[found->sample].name, found->time));
+    return;
+  }
 }
 
 bool CycleCutter::starts_cycle(std::span<const Reading> readings) {

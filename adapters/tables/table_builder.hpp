@@ -21,8 +21,10 @@ std::optional<std::string> input_name(std::string_view header);
 double read_level(const Grid& grid, CellAddress cell, std::string_view input);
 
 /// The rows below a header that hold data: without empty rows, comments, repeats of the header, and notes or
-/// totals at the end. Marks them as read. Refuses a row that is longer than the header or cut off.
-std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row);
+/// totals at the end. Marks them as read. Refuses a row that is cut off, or longer than the header.
+/// If the header is `header_width` wide, rows may go on beyond an empty cell.
+std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row,
+                                   std::optional<std::size_t> header_width = {});
 
 [[noreturn]] void refuse_empty_label(const Grid& grid, std::size_t header_row, CellAddress cell);
 /// Throws UnfinishedInput.
@@ -73,6 +75,9 @@ class TableBuilder {
   std::vector<std::vector<Level>> levels_;
   bool has_empty_levels_ = false;
 };
+
+/// Says so if readings share their series, channel and time. The frames must be as TableBuilder gives them.
+void note_replicates(Dataset& dataset);
 
 /// A plate's cycle lasts until a well is read again in the same channel.
 class CycleCutter {

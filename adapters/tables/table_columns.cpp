@@ -5,31 +5,33 @@
 #include <set>
 
 #include "adapters/tables/cell_value.hpp"
+#include "adapters/tables/column_cells.hpp"
 #include "adapters/tables/header_words.hpp"
 #include "adapters/tables/petab.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 #include "adapters/tables/units.hpp"
-#include "adapters/tables/wells.hpp"
 
 namespace kinetrace {
 namespace {
 
 class ColumnFinder {
  public:
-  ColumnFinder(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
-               std::span<const double> times)
+  ColumnFinder(const Grid& grid, const TableOutline& table, std::span<const double> times,
+               const LoadOptions& options)
       : grid_(grid),
-        head_(time.row),
-        header_(grid.row(time.row)),
-        rows_(rows),
+        table_(table),
+        options_(options),
         times_(times),
+        cells_(grid, table, times),
         taken_(header_.size()) {
-    taken_[time.column] = true;
+    taken_[table.time.column] = true;
   }
 
   TableColumns find() && {
+    take_as_set();
+    take_copies_of_times();
     check_names();
     take_named_labels();
     take_petab_labels();
@@ -37,9 +39,9 @@ class ColumnFinder {
       if (const auto input = input_name(header_[column])) found_.inputs.emplace_back(take(column), *input);
       if (heads_time_units(header_[column])) take(column);
     }
-    const auto value = value_column();
+    const OptionalColumn value = found_.readings.empty() ? value_column() : std::nullopt;
     for (const std::size_t column : columns_left()) {
-      if (!found_.channel && heads_channels(header_[column]) && (value || !has_numbers(column)))
+      if (!found_.channel && heads_channels(header_[column]) && (value || !cells_.has_numbers(column)))
         found_.channel = take(column);
     }
     if (!found_.channel && value) found_.channel = take_named({"name"});
@@ -51,39 +53,61 @@ class ColumnFinder {
     if (found_.batch && parts_replicates(*found_.batch)) found_.names.push_back(*found_.batch);
     take_doses();
     if (found_.readings.empty()) take_readings();
+    name_readings();
     note_columns_left();
-    for (const std::size_t column : found_.names) check_filled(column);
+    for (const std::size_t column : found_.names) {
+      if (const auto row = cells_.row_without_label(column)) refuse_empty_label(grid_, head_, {*row, column});
+    }
     return std::move(found_);
   }
 
  private:
-  template <class Test>
-  bool any_cell(std::size_t column, const Test& test) const {
-    return std::ranges::any_of(rows_, [&](std::size_t row) { return test(grid_.cell(row, column)); });
+  /// What the settings say comes before any guess.
+  void take_as_set() {
+    for (const auto& [name, meaning] : options_.table_columns) {
+      const OptionalColumn column = take_named({folded(name)});
+      if (!column) {
+        found_.notes.push_back(
+            fmt::format("The table has no column \"{}\", which [table_columns] names.", name));
+      } else if (const auto input = input_name(meaning)) {
+        found_.inputs.emplace_back(*column, *input);
+      } else if (meaning == "series") {
+        found_.names.push_back(*column);
+      } else if (meaning == "channel") {
+        found_.channel = column;
+      } else if (meaning == "readings") {
+        found_.readings.push_back(*column);
+      }
+    }
+    std::ranges::sort(found_.readings);
+    std::ranges::sort(found_.names);
+  }
+
+  /// Tables side by side each have their column of times, which a program may have numbered: "time.1".
+  void take_copies_of_times() {
+    const std::size_t time = table_.time.column;
+    for (const std::size_t column : columns_left()) {
+      if (column <= time + 1 || column + 1 == header_.size() ||
+          folded(without_number(header_[column])) != folded(without_number(header_[time])))
+        continue;
+      if (!cells_.copies(take(column), time)) {
+        throw InputError(
+            "{}: a second column of times, which are not those of the first. Put the tables below one "
+            "another, with a column \"series\".",
+            grid_.place(head_, column));
+      }
+    }
   }
 
   void check_names() const {
     std::set<std::string_view> seen;
-    for (std::size_t column = 0; column < header_.size(); ++column) {
+    for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
-      if (name.empty() || seen.insert(name).second || heads_no_readings(name)) continue;
+      if (table_.has_replicates || name.empty() || seen.insert(name).second || heads_no_readings(name))
+        continue;
       throw InputError("{}: a second column \"{}\". Rename it, or give replicates rows of their own.",
                        grid_.place(head_, column), name);
     }
-  }
-
-  /// A label in merged cells stands only in the first row of its series.
-  void check_filled(std::size_t column) const {
-    std::set<double> labelled_times;
-    std::optional<std::size_t> empty_row;
-    for (std::size_t i = 0; i < rows_.size() && labelled_times.size() < 2; ++i) {
-      if (!grid_.cell(rows_[i], column).empty()) {
-        labelled_times.insert(times_[i]);
-      } else if (!empty_row && !labelled_times.empty() && times_[i] > *labelled_times.begin()) {
-        empty_row = rows_[i];
-      }
-    }
-    if (empty_row && labelled_times.size() == 1) refuse_empty_label(grid_, head_, {*empty_row, column});
   }
 
   std::vector<std::size_t> columns_left() const {
@@ -113,33 +137,13 @@ class ColumnFinder {
     return column ? OptionalColumn(take(*column)) : std::nullopt;
   }
 
-  bool repeats(std::size_t column) const {
-    std::set<std::string_view> seen;
-    return any_cell(column, [&](std::string_view cell) { return !seen.insert(cell).second; });
-  }
-
-  bool has_numbers(std::size_t column) const {
-    return any_cell(column, [](std::string_view cell) { return is_number_by_any_mark(cell); });
-  }
-
-  /// Whether the column starts at 1, and from row to row stays, goes up by one or starts again.
-  bool counts_reads(std::size_t column) const {
-    double last = 0;
-    const bool strays = any_cell(column, [&](std::string_view cell) {
-      const double number = grid_.try_number(cell).value_or(-1);
-      const double step = number - std::exchange(last, number);
-      return number < 1 || (number != 1 && step != 0 && step != 1);
-    });
-    return !strays && last > 1;
-  }
-
   /// Instruments head the numbers of their cycles "Reading" or "Measurement" too.
   OptionalColumn value_column() const {
     const OptionalColumn value = first_named({"value", "reading", "measurement", "intensity"});
-    if (!value || found_.channel || !heads_bookkeeping(header_[*value]) || !counts_reads(*value))
+    if (!value || found_.channel || !heads_bookkeeping(header_[*value]) || !cells_.counts_reads(*value))
       return value;
     const auto is_rival = [&](std::size_t column) {
-      return column != *value && has_numbers(column) && holds_readings(column);
+      return column != *value && cells_.has_numbers(column) && holds_readings(column);
     };
     return std::ranges::any_of(columns_left(), is_rival) ? first_named({"intensity"}) : value;
   }
@@ -153,11 +157,11 @@ class ColumnFinder {
     found_.culture = take_named({"culture"});
     found_.group = take_named({"group", "cellline", "strain"});
     found_.condition = take_named({"condition", "treatment"});
-    if (found_.series) found_.names = {*found_.series};
+    if (found_.series) found_.names.insert(found_.names.begin(), *found_.series);
     for (const auto column :
          {found_.group, found_.condition, found_.culture, take_named({"experiment"}), take_named({"well"}),
           take_named({"sample", "sampleid", "id"}), take_named({"replicate", "rep"})}) {
-      if (!found_.series && column && repeats(*column)) found_.names.push_back(*column);
+      if (!found_.series && column && cells_.repeats(*column)) found_.names.push_back(*column);
     }
     found_.batch = take_named({"batch"});
   }
@@ -169,7 +173,7 @@ class ColumnFinder {
     found_.channel = observable;
     const OptionalColumn series = take_named({"simulationconditionid", "experimentid"});
     // PEtab 2 leaves the experiment empty if there is only one.
-    if (series && any_cell(*series, [](std::string_view cell) { return !cell.empty(); })) {
+    if (series && !cells_.is_empty(*series)) {
       found_.series = series;
       found_.names = {*series};
     }
@@ -188,8 +192,7 @@ class ColumnFinder {
     std::size_t most = 0;
     for (const std::size_t column : columns_left()) {
       if (!heads_wavelengths(header_[column])) continue;
-      std::set<std::string_view> distinct;
-      for (const std::size_t row : rows_) distinct.insert(grid_.cell(row, column));
+      const auto distinct = cells_.distinct(column);
       if (distinct.size() <= most || distinct.contains("")) continue;
       most = distinct.size();
       found_.channel = column;
@@ -197,31 +200,21 @@ class ColumnFinder {
     if (found_.channel) take(*found_.channel);
   }
 
-  std::string series_key(std::size_t row) const {
-    std::string labels;
-    for (const std::size_t name : found_.names) labels.append(grid_.cell(row, name)) += '\n';
-    if (found_.plate) labels.append(grid_.cell(row, *found_.plate)) += '\n';
+  std::vector<std::size_t> series_labels() const {
+    std::vector<std::size_t> labels = found_.names;
+    if (found_.plate) labels.push_back(*found_.plate);
     return labels;
+  }
+
+  bool parts_replicates(std::size_t column) const {
+    std::vector<std::size_t> labels = series_labels();
+    if (found_.channel) labels.push_back(*found_.channel);
+    return cells_.parts_replicates(column, labels);
   }
 
   /// A concentration that was measured changes from row to row. One that was given has few levels in each
   /// series.
-  bool holds_steady(std::size_t column) const {
-    constexpr std::size_t most_levels = 3;
-    std::map<std::string, std::set<double>> levels;
-    std::set<std::pair<std::string, double>> points;
-    std::size_t all_levels = 0;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      const auto level = grid_.try_number(rows_[i], column);
-      if (!level && grid_.cell(rows_[i], column).empty()) continue;
-      const std::string series = series_key(rows_[i]);
-      if (!level || *level < 0) return false;
-      all_levels += levels[series].insert(*level).second ? 1 : 0;
-      if (levels[series].size() > most_levels) return false;
-      points.emplace(series, times_[i]);
-    }
-    return !points.empty() && points.size() >= 2 * all_levels;
-  }
+  bool holds_steady(std::size_t column) const { return cells_.holds_steady(column, series_labels(), 3); }
 
   void take_doses() {
     for (std::size_t column = 0; column < header_.size(); ++column) {
@@ -239,45 +232,9 @@ class ColumnFinder {
     }
   }
 
-  /// Whether the column differs between rows that would otherwise be replicates.
-  bool parts_replicates(std::size_t column) const {
-    std::map<std::pair<double, std::string>, std::string_view> first_cells;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      std::string labels = series_key(rows_[i]);
-      if (found_.channel) labels += grid_.cell(rows_[i], *found_.channel);
-      const std::string_view cell = grid_.cell(rows_[i], column);
-      if (first_cells.try_emplace({times_[i], std::move(labels)}, cell).first->second != cell) return true;
-    }
-    return false;
-  }
-
-  /// A label comes back at later times. A number must do so equally often at each, as no reading would. The
-  /// first time is left out, since it is often measured once for all.
-  bool recurs_like_label(std::size_t column, const std::set<double>& all_times) const {
-    const bool numeric = has_numbers(column);
-    const std::size_t later_times = all_times.size() - 1;
-    if (numeric && later_times < 2) return false;
-    std::map<std::string_view, std::map<double, std::size_t>> counts;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      if (numeric && times_[i] == *all_times.begin()) continue;
-      ++counts[grid_.cell(rows_[i], column)][times_[i]];
-      if (numeric && counts.size() * later_times > rows_.size()) return false;
-    }
-    return std::ranges::all_of(counts, [&](const auto& label) {
-      const auto& by_time = label.second;
-      if (!numeric) return by_time.size() > 1 || by_time.contains(*all_times.begin());
-      return by_time.size() == later_times && std::ranges::all_of(by_time, [&](const auto& at) {
-               return at.second == by_time.begin()->second;
-             });
-    });
-  }
-
   /// A column "concentration" may have been measured, but then its values hardly ever recur.
   bool holds_few_doses(std::size_t column) const {
-    if (!heads_doses(header_[column])) return false;
-    std::set<std::string_view> levels;
-    for (const std::size_t row : rows_) levels.insert(grid_.cell(row, column));
-    return 2 * levels.size() <= rows_.size();
+    return heads_doses(header_[column]) && 2 * cells_.distinct(column).size() <= rows_.size();
   }
 
   /// Rows that differ in a stimulus, a dose or a mouse must not be averaged as replicates.
@@ -286,10 +243,10 @@ class ColumnFinder {
     if (all_times.size() == rows_.size()) return;
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
-      if (heads_no_readings(name)) continue;
+      if (name.empty() || heads_no_readings(name)) continue;
       const bool is_label = heads_series(name)
-                                ? repeats(column)
-                                : holds_few_doses(column) || recurs_like_label(column, all_times);
+                                ? cells_.repeats(column)
+                                : holds_few_doses(column) || cells_.recurs_like_label(column, all_times);
       if (!is_label || !parts_replicates(column)) continue;
       take_as_label(column);
     }
@@ -304,11 +261,19 @@ class ColumnFinder {
                     header_[column]));
   }
 
+  /// People work things out beside a table, beyond an empty column.
+  bool is_past_a_gap(std::size_t column) const {
+    while (column > table_.time.column && header_[--column].empty()) {
+      if (cells_.is_empty(column)) return true;
+    }
+    return false;
+  }
+
   /// Row numbers, labels and remarks are left out. Any other column with a number in it is read, or refused.
   bool holds_readings(std::size_t column) const {
     const std::string_view name = header_[column];
     if (name.empty() || name.starts_with("Unnamed: ")) {
-      if (column == 0 || !any_cell(column, [](std::string_view cell) { return !cell.empty(); })) return false;
+      if (column == 0 || !cells_.has_numbers(column) || is_past_a_gap(column)) return false;
       throw InputError("{}: this column has no name. Name it.", grid_.place(head_, column));
     }
     const auto starts_with_number = [](std::string_view cell) {
@@ -321,132 +286,108 @@ class ColumnFinder {
     };
     const auto is_large = [&](std::string_view cell) { return grid_.try_number(cell) > rows_.size(); };
     const bool may_be_value = folds_to(name, {"reading", "measurement"}) &&
-                              (columns_left().size() == 1 || any_cell(column, is_large));
-    if (heads_bookkeeping(name) && !may_be_value && !any_cell(column, is_fraction)) return false;
+                              (columns_left().size() == 1 || cells_.any(column, is_large));
+    if (heads_bookkeeping(name) && !may_be_value && !cells_.any(column, is_fraction)) return false;
     return !heads_no_readings(name) && !heads_series(name) && !heads_wavelengths(name) &&
            !(name.size() > 1 && time_header_unit(name)) &&
            !(words_of(name).size() > 1 && table_time_unit(name)) &&
-           (any_cell(column, starts_with_number) || !any_cell(column, is_text));
+           (cells_.any(column, starts_with_number) || !cells_.any(column, is_text));
   }
 
   void note_columns_left() {
+    std::vector<std::string> left;
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
-      if (name.empty() || name.starts_with("Unnamed: ") ||
-          std::ranges::binary_search(found_.readings, column))
-        continue;
-
-      found_.notes.push_back(
-          fmt::format("Column \"{}\" holds no readings and was left out.{}", name,
-                      heads_doses(name) ? " If it is an input, head it stim:NAME or inhibit:NAME." : ""));
+      if (std::ranges::binary_search(found_.readings, column) || name.starts_with("Unnamed: ")) continue;
+      if (heads_doses(name)) {
+        found_.notes.push_back(
+            fmt::format("Column \"{}\" holds no readings and was left out. If it is an input, head it "
+                        "stim:NAME or inhibit:NAME.",
+                        name));
+      } else if (!name.empty() || (column > 0 && !cells_.is_empty(column))) {
+        left.push_back(name.empty() ? fmt::format("column {}", column + 1) : std::string(name));
+      }
     }
+    if (left.empty()) return;
+    found_.notes.push_back(
+        fmt::format("These columns were not taken as readings: \"{}\".", fmt::join(left, "\", \"")));
   }
 
-  /// Species may be called S1 or G2, so a few such names are not taken for wells; but the user should know.
-  void note_names_like_wells() {
-    constexpr unsigned rows_of_96_wells = 8;
-    const auto is_like_well = [&](std::size_t column) {
-      const auto well = parse_well(header_[column]);
-      return well && well->row < rows_of_96_wells;
-    };
-    if (found_.series || found_.readings.size() < 2 || !std::ranges::all_of(found_.readings, is_like_well))
-      return;
-    found_.notes.push_back(fmt::format(
-        "Columns such as \"{0}\" were taken as species. If they are wells, head them \"Well {0}\" and so on.",
-        header_[found_.readings[0]]));
-  }
-
-  template <class Test>
-  bool all_readings_are(const Test& test) const {
-    return std::ranges::all_of(found_.readings, [&](std::size_t column) { return test(header_[column]); });
-  }
-
-  /// Beside numbered cells, their average and the background are no further cells, and are left out.
-  bool take_numbered_series() {
-    const auto is_summary = [&](std::size_t column) {
-      return folds_to(header_[column],
-                      {"average", "avg", "mean", "median", "err", "error", "background", "bg"});
-    };
-    std::vector<std::size_t> others = found_.readings;
-    std::erase_if(others, is_summary);
-    const auto is_numbered = [&](std::size_t column) { return heads_numbered_series(header_[column]); };
-    if (others.size() < 2 || !std::ranges::all_of(others, is_numbered)) return false;
-    found_.readings = std::move(others);
-    return true;
-  }
-
-  /// A last column "control" may be a loading control.
-  bool readings_are_conditions() const {
-    const auto is_reference = [&](std::size_t column) { return heads_reference_condition(header_[column]); };
-    const auto is_condition = [&](std::size_t column) { return describes_condition(header_[column]); };
-    if (found_.series) return false;
-    const std::size_t described = std::ranges::count_if(found_.readings, is_condition);
-    return std::ranges::any_of(found_.readings, is_reference) ||
-           folds_to(header_[found_.readings[0]], {"control", "ctrl"}) ||
-           (described >= 2 && 2 * described >= found_.readings.size());
-  }
-
-  bool readings_are_wells() const {
-    constexpr std::size_t least_wells = 6;
-    constexpr unsigned rows_of_384_wells = 16;
-    std::set<unsigned> rows;
-    const auto is_well = [&](std::string_view name) {
-      const auto well = parse_well(name);
-      if (well) rows.insert(well->row);
-      return well && well->row < rows_of_384_wells;
-    };
-    return found_.names.empty() && !found_.series && found_.readings.size() >= least_wells &&
-           all_readings_are(is_well) && rows.size() > 1;
-  }
-
-  /// Bare numbers may be anything, so they stay species; but the user should know.
-  void find_series_across() {
-    if (found_.channel || found_.readings.size() < 2) return;
-    if (readings_are_wells()) {
-      found_.has_series_across = found_.names_wells = true;
-    } else if (take_numbered_series() || readings_are_conditions()) {
-      found_.has_series_across = true;
-      found_.notes.push_back(fmt::format(
-          "Columns such as \"{}\" were taken as series of one channel. If they are species, rename them.",
-          header_[found_.readings[0]]));
-    } else if (all_readings_are(is_number_by_any_mark)) {
-      found_.notes.push_back(fmt::format(
-          "Columns such as \"{0}\" were taken as species. If they are samples, head them \"Sample "
-          "{0}\" and so on.",
-          header_[found_.readings[0]]));
+  /// In a table that was not written for Kinetrace, a column may count the frames, describe each series or
+  /// average its neighbours.
+  void leave_out_other_numbers() {
+    std::vector<std::size_t> measured;
+    const std::vector<std::size_t> labels = series_labels();
+    for (const std::size_t column : found_.readings) {
+      const bool is_other = cells_.is_a_clock(column) ||
+                            (!labels.empty() && cells_.holds_steady(column, labels, 1)) ||
+                            (heads_average(header_[column]) && cells_.averages(column, measured));
+      if (!is_other) measured.push_back(column);
     }
+    if (!measured.empty()) found_.readings = std::move(measured);
   }
 
   void take_readings() {
     for (const std::size_t column : columns_left()) {
       if (holds_readings(column)) found_.readings.push_back(column);
     }
-    find_series_across();
-    if (!found_.has_series_across) note_names_like_wells();
     if (found_.readings.empty())
       throw InputError("{}: no column holds readings. Add a column for each species.", grid_.place(head_));
-    const auto is_replicate = [&](std::size_t column) { return heads_replicate(header_[column]); };
-    if (!found_.channel || found_.readings.size() == 1 || std::ranges::all_of(found_.readings, is_replicate))
+    if (!found_.series) leave_out_other_numbers();
+    // Beside numbered cells, their average and the background are no further cells.
+    std::vector<std::size_t> cells = found_.readings;
+    std::erase_if(cells, [&](std::size_t column) {
+      return heads_average(header_[column]) ||
+             folds_to(header_[column], {"err", "error", "background", "bg"});
+    });
+    const auto is_numbered = [&](std::size_t column) { return heads_numbered_series(header_[column]); };
+    if (cells.size() > 1 && std::ranges::all_of(cells, is_numbered)) found_.readings = std::move(cells);
+  }
+
+  void name_readings() {
+    NamedReadings readings{.place = grid_.place(head_),
+                           .names_are = options_.names_are,
+                           .has_series_column = found_.series.has_value(),
+                           .has_labels = !found_.names.empty()};
+    for (const std::size_t column : found_.readings) {
+      readings.names.emplace_back(header_[column]);
+      if (!table_.headings.empty()) readings.headings.emplace_back(table_.headings[column]);
+    }
+    if (found_.channel &&
+        (readings.names.size() == 1 || std::ranges::all_of(readings.names, heads_replicate))) {
+      found_.across.places.resize(readings.names.size());
       return;
+    }
+    found_.across = interpret_names(readings, found_.notes);
+    found_.names_wells = found_.names_wells || found_.across.are_wells;
+    if (!found_.channel || found_.across.species.size() == 1) return;
     // Beside several quantities, "species" is the organism in which they were measured.
     const std::size_t column = *std::exchange(found_.channel, std::nullopt);
-    if (parts_replicates(column)) take_as_label(column);
+    if (!parts_replicates(column)) return;
+    if (folds_to(header_[column], {"species"})) return take_as_label(column);
+    throw InputError(
+        "{0}: \"{1}\" names what was measured, but its values may be in any of {2}. Choose one under "
+        "[table_columns] in the settings, as in \"{3}\" = \"readings\".",
+        readings.place, header_[column], quoted_few(readings.names), readings.names[0]);
   }
 
   const Grid& grid_;
-  std::size_t head_;
-  std::span<const std::string_view> header_;
-  std::span<const std::size_t> rows_;
+  const TableOutline& table_;
+  const LoadOptions& options_;
+  std::size_t head_ = table_.time.row;
+  std::span<const std::string> header_ = table_.names;
+  std::span<const std::size_t> rows_ = table_.rows;
   std::span<const double> times_;
+  ColumnCells cells_;
   std::vector<bool> taken_;
   TableColumns found_;
 };
 
 }  // namespace
 
-TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
-                                std::span<const double> times) {
-  return ColumnFinder(grid, time, rows, times).find();
+TableColumns find_table_columns(const Grid& grid, const TableOutline& table, std::span<const double> times,
+                                const LoadOptions& options) {
+  return ColumnFinder(grid, table, times, options).find();
 }
 
 }  // namespace kinetrace

@@ -1,6 +1,7 @@
 #pragma once
 // What each column of a wide or long table holds.
-#include "adapters/tables/table_builder.hpp"
+#include "adapters/tables/reading_names.hpp"
+#include "adapters/tables/table_outline.hpp"
 
 namespace kinetrace {
 
@@ -12,11 +13,11 @@ struct TableColumns {
   std::vector<std::size_t> names;
   /// With their names, such as "stim:EGF".
   std::vector<std::pair<std::size_t, std::string>> inputs;
-  /// Only a long table has a channel. Its readings, if it has several, are replicates.
+  /// Only a long table has a channel.
   OptionalColumn channel, flag;
   std::vector<std::size_t> readings;
-  /// The columns of readings are cells or replicates of one unnamed channel, not species.
-  bool has_series_across = false;
+  /// With a place for each column of readings.
+  ReadingNames across;
   /// For each row, if the table says which readings are on one scale. Each scale is a plate and a batch.
   std::vector<std::string> scales;
   OptionalColumn date;
@@ -26,8 +27,8 @@ struct TableColumns {
   std::vector<std::string> notes;
 };
 
-/// `time` is the header of the times, and `times` has one for each of the `rows`. Throws InputError.
-TableColumns find_table_columns(const Grid& grid, CellAddress time, std::span<const std::size_t> rows,
-                                std::span<const double> times);
+/// `times` has one for each of the table's rows. Throws InputError.
+TableColumns find_table_columns(const Grid& grid, const TableOutline& table, std::span<const double> times,
+                                const LoadOptions& options);
 
 }  // namespace kinetrace

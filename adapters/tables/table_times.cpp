@@ -52,6 +52,9 @@ std::optional<TableTimes> read_dates(const Grid& grid, std::span<const CellAddre
     throw InputError("{}: \"{}\" may be h:mm or m:ss. Head the column \"time (h:mm)\" or \"time (m:ss)\".",
                      place, text);
   }
+  if (table_time_unit(text))
+    throw InputError("{}: another table starts here, with other columns. Give each table a file of its own.",
+                     place);
   if (is_number_by_any_mark(text)) grid.number(cell.row, cell.column);
   throw InputError("{}: \"{:.60}\" is not a time. Write it as 90, 90 min or 1:30:00.", place, text);
 }
@@ -160,15 +163,13 @@ std::optional<std::string_view> table_time_unit(std::string_view header) {
   if (const auto unit = time_header_unit(header)) return unit;
   const auto words = words_of(header);
   if (words.size() == 1 && is_one_of(words[0], {"min", "sec", "hr"})) return canonical_time_unit(words[0]);
-  const auto has_word = [&](std::initializer_list<std::string_view> wanted) {
-    return std::ranges::any_of(words, [&](std::string_view word) { return is_one_of(word, wanted); });
-  };
-  if (words.size() > 6 || has_word({"retention", "doubling", "lag", "integration", "interval"})) return {};
+  if (words.size() > 6 || has_word(header, {"retention", "doubling", "lag", "integration", "interval"}))
+    return {};
   const auto unit = std::ranges::find_if(
       words, [](std::string_view word) { return word.size() > 1 && !canonical_time_unit(word).empty(); });
-  if (has_word({"time", "timepoint"}) && !canonical_time_unit(words.back()).empty())
+  if (has_word(header, {"time", "timepoint"}) && !canonical_time_unit(words.back()).empty())
     return canonical_time_unit(words.back());
-  if (unit != words.end() && has_word({"after", "post", "since"})) return canonical_time_unit(*unit);
+  if (unit != words.end() && has_word(header, {"after", "post", "since"})) return canonical_time_unit(*unit);
   return {};
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "adapters/tables/short_decimal.hpp"
@@ -115,6 +116,26 @@ std::vector<std::string_view> words_of(std::string_view text) {
     words.emplace_back(first, at);
   }
   return words;
+}
+
+bool has_word(std::string_view text, std::initializer_list<std::string_view> wanted) {
+  return std::ranges::any_of(words_of(text), [&](std::string_view word) { return is_one_of(word, wanted); });
+}
+
+std::string spaced(std::string_view first, std::string_view second) {
+  return std::string(first).append(first.empty() || second.empty() ? "" : " ").append(second);
+}
+
+std::string quoted_few(std::span<const std::string_view> names) {
+  constexpr std::size_t most_shown = 12;
+  std::unordered_set<std::string_view> seen;
+  std::string text;
+  for (const std::string_view name : names) {
+    if (seen.insert(name).second && seen.size() <= most_shown)
+      text.append(text.empty() ? "\"" : ", \"").append(name) += '"';
+  }
+  return seen.size() > most_shown ? text + " and " + std::to_string(seen.size() - most_shown) + " more"
+                                  : text;
 }
 
 bool equals_ignoring_case(std::string_view text, std::string_view other) {

@@ -2,6 +2,7 @@
 // Names and numbers as people write them. Case is folded for ASCII letters only; nothing reads the locale.
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,15 @@ std::string_view take_line(std::string_view& text);
 
 /// Its runs of letters and digits.
 std::vector<std::string_view> words_of(std::string_view text);
+
+/// Whether one of its words is one of these, whatever its case.
+bool has_word(std::string_view text, std::initializer_list<std::string_view> wanted);
+
+/// With a space between them, unless one is empty.
+std::string spaced(std::string_view first, std::string_view second);
+
+/// For messages: the first few distinct names in quotes, and how many more there are.
+std::string quoted_few(std::span<const std::string_view> names);
 
 bool equals_ignoring_case(std::string_view text, std::string_view other);
 bool starts_ignoring_case(std::string_view text, std::string_view prefix);

@@ -1,12 +1,10 @@
 // Wide and long tables: both have a column of times, and columns that say which series a row belongs to.
 #include <algorithm>
-#include <set>
-
 #include <cmath>
+
 #include "adapters/tables/cell_value.hpp"
-#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/petab.hpp"
-#include "adapters/tables/table_columns.hpp"
+#include "adapters/tables/table_series.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/tables.hpp"
 #include "adapters/tables/text.hpp"
@@ -15,72 +13,6 @@
 namespace kinetrace {
 namespace {
 
-/// How surely a header names the times. One called "t" or "day" may be a species or a label, and "exp_time" a
-/// length of exposure.
-enum class TimeName : std::uint8_t { none, ending, word, outright, chosen };
-
-TimeName time_name(std::string_view header, std::string_view next, std::string_view chosen) {
-  if (!chosen.empty() && folded(header) == folded(chosen)) return TimeName::chosen;
-  if (header.empty() || is_digit(header[0]) ||
-      (equals_ignoring_case(header, "min") && equals_ignoring_case(next, "max")))
-    return TimeName::none;
-  if (table_time_unit(header)) {
-    const bool is_outright = starts_ignoring_case(header, "time") && !contains_ignoring_case(header, "stamp");
-    return is_outright ? TimeName::outright : TimeName::word;
-  }
-  const auto words = words_of(header);
-  const bool ends_so = words.size() > 1 && words.size() < 4 &&
-                       is_one_of(words.back(), {"time", "timepoint"}) &&
-                       table_time_unit(fmt::format("{} s", header));
-  return ends_so ? TimeName::ending : TimeName::none;
-}
-
-/// A row of data may hold a word like "T" or "sec" too, but no time follows it.
-bool has_times_below(const Grid& grid, CellAddress head) {
-  constexpr std::size_t most_rows = 5;
-  std::size_t seen = 0;
-  for (std::size_t row = head.row + 1; row < grid.rows() && seen < most_rows; ++row) {
-    if (grid.row_is_empty(row)) continue;
-    if (grid.cell(row, head.column).find_first_of("0123456789") != std::string_view::npos) return true;
-    ++seen;
-  }
-  return seen == 0 && std::ranges::none_of(grid.row(head.row), is_number_by_any_mark);
-}
-
-OptionalColumn find_time_column(const Grid& grid, std::size_t row, std::string_view chosen) {
-  OptionalColumn found;
-  TimeName surest = TimeName::none;
-  const auto cells = grid.row(row);
-  for (std::size_t column = 0; column < cells.size(); ++column) {
-    const TimeName name = time_name(cells[column], grid.cell(row, column + 1), chosen);
-    if (name <= surest || (name < TimeName::outright && !has_times_below(grid, {row, column}))) continue;
-    surest = name;
-    found = column;
-  }
-  return found;
-}
-
-/// The unit of time, if the row has units such as "(min), a.u., a.u." instead of readings.
-std::string_view unit_in_row(const Grid& grid, CellAddress time) {
-  const auto words = words_of(grid.cell(time.row, time.column));
-  if (words.size() != 1 || !seconds_per(words[0])) return {};
-  return std::ranges::any_of(grid.row(time.row), is_number_by_any_mark) ? "" : words[0];
-}
-
-/// A title may have the word "time" in it too, so the widest candidate above the numbers is taken.
-std::optional<CellAddress> find_time_header(const Grid& grid, std::string_view chosen) {
-  std::optional<CellAddress> best;
-  for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 200); ++row) {
-    if (best && (grid.try_number(row, best->column) || !unit_in_row(grid, {row, best->column}).empty()))
-      break;
-    if (grid.row(row).size() < 2 || (best && grid.row(row).size() < grid.row(best->row).size())) continue;
-    if (const auto column = find_time_column(grid, row, chosen)) {
-      if (!best || !std::ranges::equal(grid.row(row), grid.row(best->row))) best = {row, *column};
-    }
-  }
-  return best;
-}
-
 std::string_view chosen_time(const LoadOptions& options) {
   const auto chosen = options.columns.find("time");
   return chosen == options.columns.end() ? std::string_view() : chosen->second;
@@ -88,38 +20,28 @@ std::string_view chosen_time(const LoadOptions& options) {
 
 class TimeColumnReader {
  public:
-  TimeColumnReader(const Grid& grid, CellAddress time)
-      : grid_(grid), time_(time), header_(grid.row(time.row)), rows_(data_rows(grid, time.row)) {}
+  TimeColumnReader(const Grid& grid, TableOutline table) : grid_(grid), table_(std::move(table)) {}
 
   Dataset read(const LoadOptions& options) && {
-    std::string_view unit = rows_.size() > 1 ? unit_in_row(grid_, {rows_[0], time_.column}) : "";
-    if (!unit.empty()) rows_.erase(rows_.begin());
-    if (unit.empty()) unit = unit_in_column();
-    check_single_header();
-    leave_out_steady_states(grid_, time_, rows_, notes());
+    notes() = table_.notes;
+    if (table_.titles.empty()) leave_out_steady_states(grid_, time_, table_.rows, notes());
     std::vector<CellAddress> cells;
     cells.reserve(rows_.size());
     for (const std::size_t row : rows_) cells.push_back({row, time_.column});
-    times_ =
-        read_times(grid_, cells,
-                   unit.empty() ? std::string(header_[time_.column]) : fmt::format("time {}", unit), options);
-    columns_ = find_table_columns(grid_, time_, rows_, times_.values);
+    times_ = read_times(
+        grid_, cells,
+        table_.time_unit.empty() ? table_.names[time_.column] : fmt::format("time {}", table_.time_unit),
+        options);
+    columns_ = find_table_columns(grid_, table_, times_.values, options);
     notes().insert(notes().end(), columns_.notes.begin(), columns_.notes.end());
-    if (time_name(header_[time_.column], "", chosen_time(options)) == TimeName::ending) {
-      notes().push_back(
-          fmt::format("Column \"{}\" was taken as the time. To choose another, set time under [columns].",
-                      header_[time_.column]));
-    }
+    titles_name_species_ = !columns_.channel && titles_name_species(table_.titles, columns_.across, notes());
     run().time_unit = times_.unit;
-    read_samples();
-    if (find_respellings()) {
-      builder_.forget_samples();
-      samples_.clear();
-      read_samples();
-    }
+    samples_ = find_table_series(
+        grid_, table_, columns_, times_.values,
+        std::span(table_.titles).first(titles_name_species_ ? 0 : table_.titles.size()), builder_);
     for (const auto& [column, name] : columns_.inputs) run().inputs.push_back(name);
     follow_clock(grid_, cells, samples_, columns_.date, times_, notes());
-    if (columns_.has_series_across) spread_series_across();
+    if (!columns_.across.series.empty()) spread_series_across();
     watch_for_repeated_levels();
 
     if (columns_.channel) {
@@ -130,6 +52,7 @@ class TimeColumnReader {
     if (run().channels.empty())
       throw InputError("{}: the table has inputs, but no readings.", grid_.place(time_.row));
     Dataset dataset = std::move(builder_).finish(grid_);
+    if (!columns_.series && !columns_.from_convert) note_replicates(dataset);
     if (columns_.names_wells) take_as_plate(dataset);
     const bool is_plate = dataset.description.instrument == RunDescription::Instrument::plate_reader;
     if (is_plate && columns_.from_convert && times_.unit.empty())
@@ -142,27 +65,16 @@ class TimeColumnReader {
 
   std::vector<std::string>& notes() { return builder_.dataset.provenance.notes; }
 
-  /// Prism and others put groups, doses or replicates on further lines, which have no time.
-  void check_single_header() const {
-    if (rows_.size() < 2 || rows_[0] != time_.row + 1 || !grid_.cell(rows_[0], time_.column).empty()) return;
-    const auto names = header_.subspan(time_.column);
-    if (std::set(names.begin(), names.end()).size() == names.size()) return;
-    throw InputError(
-        "{}: the header goes on in this line, which has no time. Give each column one name in one line, or "
-        "put conditions and replicates in rows, with a column \"series\".",
-        grid_.place(rows_[0]));
-  }
-
-  /// Where each column is a cell or a replicate, every series so far becomes one for each of them.
+  /// Where each column is a cell or a condition, every series so far becomes one for each of them.
   void spread_series_across() {
     const std::vector<Sample> whole = run().samples;
     builder_.forget_samples();
-    series_in_row_ = static_cast<Index>(columns_.readings.size());
+    series_in_row_ = static_cast<Index>(columns_.across.series.size());
+    const bool has_names = !columns_.names.empty() || (!table_.titles.empty() && !titles_name_species_);
     for (const Sample& sample : whole) {
-      for (const std::size_t column : columns_.readings) {
+      for (const std::string& name : columns_.across.series) {
         Sample part = sample;
-        part.name = columns_.names.empty() ? std::string(header_[column])
-                                           : fmt::format("{} {}", sample.name, header_[column]);
+        part.name = has_names ? spaced(sample.name, name) : name;
         builder_.sample(part);
       }
     }
@@ -171,115 +83,10 @@ class TimeColumnReader {
     for (Index& sample : samples_) sample *= series_in_row_;
   }
 
-  /// From a column "time unit"; empty without one.
-  std::string_view unit_in_column() const {
-    const std::size_t column = std::ranges::find_if(header_, heads_time_units) - header_.begin();
-    if (column == header_.size()) return {};
-    const std::string_view unit = grid_.cell(rows_[0], column);
-    for (const std::size_t row : rows_) {
-      const std::string_view own = grid_.cell(row, column);
-      if (seconds_per(own) && seconds_per(own) == seconds_per(unit)) continue;
-      throw InputError(
-          "{}: the unit \"{:.40}\" is not the first row's, or not s, min, h or d. Give all times in one "
-          "unit.",
-          grid_.place(row, column), own);
-    }
-    return unit;
-  }
-
-  /// Names that differ only in case are one series, mistyped, unless they have a time in common.
-  bool find_respellings() {
-    std::map<std::string, std::vector<Index>> alike;
-    for (Index sample = 0; sample < run().samples.size(); ++sample) {
-      std::string key = run().samples[sample].plate + '\n' + run().samples[sample].name;
-      std::ranges::transform(key, key.begin(), lower_case);
-      alike[key].push_back(sample);
-    }
-    if (alike.size() == run().samples.size()) return false;
-    std::vector<std::set<double>> times(run().samples.size());
-    for (std::size_t i = 0; i < rows_.size(); ++i) times[samples_[i]].insert(times_.values[i]);
-    for (const auto& [key, samples] : alike) {
-      const Index usual = std::ranges::max(samples, {}, [&](Index sample) { return times[sample].size(); });
-      for (const Index sample : samples) {
-        const auto is_shared = [&](double time) { return times[usual].contains(time); };
-        if (std::ranges::any_of(times[sample], is_shared)) continue;
-        respelled_[{run().samples[sample].plate, run().samples[sample].name}] = run().samples[usual];
-        notes().push_back(fmt::format("Series \"{}\" was taken to be \"{}\".", run().samples[sample].name,
-                                      run().samples[usual].name));
-      }
-    }
-    return !respelled_.empty();
-  }
-
-  /// A row mostly has the series that followed its predecessor's before: the same, or the next in turn.
-  void read_samples() {
-    std::vector<std::size_t> labels = columns_.names;
-    for (const OptionalColumn column :
-         {columns_.plate, columns_.culture, columns_.group, columns_.condition, columns_.batch}) {
-      if (column) labels.push_back(*column);
-    }
-    struct Seen {
-      std::vector<std::string_view> labels;
-      Index next = 0;
-    };
-    std::vector<Seen> seen;
-    std::vector<std::string_view> own(labels.size() + (columns_.scales.empty() ? 0 : 1));
-    samples_.reserve(rows_.size());
-    for (const std::size_t row : rows_) {
-      const std::string_view scale =
-          columns_.scales.empty() ? std::string_view() : columns_.scales[samples_.size()];
-      if (!scale.empty()) own.back() = scale;
-      std::ranges::transform(labels, own.begin(),
-                             [&](std::size_t column) { return grid_.cell(row, column); });
-      const Index last = samples_.empty() ? 0 : samples_.back();
-      const bool is_foreseen = !seen.empty() && seen[seen[last].next].labels == own;
-      const Index sample = is_foreseen ? seen[last].next : read_sample(row, scale);
-      if (sample == seen.size()) seen.push_back({own, sample});
-      seen[last].next = sample;
-      samples_.push_back(sample);
-    }
-  }
-
-  Index read_sample(std::size_t row, std::string_view scale) {
-    const auto label = [&](OptionalColumn column) {
-      return std::string(column ? grid_.cell(row, *column) : "");
-    };
-    Sample sample{.plate = label(columns_.plate),
-                  .culture = label(columns_.culture),
-                  .group = label(columns_.group),
-                  .condition = label(columns_.condition),
-                  .batch = label(columns_.batch)};
-    if (!scale.empty()) sample.plate = sample.batch = scale;
-    for (const std::size_t column : columns_.names) {
-      if (!grid_.cell(row, column).empty())
-        sample.name.append(sample.name.empty() ? "" : " ").append(label(column));
-    }
-    if (columns_.names.empty()) sample.name = "1";
-    if (sample.name.empty()) refuse_empty_label(grid_, time_.row, {row, columns_.names[0]});
-    if (const auto usual = respelled_.find({sample.plate, sample.name}); usual != respelled_.end())
-      sample = usual->second;
-    const Index index = builder_.sample(sample);
-    if (const std::string& first = run().samples[index].batch; first != sample.batch) {
-      if (!std::exchange(spans_batches_, true)) {
-        notes().push_back(fmt::format(
-            "A series whose rows are of several batches, such as \"{}\", counts as of its first row's.",
-            sample.name));
-      }
-      sample.batch = first;
-    }
-    if (columns_.series && run().samples[index] != sample) {
-      throw InputError(
-          "{}: series \"{}\" has another group, culture or condition in an earlier row. Give each series a "
-          "name of its own.",
-          grid_.place(row), sample.name);
-    }
-    return index;
-  }
-
   /// Takes the numbers of data row `i`, and sets its inputs.
   void start_row(std::size_t i) {
     grid_.try_numbers(rows_[i], numbers_);
-    numbers_.resize(header_.size(), no_value);
+    numbers_.resize(table_.names.size(), no_value);
     for (Index input = 0; input < columns_.inputs.size(); ++input) {
       const std::size_t column = columns_.inputs[input].first;
       double level = numbers_[column];
@@ -313,10 +120,9 @@ class TimeColumnReader {
   void read_wide() {
     builder_.dataset.provenance.format = "wide table";
     const std::vector<std::size_t>& columns = columns_.readings;
-    const bool is_across = columns_.has_series_across;
-    for (const std::size_t column : columns) run().channels.emplace_back(header_[column]);
-    if (is_across) run().channels = {"signal"};
-    check_table_size(grid_, rows_.size() * header_.size());
+    const std::vector<ReadingNames::Place>& places = columns_.across.places;
+    if (!titles_name_species_) run().channels = columns_.across.species;
+    check_table_size(grid_, rows_.size() * table_.names.size());
     std::map<double, std::size_t> rows_at;
     auto latest = rows_at.end();
     for (const double time : times_.values) {
@@ -328,10 +134,11 @@ class TimeColumnReader {
       start_row(i);
       const double time = times_.values[i];
       const Index sample = samples_[i];
+      const Index title = titles_name_species_ ? position_among(run().channels, table_.titles[i]) : 0;
       auto& readings = builder_.readings_at(time);
       for (Index at = 0; at < columns.size(); ++at) {
         const CellValue cell = read_value(grid_, rows_[i], columns[at], numbers_);
-        append_reading(readings, is_across ? sample + at : sample, is_across ? 0 : at, time, cell);
+        append_reading(readings, sample + places[at].series, title + places[at].species, time, cell);
       }
     }
   }
@@ -346,8 +153,8 @@ class TimeColumnReader {
 
   void read_long(std::size_t channel_column) {
     builder_.dataset.provenance.format = "long table";
-    check_table_size(grid_,
-                     rows_.size() * (columns_.inputs.empty() ? columns_.readings.size() : header_.size()));
+    check_table_size(
+        grid_, rows_.size() * (columns_.inputs.empty() ? columns_.readings.size() : table_.names.size()));
     const auto targets = name_long_channels(channel_column);
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       const std::size_t row = rows_[i];
@@ -355,15 +162,20 @@ class TimeColumnReader {
       const double time = times_.values[i];
       const auto [index, is_input] = targets.at(grid_.cell(row, channel_column));
       if (is_input) {
-        builder_.set_input(
-            {samples_[i], index, time, read_level(grid_, {row, columns_.readings[0]}, run().inputs[index])},
-            row);
+        for (Index part = 0; part < series_in_row_; ++part) {
+          const auto at = std::ranges::find(columns_.across.places, part, &ReadingNames::Place::series) -
+                          columns_.across.places.begin();
+          builder_.set_input({samples_[i] + part, index, time,
+                              read_level(grid_, {row, columns_.readings[at]}, run().inputs[index])},
+                             row);
+        }
         continue;
       }
-      for (const std::size_t column : columns_.readings) {
-        CellValue cell = read_value(grid_, row, column);
+      for (std::size_t at = 0; at < columns_.readings.size(); ++at) {
+        CellValue cell = read_value(grid_, row, columns_.readings[at]);
         if (columns_.flag) cell = flagged(cell, row, *columns_.flag);
-        append_reading(builder_.readings_at(time), samples_[i], index, time, cell);
+        append_reading(builder_.readings_at(time), samples_[i] + columns_.across.places[at].series, index,
+                       time, cell);
       }
     }
   }
@@ -388,9 +200,9 @@ class TimeColumnReader {
   }
 
   const Grid& grid_;
-  CellAddress time_;
-  std::span<const std::string_view> header_;
-  std::vector<std::size_t> rows_;
+  TableOutline table_;
+  CellAddress time_ = table_.time;
+  const std::vector<std::size_t>& rows_ = table_.rows;
   TableColumns columns_;
   std::vector<double> numbers_;
   TableTimes times_;
@@ -400,9 +212,7 @@ class TimeColumnReader {
   TableBuilder builder_;
   /// By sample and input; empty if every level is kept.
   std::vector<InputChange> last_levels_;
-  /// By plate and name.
-  std::map<std::pair<std::string, std::string>, Sample> respelled_;
-  bool spans_batches_ = false;
+  bool titles_name_species_ = false;
 };
 
 Dataset load_time_column(const SourceFile& file, const LoadOptions& options) {
@@ -412,7 +222,9 @@ Dataset load_time_column(const SourceFile& file, const LoadOptions& options) {
     throw InputError("{}: no header has the column \"{}\", which the settings name.", file.name(),
                      chosen_time(options));
   return load_one_sheet(file, has_header, [&](const Grid& grid) {
-    return TimeColumnReader(grid, header_of(grid).value_or(CellAddress{})).read(options);
+    return TimeColumnReader(
+               grid, outline_table(grid, header_of(grid).value_or(CellAddress{}), chosen_time(options)))
+        .read(options);
   });
 }
 

@@ -5,6 +5,8 @@
 
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/header_words.hpp"
+#include "adapters/tables/reading_names.hpp"
+#include "adapters/tables/table_outline.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/tables.hpp"
 #include "adapters/tables/text.hpp"
@@ -105,7 +107,8 @@ bool names_samples(const Grid& grid, std::size_t header_row, const RowLabels& la
   return all_series.size() > 1;
 }
 
-RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<const std::size_t> rows) {
+RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<const std::size_t> rows,
+                          std::span<const std::string_view> titles) {
   RowLabels labels;
   std::vector<std::size_t> others;
   for (std::size_t column = 0; column < times.column; ++column) {
@@ -118,11 +121,12 @@ RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<cons
   }
   const auto are_distinct = [&] {
     std::set<std::pair<std::string, std::string>> seen;
-    return std::ranges::all_of(rows, [&](std::size_t row) {
-      return seen
-          .emplace(joined_cells(grid, row, labels.series, ' '), joined_cells(grid, row, labels.channel, '_'))
-          .second;
-    });
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      const std::string series =
+          spaced(titles.empty() ? "" : titles[at], joined_cells(grid, rows[at], labels.series, ' '));
+      if (!seen.emplace(series, joined_cells(grid, rows[at], labels.channel, '_')).second) return false;
+    }
+    return true;
   };
   constexpr std::size_t most_name_parts = 4;
   for (const std::size_t column : others) {
@@ -174,6 +178,97 @@ std::vector<std::string_view> series_above(const Grid& grid, const TimeRow& firs
   return names;
 }
 
+/// Tables below one another may each have their title beside their times. Takes those lines out of `rows`.
+std::vector<std::string_view> take_corner_titles(const Grid& grid, const TimeRow& first,
+                                                 std::vector<std::size_t>& rows) {
+  const auto times = grid.row(first.row).subspan(first.column);
+  const auto is_header = [&](std::size_t row) {
+    return times.size() > 2 && grid.cell(row, first.column) == times[0] &&
+           std::ranges::equal(grid.row(row).subspan(first.column), times);
+  };
+  if (std::ranges::none_of(rows, is_header)) return {};
+  std::vector<std::string_view> titles;
+  std::string_view title = grid.cell(first.row, first.column - 1);
+  for (const std::size_t row : rows) {
+    if (is_header(row)) {
+      title = grid.cell(row, first.column - 1);
+    } else {
+      titles.push_back(title);
+    }
+  }
+  if (std::ranges::count(titles, "") > 0)
+    throw InputError("{}: several tables follow, but not each has a title. Give each one.",
+                     grid.place(first.row));
+  std::erase_if(rows, is_header);
+  return titles;
+}
+
+struct RowName {
+  /// Empty if nothing names one.
+  std::string series;
+  std::string channel;
+};
+
+/// A long list of sites has a few names twice. Many namesakes are replicates or conditions without a label.
+void number_namesakes(const Grid& grid, std::span<const std::size_t> rows, std::vector<RowName>& names,
+                      std::vector<std::string>& notes) {
+  std::map<std::pair<std::string, std::string>, std::size_t> uses;
+  std::vector<std::size_t> repeats;
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    const std::size_t count = ++uses[{names[at].series, names[at].channel}];
+    if (count == 1) continue;
+    repeats.push_back(at);
+    names[at].channel += fmt::format(" ({})", count);
+  }
+  if (repeats.empty()) return;
+  if (3 * repeats.size() >= names.size()) {
+    throw InputError(
+        "{}: this name stands in an earlier row. Give each row its own name, or add a column \"replicate\" "
+        "or \"series\".",
+        grid.place(rows[repeats[0]]));
+  }
+  notes.push_back(fmt::format("Rows with the same name were kept apart and numbered, such as \"{}\".",
+                              names[repeats[0]].channel));
+}
+
+std::vector<RowName> name_rows(const Grid& grid, const TimeRow& first, std::span<const std::size_t> rows,
+                               std::span<const std::string_view> titles, const RowLabels& labels,
+                               const LoadOptions& options, std::vector<std::string>& notes) {
+  std::vector<RowName> names;
+  for (const std::size_t row : rows) {
+    names.push_back(
+        {joined_cells(grid, row, labels.series, ' '), joined_cells(grid, row, labels.channel, '_')});
+    if (!labels.series.empty() && names.back().series.empty())
+      refuse_empty_label(grid, first.row, {row, labels.series[0]});
+    if (labels.channel.empty()) names.back().channel = "value";
+    if (names.back().channel.empty()) throw InputError("{}: this row has no name. Name it.", grid.place(row));
+  }
+  ReadingNames meant{.species = {"value"}};
+  const auto is_announced = [&](std::size_t column) { return heads_channels(grid.cell(first.row, column)); };
+  if (labels.channel.empty()) {
+    meant.series = {names[0].series};
+  } else if (labels.series.empty() && std::ranges::none_of(labels.channel, is_announced)) {
+    NamedReadings readings{.place = grid.place(rows[0]), .names_are = options.names_are};
+    for (const RowName& name : names) readings.names.emplace_back(name.channel);
+    meant = interpret_names(std::move(readings), notes);
+    for (std::size_t at = 0; at < names.size(); ++at)
+      names[at] = {meant.series.empty() ? "" : meant.series[meant.places[at].series],
+                   meant.species[meant.places[at].species]};
+  } else {
+    meant.species.clear();
+  }
+  const bool titles_are_species = titles_name_species(titles, meant, notes);
+  for (std::size_t at = 0; at < titles.size(); ++at) {
+    if (titles_are_species) {
+      names[at].channel = titles[at];
+    } else {
+      names[at].series = spaced(titles[at], names[at].series);
+    }
+  }
+  if (meant.series.empty()) number_namesakes(grid, rows, names, notes);
+  return names;
+}
+
 Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_for_each_column) {
   const TimeRow first = *find_time_row(grid);
   const auto header = grid.row(first.row);
@@ -193,9 +288,11 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
   });
   const TableTimes times =
       read_times(grid, cells, time_word == corner.rend() ? corner.back() : *time_word, options);
-  const auto rows = data_rows(grid, first.row);
+  auto rows = data_rows(grid, first.row);
+  auto titles = take_titles(grid, {first.row, first.column - 1}, rows);
+  if (titles.empty()) titles = take_corner_titles(grid, first, rows);
   check_table_size(grid, rows.size() * cells.size());
-  const RowLabels labels = find_row_labels(grid, first, rows);
+  const RowLabels labels = find_row_labels(grid, first, rows, titles);
   const bool has_series = !labels.series.empty();
   const auto above = series_above(grid, first, times.values);
 
@@ -205,18 +302,12 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
   RunDescription& run = builder.dataset.description;
   run.time_unit = times.unit;
   builder.dataset.provenance.notes = notes_on_other_columns(header, first, labels);
+  const std::vector<RowName> row_names =
+      name_rows(grid, first, rows, titles, labels, options, builder.dataset.provenance.notes);
   std::map<std::string, Index> positions;
-  std::set<std::pair<std::string, std::string>> seen;
-  for (const std::size_t row : rows) {
-    const std::string series = has_series ? joined_cells(grid, row, labels.series, ' ') : "1";
-    const std::string name = labels.channel.empty() ? "value" : joined_cells(grid, row, labels.channel, '_');
-    if (series.empty()) refuse_empty_label(grid, first.row, {row, labels.series[0]});
-    if (name.empty() || !seen.emplace(series, name).second) {
-      throw InputError(
-          "{}: the name \"{}\" is empty or stands in an earlier row. Give each row its own name, or add a "
-          "column \"replicate\".",
-          grid.place(row), labels.channel.empty() ? series : name);
-    }
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const std::size_t row = rows[at];
+    const auto& [series, name] = row_names[at];
     const std::string batch(batch_column < first.column ? grid.cell(row, batch_column) : "");
     const auto input = input_name(name);
     auto& names = input ? run.inputs : run.channels;
@@ -225,8 +316,8 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const std::size_t column = cells[i].column;
       const double time = times.values[i];
-      std::string own = sample_for_each_column && !has_series ? std::string(header[column]) : series;
-      if (!above.empty()) own = has_series ? fmt::format("{} {}", series, above[i]) : std::string(above[i]);
+      std::string own = spaced(series, above.empty() ? "" : above[i]);
+      if (own.empty()) own = sample_for_each_column ? header[column] : "1";
       const Index sample = builder.sample({.name = std::move(own), .batch = batch});
       if (input) {
         builder.set_input({sample, entry->second, time, read_level(grid, {row, column}, *input)}, row);
@@ -237,6 +328,7 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
     }
   }
   Dataset dataset = std::move(builder).finish(grid);
+  note_replicates(dataset);
   if (has_series && folded(header[labels.series[0]]) == "well") take_as_plate(dataset);
   return dataset;
 }

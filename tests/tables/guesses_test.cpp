@@ -120,7 +120,7 @@ TEST_CASE("a folder of single reads follows the clock in the same way") {
 TEST_CASE("numbers that no reader took are named with their place") {
   CHECK_THAT(all_notes(loaded("Standards,1,2,4\n\ntime,x,y,z\n0,1,2,3\n5,2,3,4\n9,2,3,4\nTotal,5,8,11\n")),
              mentions("line 1 (\"Standards\")") && mentions("line 7 (\"Total\")"));
-  CHECK(loaded("time,x,y,z\n0,1,2,3\n5,2,3,4\n").provenance.notes.empty());
+  CHECK(loaded("series,time,x,y,z\na,0,1,2,3\na,5,2,3,4\n").provenance.notes.empty());
 }
 
 TEST_CASE("a file of no known format is told what it seems to be") {

@@ -7,14 +7,16 @@
 namespace kinetrace::cli {
 
 std::vector<Argument> with_reading_arguments(std::vector<Argument> own, SettingsFlags& flags) {
-  own.insert(own.end(),
-             {{"--config", "Settings, as kinetrace init writes them; flags take precedence", &flags.config},
-              {"--layout", "What is in each well of a plate", &flags.layout},
-              {"--samples", "The series and time of each mass spectrometer run", &flags.samples},
-              {"--time-unit", "The unit of times written without one: s, min, h or d", &flags.time_unit},
-              {"--interval", "Time between the reads of a plate export that gives none, such as 10min",
-               &flags.interval},
-              {"--seed", "Seed of the random numbers (default 1)", &flags.seed}});
+  own.insert(
+      own.end(),
+      {{"--config", "Settings, as kinetrace init writes them; flags take precedence", &flags.config},
+       {"--layout", "What is in each well of a plate", &flags.layout},
+       {"--samples", "The series and time of each mass spectrometer run", &flags.samples},
+       {"--time-unit", "The unit of times written without one: s, min, h or d", &flags.time_unit},
+       {"--interval", "Time between the reads of a plate export that gives none, such as 10min",
+        &flags.interval},
+       {"--names-are", "What a table's readings are named after: species or conditions", &flags.names_are},
+       {"--seed", "Seed of the random numbers (default 1)", &flags.seed}});
   return own;
 }
 

@@ -7,8 +7,8 @@
 namespace kinetrace::cli {
 
 /// The flags that say how a file is read and prepared, after a command's `own`:
-/// --config, --layout, --samples, --time-unit, --interval and --seed. Pass `flags` to load_settings
-/// afterwards.
+/// --config, --layout, --samples, --time-unit, --interval, --names-are and --seed. Pass `flags` to
+/// load_settings afterwards.
 std::vector<Argument> with_reading_arguments(std::vector<Argument> own, SettingsFlags& flags);
 
 /// Those and the engine's: --prior, --measurement-matrix, --substrates, --initial-state, --menu and

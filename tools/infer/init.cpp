@@ -47,6 +47,8 @@ void draft_top(SettingsDraft& draft, const PreparedRun& run, const SettingsFlags
     draft.key("samples", path(flags.samples), "\"samples.csv\"", "The series and time of each injection.");
   draft.key("time_unit", flags.time_unit.empty() ? "" : toml_string(flags.time_unit), "\"min\"",
             "The unit of times that are written without one: s, min, h or d.");
+  if (!flags.names_are.empty())
+    draft.key("names_are", toml_string(flags.names_are), "", "What the table's readings are named after.");
   if (!flags.interval.empty())
     draft.key("interval", toml_string(flags.interval), "", "The time between reads.");
   draft.key("half_life", "", "\"2 h\"",

@@ -183,6 +183,7 @@ Outcome infer_outcome(const std::optional<std::string>& table, const std::string
                                              .half_life = flags.at("half_life"),
                                              .time_unit = flags.at("time_unit"),
                                              .interval = flags.at("interval"),
+                                             .names_are = flags.at("names_are"),
                                              .seed = seed,
                                              .substrates = flags.at("substrates")});
     const Run run = table ? open_run(SourceFile(*table, path), settings) : open_run(path, settings);

@@ -134,7 +134,7 @@ def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, lay
           menu: Optional[File] = None, half_life: Union[str, float, None] = None,
           time_unit: Optional[str] = None, interval: Optional[str] = None, seed: Optional[int] = None,
           refine: bool = True, all_edges: bool = False, threads: int = 0, effort: float = 1,
-          substrates: Optional[File] = None) -> Result:
+          substrates: Optional[File] = None, names_are: Optional[str] = None) -> Result:
     """Infers the network from a table, a report or a recording, given as a data frame or a path.
 
     The keywords are the flags of `kinetrace infer`, and the result is the same.
@@ -148,7 +148,7 @@ def infer(data: Union[pd.DataFrame, File], *, config: Optional[File] = None, lay
         raise TypeError(f"infer takes a pandas data frame or a path, not {type(data).__name__}.")
     flags = {"config": config, "layout": layout, "samples": samples, "prior": prior, "menu": menu,
              "measurement_matrix": measurement_matrix, "initial_state": initial_state, "half_life": half_life,
-             "time_unit": time_unit, "interval": interval, "substrates": substrates}
+             "time_unit": time_unit, "interval": interval, "substrates": substrates, "names_are": names_are}
     texts = {name: "" if value is None else str(value) for name, value in flags.items()}
     path = "data frame" if table is not None else os.fspath(data)
     return Result(_engine.infer(table, path, texts, seed, refine, all_edges, threads, effort))

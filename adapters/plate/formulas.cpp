@@ -1,0 +1,91 @@
+#include "adapters/plate/formulas.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace kinetrace {
+namespace {
+
+/// For each well: the result, and the first and second source.
+using Triples = std::vector<std::array<double, 3>>;
+
+Triples common_wells(const std::array<const PlateRead*, 3>& reads) {
+  std::map<Index, std::array<double, 3>> wells;
+  for (std::size_t at = 0; at < reads.size(); ++at) {
+    for (const WellValue& reading : reads[at]->readings) {
+      if (reading.flag == Flag::ok) wells[reading.well][at] = reading.value;
+    }
+  }
+  Triples triples;
+  for (const auto& [well, values] : wells) {
+    if (std::ranges::count(values, 0.0) == 0) triples.push_back(values);
+  }
+  return triples;
+}
+
+/// The tolerances here allow for three decimals of an absorbance.
+bool is_difference(const Triples& wells) {
+  return std::ranges::all_of(wells, [](const auto& well) {
+    return std::abs(well[0] - (well[1] - well[2])) <=
+           std::min(0.05 * std::abs(well[2]), 0.002 + 1e-4 * std::abs(well[1]));
+  });
+}
+
+/// A ratio may have been multiplied by any factor. Each source must explain some of it.
+bool is_ratio(const Triples& wells) {
+  const auto spread = [&](const auto& factor_of) {
+    const auto [least, most] = std::ranges::minmax(wells, {}, factor_of);
+    return std::abs(factor_of(most) / factor_of(least) - 1);
+  };
+  const double of_both = spread([](const auto& well) { return well[0] * well[2] / well[1]; });
+  const double of_first = spread([](const auto& well) { return well[0] / well[1]; });
+  const double of_second = spread([](const auto& well) { return well[0] * well[2]; });
+  return of_both < 0.02 && 10 * of_both + 1e-9 < std::min(of_first, of_second);
+}
+
+/// False if the first read does not follow from the other two.
+bool settle_formula(const std::array<const PlateRead*, 3>& reads, PlateExport& plates) {
+  constexpr std::size_t least_wells = 4;
+  constexpr double most_absorbance = 5;
+  const Triples wells = common_wells(reads);
+  if (wells.size() < least_wells) return false;
+  const bool subtracts = is_difference(wells);
+  if (!subtracts && !is_ratio(wells)) return false;
+  const std::string &result = reads[0]->channel, &first = reads[1]->channel, &second = reads[2]->channel;
+  const auto is_small = [&](std::size_t source) {
+    return std::ranges::all_of(wells, [&](const auto& well) { return well[source] < most_absorbance; });
+  };
+  if (!subtracts && is_small(2) && !is_small(1)) {
+    plates.calculated.insert(result);
+    return true;
+  }
+  plates.calculated.erase(result);
+  plates.replaced.insert({first, second});
+  plates.notes.push_back(fmt::format("\"{}\" is \"{}\" {} \"{}\", so it is analysed in their place.", result,
+                                     first, subtracts ? "less" : "divided by", second));
+  return true;
+}
+
+}  // namespace
+
+void settle_formulas(PlateExport& plates) {
+  // More are a spectrum, and too many to try.
+  constexpr std::size_t most_channels = 12;
+  if (plates.segments.empty()) return;
+  std::vector<const PlateRead*> firsts;
+  for (const PlateRead& read : plates.segments[0].reads) {
+    if (std::ranges::count(firsts, read.channel, &PlateRead::channel) == 0) firsts.push_back(&read);
+    if (firsts.size() > most_channels) return;
+  }
+  // Software prints a result after its sources.
+  for (std::size_t result = 2; result < firsts.size(); ++result) {
+    for (std::size_t pair = 0; pair < result * result; ++pair) {
+      const std::size_t first = pair / result, second = pair % result;
+      if (first != second && settle_formula({firsts[result], firsts[first], firsts[second]}, plates)) break;
+    }
+  }
+}
+
+}  // namespace kinetrace

@@ -1,0 +1,155 @@
+#include "adapters/tables/column_cells.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "adapters/tables/text.hpp"
+
+namespace kinetrace {
+
+std::set<std::string_view> ColumnCells::distinct(std::size_t column) const {
+  std::set<std::string_view> cells;
+  for (const std::size_t row : rows_) cells.insert(grid_.cell(row, column));
+  return cells;
+}
+
+bool ColumnCells::is_empty(std::size_t column) const {
+  return !any(column, [](std::string_view cell) { return !cell.empty(); });
+}
+
+bool ColumnCells::repeats(std::size_t column) const {
+  std::set<std::string_view> seen;
+  return any(column, [&](std::string_view cell) { return !seen.insert(cell).second; });
+}
+
+bool ColumnCells::has_numbers(std::size_t column) const {
+  return any(column, [](std::string_view cell) { return is_number_by_any_mark(cell); });
+}
+
+bool ColumnCells::counts_reads(std::size_t column) const {
+  double last = 0;
+  const bool strays = any(column, [&](std::string_view cell) {
+    const double number = grid_.try_number(cell).value_or(-1);
+    const double step = number - std::exchange(last, number);
+    return number < 1 || (number != 1 && step != 0 && step != 1);
+  });
+  return !strays && last > 1;
+}
+
+bool ColumnCells::is_a_clock(std::size_t column) const {
+  constexpr std::size_t least_times = 6;
+  if (rows_.size() < least_times) return false;
+  const auto number = [&](std::size_t i) { return grid_.try_number(rows_[i], column).value_or(no_value); };
+  const auto holds_throughout = [&](const auto& test) {
+    std::size_t changes = 0;
+    for (std::size_t i = 1; i < rows_.size(); ++i) {
+      if (!test(i)) return false;
+      changes += times_[i] != times_[i - 1] ? 1 : 0;
+    }
+    return changes + 1 >= least_times;
+  };
+  const auto counts_on = [&](std::size_t i) {
+    return number(i) == number(i - 1) + 1 || (times_[i] <= times_[i - 1] && number(i) == number(0));
+  };
+  if ((number(0) == 0 || number(0) == 1) && holds_throughout(counts_on)) return true;
+  return std::ranges::any_of(
+      std::array{60.0, 1 / 60.0, 3600.0, 1 / 3600.0, 24.0, 1 / 24.0, 1e3, 1e-3}, [&](double factor) {
+        return holds_throughout([&](std::size_t i) {
+          return std::abs(number(i) - factor * times_[i]) <= 0.05 * std::abs(number(i));
+        });
+      });
+}
+
+bool ColumnCells::copies(std::size_t column, std::size_t other) const {
+  return std::ranges::all_of(rows_, [&](std::size_t row) {
+    const auto number = grid_.try_number(row, column);
+    return grid_.cell(row, column).empty() || grid_.cell(row, column) == grid_.cell(row, other) ||
+           (number && number == grid_.try_number(row, other));
+  });
+}
+
+bool ColumnCells::averages(std::size_t column, Columns others) const {
+  constexpr std::size_t most_rows = 20;
+  const auto rows = rows_.first(std::min(rows_.size(), most_rows));
+  std::vector<double> sums(rows.size()), counts(rows.size());
+  for (std::size_t taken = 1; taken <= others.size(); ++taken) {
+    bool fits = taken > 1;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto number = grid_.try_number(rows[i], others[others.size() - taken]);
+      sums[i] += number.value_or(0);
+      counts[i] += number ? 1 : 0;
+      const auto mean = grid_.try_number(rows[i], column);
+      // Means are often rounded to two or three digits.
+      fits = fits && (!mean || std::abs(*mean - sums[i] / counts[i]) <= 0.02 * std::abs(*mean) + 0.006);
+    }
+    if (fits) return true;
+  }
+  return false;
+}
+
+bool ColumnCells::recurs_like_label(std::size_t column, const std::set<double>& all_times) const {
+  const bool numeric =
+      !any(column, [&](std::string_view cell) { return !means_missing(cell) && !grid_.try_number(cell); });
+  // The first time is left out, since it is often measured once for all.
+  const std::size_t later_times = all_times.size() - 1;
+  const std::size_t least_times = std::max<std::size_t>(2, (later_times + 1) / 2);
+  std::map<std::string_view, std::map<double, std::size_t>> counts;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (numeric && times_[i] == *all_times.begin()) continue;
+    ++counts[grid_.cell(rows_[i], column)][times_[i]];
+    if (numeric && counts.size() * least_times > rows_.size()) return false;
+  }
+  const auto recurring = std::ranges::count_if(counts, [&](const auto& label) {
+    const auto& by_time = label.second;
+    if (!numeric) return by_time.size() > 1 || by_time.contains(*all_times.begin());
+    return by_time.size() >= least_times &&
+           std::ranges::all_of(by_time, [&](const auto& at) { return at.second == by_time.begin()->second; });
+  });
+  return numeric ? recurring == std::ssize(counts) && recurring > 0 : 3 * recurring >= 2 * std::ssize(counts);
+}
+
+std::optional<std::size_t> ColumnCells::row_without_label(std::size_t column) const {
+  std::set<double> labelled_times;
+  std::optional<std::size_t> empty_row;
+  for (std::size_t i = 0; i < rows_.size() && labelled_times.size() < 2; ++i) {
+    if (!grid_.cell(rows_[i], column).empty()) {
+      labelled_times.insert(times_[i]);
+    } else if (!empty_row && !labelled_times.empty() && times_[i] > *labelled_times.begin()) {
+      empty_row = rows_[i];
+    }
+  }
+  return labelled_times.size() == 1 ? empty_row : std::nullopt;
+}
+
+std::string ColumnCells::series_key(std::size_t i, Columns labels) const {
+  std::string key(titles_.empty() ? "" : titles_[i]);
+  for (const std::size_t label : labels) (key += '\n').append(grid_.cell(rows_[i], label));
+  return key;
+}
+
+bool ColumnCells::holds_steady(std::size_t column, Columns labels, std::size_t most_levels) const {
+  std::map<std::string, std::set<double>> levels;
+  std::set<std::pair<std::string, double>> points;
+  std::size_t all_levels = 0;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const auto level = grid_.try_number(rows_[i], column);
+    if (!level && grid_.cell(rows_[i], column).empty()) continue;
+    const std::string series = series_key(i, labels);
+    if (!level || *level < 0) return false;
+    all_levels += levels[series].insert(*level).second ? 1 : 0;
+    if (levels[series].size() > most_levels) return false;
+    points.emplace(series, times_[i]);
+  }
+  return !points.empty() && points.size() >= 2 * all_levels;
+}
+
+bool ColumnCells::parts_replicates(std::size_t column, Columns labels) const {
+  std::map<std::pair<double, std::string>, std::string_view> first_cells;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const std::string_view cell = grid_.cell(rows_[i], column);
+    if (first_cells.try_emplace({times_[i], series_key(i, labels)}, cell).first->second != cell) return true;
+  }
+  return false;
+}
+
+}  // namespace kinetrace

@@ -1,0 +1,197 @@
+#include "adapters/tables/reading_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "adapters/common/error.hpp"
+#include "adapters/tables/header_words.hpp"
+#include "adapters/tables/text.hpp"
+#include "adapters/tables/wells.hpp"
+
+namespace kinetrace {
+namespace {
+
+using Names = std::span<const std::string_view>;
+
+std::size_t count_distinct(Names names) { return std::set(names.begin(), names.end()).size(); }
+
+bool are_phosphoproteins(Names names) {
+  return 2 * std::ranges::count_if(names, names_a_phosphoprotein) >= std::ssize(names);
+}
+
+bool are_surely_conditions(Names names) {
+  const auto described = std::ranges::count_if(names, describes_condition);
+  return std::ranges::any_of(names, heads_reference_condition) || folds_to(names[0], {"control", "ctrl"}) ||
+         (described >= 2 && 2 * described >= std::ssize(names));
+}
+
+/// A later "control" may be a loading control, and a ligand may have been measured.
+bool may_be_conditions(Names names) {
+  return are_surely_conditions(names) ||
+         (std::ranges::none_of(names, names_a_phosphoprotein) &&
+          (std::ranges::any_of(names, names_a_control) ||
+           2 * std::ranges::count_if(names, names_a_treatment) > std::ssize(names)));
+}
+
+/// Species may be called S1 or G2, so it takes several rows of a plate.
+bool fill_a_plate(Names names) {
+  constexpr std::size_t least_wells = 6;
+  constexpr unsigned rows_of_384_wells = 16;
+  std::set<unsigned> rows;
+  const auto is_well = [&](std::string_view name) {
+    const auto well = parse_well(name);
+    if (well) rows.insert(well->row);
+    return well && well->row < rows_of_384_wells;
+  };
+  return names.size() >= least_wells && std::ranges::all_of(names, is_well) && rows.size() > 1;
+}
+
+/// The point in "EGF 0.5", unlike that which a program has put into "IL6.1".
+bool is_decimal(std::string_view name, std::size_t point) {
+  const std::size_t before = name.find_last_not_of("0123456789", point - 1);
+  return name[point] == '.' && (before == name.npos || !is_letter(name[before])) && is_digit(name[point - 1]);
+}
+
+/// "WT_1, WT_2, KO_1, KO_2" or "ERK rep1, ERK rep2", but neither "ERK1, ERK2" nor "gene_1, gene_2".
+void take_off_replicate_numbers(std::vector<std::string_view>& names) {
+  std::vector<std::string_view> stems;
+  std::map<std::string_view, std::size_t> uses;
+  bool says_replicate = false;
+  for (const std::string_view name : names) {
+    const std::size_t gap = name.find_last_of("_ .-#");
+    const std::string_view ending = gap == name.npos ? "" : name.substr(gap + 1);
+    const bool is_numbered =
+        gap != name.npos && gap > 0 &&
+        (heads_replicate(ending) || (ending.size() == 1 && is_digit(ending[0]) && !is_decimal(name, gap)));
+    says_replicate = says_replicate || heads_replicate(ending);
+    ++uses[stems.emplace_back(is_numbered ? name.substr(0, name.find_last_not_of("_ .-#", gap) + 1) : name)];
+  }
+  const auto is_repeated = [](const auto& stem) { return stem.second > 1; };
+  if (std::ranges::all_of(uses, is_repeated) && (says_replicate || uses.size() > 1)) names = std::move(stems);
+}
+
+/// "pERK_WT, pERK_KO, pAKT_WT, pAKT_KO" are names below headings.
+void split_in_two(NamedReadings& readings) {
+  for (const bool species_first : {true, false}) {
+    std::vector<std::string_view> species, conditions;
+    for (const std::string_view name : readings.names) {
+      const std::size_t gap = species_first ? name.find_first_of("_ ") : name.find_last_of("_ ");
+      if (gap == name.npos) return;
+      (species_first ? species : conditions).push_back(name.substr(0, gap));
+      (species_first ? conditions : species).push_back(name.substr(gap + 1));
+    }
+    if (count_distinct(species) * count_distinct(conditions) != count_distinct(readings.names) ||
+        count_distinct(conditions) < 2 || !are_phosphoproteins(species) || !may_be_conditions(conditions))
+      continue;
+    readings.names = std::move(species);
+    readings.headings = std::move(conditions);
+    return;
+  }
+}
+
+/// Of headings above the names of series.
+bool name_species(Names headings, bool are_above_cells) {
+  return !may_be_conditions(headings) && !std::ranges::all_of(headings, heads_numbered_series) &&
+         (!are_above_cells || are_phosphoproteins(headings));
+}
+
+bool names_are_series(const NamedReadings& readings) {
+  const Names names = readings.names;
+  if (!readings.names_are.empty()) return readings.names_are == "conditions";
+  if (count_distinct(names) < 2) return false;
+  if (std::ranges::all_of(names, heads_numbered_series)) return true;
+  if (readings.has_series_column) return false;
+  if (are_surely_conditions(names) || (!readings.has_labels && fill_a_plate(names))) return true;
+  if (!readings.headings.empty())
+    return may_be_conditions(names) ||
+           (are_phosphoproteins(readings.headings) && !are_phosphoproteins(names));
+  if (!may_be_conditions(names)) return false;
+  throw InputError(
+      "{}: {} may be species that were measured, or conditions in which one was. Give --names-are species or "
+      "--names-are conditions.",
+      readings.place, quoted_few(names));
+}
+
+std::string account_of(const ReadingNames& found, Names names) {
+  const auto few = [](const std::vector<std::string>& all) {
+    return quoted_few(std::vector<std::string_view>(all.begin(), all.end()));
+  };
+  if (found.series.empty()) {
+    const bool are_like_wells =
+        std::ranges::all_of(names, [](std::string_view name) { return parse_well(name).has_value(); });
+    return fmt::format("Taken as species: {}. If they are {}, give --names-are conditions.",
+                       few(found.species), are_like_wells ? "wells" : "conditions or samples");
+  }
+  if (found.species.size() > 1)
+    return fmt::format(
+        "Taken as species: {}; and as series: {}. --names-are says which the lowest names are.",
+        few(found.species), few(found.series));
+  return fmt::format("Taken as series of one channel: {}. If they are species, give --names-are species.",
+                     few(found.series));
+}
+
+}  // namespace
+
+Index position_among(std::vector<std::string>& names, std::string_view name) {
+  const auto found = std::ranges::find(names.rbegin(), names.rend(), name);
+  if (found != names.rend()) return static_cast<Index>(names.rend() - found - 1);
+  names.emplace_back(name);
+  return static_cast<Index>(names.size() - 1);
+}
+
+ReadingNames interpret_names(NamedReadings readings, std::vector<std::string>& notes) {
+  const bool is_open = !readings.has_series_column && readings.names_are.empty();
+  if (!readings.has_series_column && readings.names_are != "species")
+    take_off_replicate_numbers(readings.names);
+  if (is_open && readings.headings.empty()) split_in_two(readings);
+  const bool are_series = names_are_series(readings);
+  const bool headings_are_species =
+      are_series && !readings.headings.empty() &&
+      name_species(readings.headings, std::ranges::all_of(readings.names, heads_numbered_series));
+
+  ReadingNames found;
+  std::map<std::string, Index> series_numbers, species_numbers;
+  const auto number = [](auto& numbers, std::vector<std::string>& list, std::string name) {
+    const auto [entry, is_new] = numbers.try_emplace(name, list.size());
+    if (is_new) list.push_back(std::move(name));
+    return entry->second;
+  };
+  for (std::size_t at = 0; at < readings.names.size(); ++at) {
+    const std::string_view name = readings.names[at];
+    const std::string_view heading = readings.headings.empty() ? "" : readings.headings[at];
+    const std::string series = spaced(headings_are_species ? "" : heading, are_series ? name : "");
+    if (series.empty() && !readings.headings.empty())
+      throw InputError("{}: \"{}\" has no heading above it, as the other columns have. Give it one.",
+                       readings.place, name);
+    const std::string_view species = headings_are_species ? heading : are_series ? "signal" : name;
+    found.places.push_back({series.empty() ? 0 : number(series_numbers, found.series, series),
+                            number(species_numbers, found.species, std::string(species))});
+  }
+  found.are_wells = are_series && std::ranges::all_of(found.series, [](const std::string& name) {
+                      return parse_well(name).has_value();
+                    });
+  const bool is_guessed = readings.names_are.empty() && (is_open || !found.series.empty());
+  if (is_guessed && !found.are_wells && readings.names.size() > 1)
+    notes.push_back(account_of(found, readings.names));
+  return found;
+}
+
+bool titles_name_species(std::span<const std::string_view> titles, const ReadingNames& names,
+                         std::vector<std::string>& notes) {
+  if (titles.empty()) return false;
+  std::vector<std::string_view> distinct;
+  std::ranges::unique_copy(titles, std::back_inserter(distinct));
+  const bool are_species =
+      names.species.size() == 1 &&
+      (names.series.empty()
+           ? are_phosphoproteins(distinct)
+           : name_species(distinct, std::ranges::all_of(names.series, heads_numbered_series)));
+  notes.push_back(fmt::format("The tables' titles were taken as {}: {}.", are_species ? "species" : "series",
+                              quoted_few(distinct)));
+  return are_species;
+}
+
+}  // namespace kinetrace
