@@ -122,15 +122,15 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
     return heads_annotation(table.folded_header()[column]) || heads_statistic(header[column]) ||
            (goes_by_names && !is_timed(column)) || (goes_by_files && !is_file(column));
   };
-  // Means and fold changes are the samples only of a table that has little else.
+  // Means and comparisons are the samples only of a table that has little else.
   const auto is_derived = [&](std::size_t column) {
     return heads_average(header[column]) ||
-           has_word(header[column], {"fc", "logfc", "log2fc", "fold", "foldchange"});
+           has_word(header[column], {"fc", "logfc", "log2fc", "fold", "foldchange", "v", "vs"});
   };
   std::vector<std::size_t> candidates = columns;
   std::erase_if(candidates, is_other);
   const bool has_measured = table.options().samples.empty() &&
-                            2 * std::ranges::count_if(candidates, is_derived) <= std::ssize(candidates);
+                            3 * std::ranges::count_if(candidates, is_derived) <= 2 * std::ssize(candidates);
   std::vector<QuantityColumns> samples;
   std::vector<std::string_view> left_out;
   for (const std::size_t column : columns) {

@@ -108,6 +108,33 @@ bool ColumnCells::recurs_like_label(std::size_t column, const std::set<double>& 
   return numeric ? recurring == std::ssize(counts) && recurring > 0 : 3 * recurring >= 2 * std::ssize(counts);
 }
 
+bool ColumnCells::describes_courses(std::size_t column) const {
+  constexpr std::size_t least_steps_in_course = 3;
+  std::size_t courses = 1, steps = 0;
+  for (std::size_t i = 1; i < rows_.size(); ++i) {
+    if (times_[i] < times_[i - 1]) {
+      ++courses;
+    } else if (grid_.cell(rows_[i], column) != grid_.cell(rows_[i - 1], column)) {
+      return false;
+    }
+    steps += times_[i] > times_[i - 1] ? 1 : 0;
+  }
+  return steps >= least_steps_in_course * courses;
+}
+
+bool ColumnCells::moves_in_steps(std::size_t column) const {
+  constexpr std::size_t most_levels = 3, least_rows_in_step = 8;
+  std::set<std::string_view> levels;
+  std::size_t steps = 0;
+  std::string_view last;
+  const bool strays = any(column, [&](std::string_view cell) {
+    levels.insert(cell);
+    steps += std::exchange(last, cell) != cell ? 1 : 0;
+    return levels.size() > most_levels || !grid_.try_number(cell);
+  });
+  return !strays && levels.size() > 1 && least_rows_in_step * steps <= rows_.size();
+}
+
 std::optional<std::size_t> ColumnCells::row_without_label(std::size_t column) const {
   std::set<double> labelled_times;
   std::optional<std::size_t> empty_row;

@@ -33,6 +33,10 @@ class ColumnCells {
   bool averages(std::size_t column, Columns others) const;
   /// A label comes back at later times. A number must do so equally often at each, as no reading would.
   bool recurs_like_label(std::size_t column, const std::set<double>& all_times) const;
+  /// Whether the rows are time courses, one after another, in each of which it keeps one value.
+  bool describes_courses(std::size_t column) const;
+  /// Whether it has a few levels, and only now and then goes from one to another.
+  bool moves_in_steps(std::size_t column) const;
   /// A label in merged cells stands only in the first row of its series. Gives a row that then lacks it.
   std::optional<std::size_t> row_without_label(std::size_t column) const;
 

@@ -67,11 +67,11 @@ bool heads_statistic(std::string_view header) {
     if (is_one_of(words[at - 1], {"p", "q"}) && is_one_of(words[at], {"value", "val", "values", "adj"}))
       return true;
   }
-  return has_word(header, {"sd", "sem", "stdev", "stddev", "stderr", "pval", "pvalue", "padj", "qval",
-                           "qvalue", "fdr", "anova"}) ||
+  return has_word(header, {"sd", "sem", "stdev", "stddev", "stderr", "var", "variance", "pval", "pvalue",
+                           "padj", "qval", "qvalue", "fdr", "anova"}) ||
          (!words.empty() && (is_one_of(words.back(), {"std"}) ||
                              (words.size() > 1 && is_one_of(words.back(), {"se", "err", "error", "cv"})))) ||
-         is_one_of(header, {"se", "sigma", "cv", "error", "variance", "standard deviation"});
+         is_one_of(header, {"se", "sigma", "cv", "error", "standard deviation"});
 }
 
 bool heads_average(std::string_view header) { return has_word(header, {"mean", "average", "avg", "median"}); }
@@ -106,11 +106,12 @@ bool heads_numbered_series(std::string_view header) {
   std::string name = folded(header);
   std::erase_if(name, [](char c) { return c == '#' || c == '-'; });
   const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+  // BMG calls its samples "Sample X1" and so on.
+  if (name.starts_with("sample")) return digits < name.size() && digits <= std::string_view("samplex").size();
   // ImageJ heads the brightness of its regions "Mean1", "Mean2" and so on.
   return digits < name.size() &&
-         is_one_of(name.substr(0, digits),
-                   {"cell", "roi", "region", "mean", "track", "trace", "sample", "rep", "replicate", "exp",
-                    "experiment", "trial", "mouse", "animal"});
+         is_one_of(name.substr(0, digits), {"cell", "roi", "region", "mean", "track", "trace", "rep",
+                                            "replicate", "exp", "experiment", "trial", "mouse", "animal"});
 }
 
 bool heads_bookkeeping(std::string_view header) {

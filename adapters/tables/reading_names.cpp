@@ -57,17 +57,25 @@ bool is_decimal(std::string_view name, std::size_t point) {
 
 /// "WT_1, WT_2, KO_1, KO_2" or "ERK rep1, ERK rep2", but neither "ERK1, ERK2" nor "gene_1, gene_2".
 void take_off_replicate_numbers(std::vector<std::string_view>& names) {
+  if (count_distinct(names) < names.size()) return;
   std::vector<std::string_view> stems;
   std::map<std::string_view, std::size_t> uses;
   bool says_replicate = false;
   for (const std::string_view name : names) {
-    const std::size_t gap = name.find_last_of("_ .-#");
-    const std::string_view ending = gap == name.npos ? "" : name.substr(gap + 1);
-    const bool is_numbered =
-        gap != name.npos && gap > 0 &&
-        (heads_replicate(ending) || (ending.size() == 1 && is_digit(ending[0]) && !is_decimal(name, gap)));
+    const std::size_t gap = name.find_last_of("_ .-");
+    const std::string_view ending = gap == name.npos || gap == 0 ? "" : name.substr(gap + 1);
+    // After a dash, a bare number is part of a name, as in "IL-6" or "siMEK-2".
+    const bool is_bare =
+        ending.size() == 1 && is_digit(ending[0]) && name[gap] != '-' && !is_decimal(name, gap);
     says_replicate = says_replicate || heads_replicate(ending);
-    ++uses[stems.emplace_back(is_numbered ? name.substr(0, name.find_last_not_of("_ .-#", gap) + 1) : name)];
+    const bool is_numbered = is_bare || heads_replicate(ending);
+    const std::string_view stem = is_numbered ? name.substr(0, name.find_last_not_of("_ .-", gap) + 1) : name;
+    const std::size_t count = ++uses[stems.emplace_back(stem)];
+    // Other numbers are doses. A program that numbers namesakes leaves the first as it is.
+    if (is_bare && static_cast<std::size_t>(ending[0] - '0') +
+                           (name[gap] == '.' && std::ranges::count(names, stem) > 0 ? 1 : 0) !=
+                       count)
+      return;
   }
   const auto is_repeated = [](const auto& stem) { return stem.second > 1; };
   if (std::ranges::all_of(uses, is_repeated) && (says_replicate || uses.size() > 1)) names = std::move(stems);
@@ -122,8 +130,10 @@ std::string account_of(const ReadingNames& found, Names names) {
   if (found.series.empty()) {
     const bool are_like_wells =
         std::ranges::all_of(names, [](std::string_view name) { return parse_well(name).has_value(); });
-    return fmt::format("Taken as species: {}. If they are {}, give --names-are conditions.",
-                       few(found.species), are_like_wells ? "wells" : "conditions or samples");
+    return fmt::format(
+        "Taken as species: {}. If they are {}, give --names-are conditions. If one was not measured, see "
+        "[table_columns] in the settings.",
+        few(found.species), are_like_wells ? "wells" : "conditions or samples");
   }
   if (found.species.size() > 1)
     return fmt::format(

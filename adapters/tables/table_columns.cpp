@@ -16,6 +16,8 @@
 namespace kinetrace {
 namespace {
 
+constexpr std::string_view input_advice = " If it is an input, head it stim:NAME or inhibit:NAME.";
+
 class ColumnFinder {
  public:
   ColumnFinder(const Grid& grid, const TableOutline& table, std::span<const double> times,
@@ -52,7 +54,7 @@ class ColumnFinder {
     // A series that was repeated in another batch is another series.
     if (found_.batch && parts_replicates(*found_.batch)) found_.names.push_back(*found_.batch);
     take_doses();
-    if (found_.readings.empty()) take_readings();
+    if (!found_.channel || found_.readings.empty()) take_readings();
     name_readings();
     note_columns_left();
     for (const std::size_t column : found_.names) {
@@ -105,6 +107,12 @@ class ColumnFinder {
       const std::string_view name = header_[column];
       if (table_.has_replicates || name.empty() || seen.insert(name).second || heads_no_readings(name))
         continue;
+      if (grid_.width(rows_[0]) < header_.size()) {
+        throw InputError(
+            "{}: the header has more names than the first row has cells, and \"{}\" twice. If spaces part "
+            "the columns, take them out of the names.",
+            grid_.place(head_), name);
+      }
       throw InputError("{}: a second column \"{}\". Rename it, or give replicates rows of their own.",
                        grid_.place(head_, column), name);
     }
@@ -234,7 +242,8 @@ class ColumnFinder {
 
   /// A column "concentration" may have been measured, but then its values hardly ever recur.
   bool holds_few_doses(std::size_t column) const {
-    return heads_doses(header_[column]) && 2 * cells_.distinct(column).size() <= rows_.size();
+    return has_word(header_[column], {"dose", "conc", "concentration", "input"}) &&
+           2 * cells_.distinct(column).size() <= rows_.size();
   }
 
   /// Rows that differ in a stimulus, a dose or a mouse must not be averaged as replicates.
@@ -246,7 +255,8 @@ class ColumnFinder {
       if (name.empty() || heads_no_readings(name)) continue;
       const bool is_label = heads_series(name)
                                 ? cells_.repeats(column)
-                                : holds_few_doses(column) || cells_.recurs_like_label(column, all_times);
+                                : holds_few_doses(column) || cells_.describes_courses(column) ||
+                                      cells_.recurs_like_label(column, all_times);
       if (!is_label || !parts_replicates(column)) continue;
       take_as_label(column);
     }
@@ -255,10 +265,8 @@ class ColumnFinder {
   void take_as_label(std::size_t column) {
     found_.names.push_back(take(column));
     if (dose_unit(name_and_unit(header_[column]).second) && holds_steady(column)) return;
-    found_.notes.push_back(
-        fmt::format("Column \"{}\" was taken to tell series apart. An input needs a column of numbers headed "
-                    "stim:NAME or inhibit:NAME.",
-                    header_[column]));
+    found_.notes.push_back(fmt::format("Column \"{}\" was taken to tell series apart.{}", header_[column],
+                                       cells_.has_numbers(column) ? input_advice : ""));
   }
 
   /// People work things out beside a table, beyond an empty column.
@@ -301,9 +309,7 @@ class ColumnFinder {
       if (std::ranges::binary_search(found_.readings, column) || name.starts_with("Unnamed: ")) continue;
       if (heads_doses(name)) {
         found_.notes.push_back(
-            fmt::format("Column \"{}\" holds no readings and was left out. If it is an input, head it "
-                        "stim:NAME or inhibit:NAME.",
-                        name));
+            fmt::format("Column \"{}\" holds no readings and was left out.{}", name, input_advice));
       } else if (!name.empty() || (column > 0 && !cells_.is_empty(column))) {
         left.push_back(name.empty() ? fmt::format("column {}", column + 1) : std::string(name));
       }
@@ -313,27 +319,60 @@ class ColumnFinder {
         fmt::format("These columns were not taken as readings: \"{}\".", fmt::join(left, "\", \"")));
   }
 
-  /// In a table that was not written for Kinetrace, a column may count the frames, describe each series or
-  /// average its neighbours.
+  /// "norm ERK" beside "ERK".
+  bool rescales_another(std::size_t column) const {
+    const std::string_view name = header_[column];
+    const auto words = words_of(name);
+    const auto is_scaling = [](std::string_view word) {
+      return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10"});
+    };
+    const auto scaling = std::ranges::find_if(words, is_scaling);
+    if (scaling == words.end() || words.size() < 2) return false;
+    const std::string source =
+        folded(std::string(name).erase(scaling->data() - name.data(), scaling->size()));
+    return std::ranges::any_of(found_.readings,
+                               [&](std::size_t other) { return folded(header_[other]) == source; });
+  }
+
+  /// In a table that was not written for Kinetrace, a column may count the frames, describe each series, or
+  /// be worked out from its neighbours. A control that others were divided by is 1 throughout, and stays.
   void leave_out_other_numbers() {
     std::vector<std::size_t> measured;
     const std::vector<std::size_t> labels = series_labels();
     for (const std::size_t column : found_.readings) {
-      const bool is_other = cells_.is_a_clock(column) ||
-                            (!labels.empty() && cells_.holds_steady(column, labels, 1)) ||
-                            (heads_average(header_[column]) && cells_.averages(column, measured));
+      const std::string_view name = header_[column];
+      const bool describes_series =
+          cells_.describes_courses(column) || (!labels.empty() && cells_.holds_steady(column, labels, 1));
+      const bool is_other = cells_.is_a_clock(column) || rescales_another(column) ||
+                            (describes_series && !names_a_control(name) && !describes_condition(name)) ||
+                            (heads_average(name) && cells_.averages(column, measured));
       if (!is_other) measured.push_back(column);
     }
     if (!measured.empty()) found_.readings = std::move(measured);
   }
 
+  /// Leaving out an input would mislead as much as taking it for a species.
+  void refuse_unnamed_inputs() const {
+    const auto is_stepped = [&](std::size_t column) { return cells_.moves_in_steps(column); };
+    const auto stepped = std::ranges::find_if(found_.readings, is_stepped);
+    if (stepped == found_.readings.end() || std::ranges::all_of(found_.readings, is_stepped)) return;
+    throw InputError(
+        "{0}: \"{1}\" goes from one level to another as an input does. Say what it is under [table_columns] "
+        "in the settings: \"{1}\" = \"stim:NAME\", \"inhibit:NAME\", \"ignore\" or \"readings\".",
+        grid_.place(head_, *stepped), header_[*stepped]);
+  }
+
   void take_readings() {
+    const std::vector<std::size_t> as_set = std::exchange(found_.readings, {});
     for (const std::size_t column : columns_left()) {
       if (holds_readings(column)) found_.readings.push_back(column);
     }
-    if (found_.readings.empty())
+    if (found_.readings.empty() && as_set.empty())
       throw InputError("{}: no column holds readings. Add a column for each species.", grid_.place(head_));
-    if (!found_.series) leave_out_other_numbers();
+    if (!found_.series) {
+      leave_out_other_numbers();
+      refuse_unnamed_inputs();
+    }
     // Beside numbered cells, their average and the background are no further cells.
     std::vector<std::size_t> cells = found_.readings;
     std::erase_if(cells, [&](std::size_t column) {
@@ -342,6 +381,8 @@ class ColumnFinder {
     });
     const auto is_numbered = [&](std::size_t column) { return heads_numbered_series(header_[column]); };
     if (cells.size() > 1 && std::ranges::all_of(cells, is_numbered)) found_.readings = std::move(cells);
+    found_.readings.insert(found_.readings.end(), as_set.begin(), as_set.end());
+    std::ranges::sort(found_.readings);
   }
 
   void name_readings() {

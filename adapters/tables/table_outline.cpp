@@ -92,6 +92,7 @@ class Outliner {
       : grid_(grid), header_(grid.row(time.row)), table_{time}, first_line_(time.row), last_line_(time.row) {}
 
   TableOutline outline() && {
+    take_off_comment_mark();
     find_lines();
     const bool has_one_line = first_line_ == last_line_;
     const std::size_t span = has_one_line ? span_of_each_name() : 1;
@@ -106,6 +107,16 @@ class Outliner {
   }
 
  private:
+  /// Between spaces, the mark of a header "# time ERK" counts as a cell, which the rows lack.
+  void take_off_comment_mark() {
+    if (header_[0] != "#" || grid_.width(table_.time.row + 1) >= header_.size()) return;
+    for (std::size_t row = table_.time.row + 1; row < grid_.rows(); ++row) {
+      if (grid_.width(row) >= header_.size() && grid_.cell(row, 0) != "#") return;
+    }
+    header_ = header_.subspan(1);
+    --table_.time.column;
+  }
+
   /// Whether the lines so far leave a column beside the times without a name of its own.
   bool has_namesakes() const {
     std::set<std::string> seen;
@@ -119,8 +130,10 @@ class Outliner {
   }
 
   std::size_t width_of_lines() const {
-    std::size_t width = 0;
-    for (std::size_t row = first_line_; row <= last_line_; ++row) width = std::max(width, grid_.width(row));
+    std::size_t width = header_.size();
+    for (std::size_t row = first_line_; row <= last_line_; ++row) {
+      if (row != table_.time.row) width = std::max(width, grid_.width(row));
+    }
     return width;
   }
 

@@ -127,7 +127,7 @@ std::string spaced(std::string_view first, std::string_view second) {
 }
 
 std::string quoted_few(std::span<const std::string_view> names) {
-  constexpr std::size_t most_shown = 12;
+  constexpr std::size_t most_shown = 24;
   std::unordered_set<std::string_view> seen;
   std::string text;
   for (const std::string_view name : names) {

@@ -1,5 +1,6 @@
 """The commonest instruments, as labs have set them up, and tables with a column for each condition."""
 import itertools
+import random
 
 import pytest
 
@@ -166,3 +167,20 @@ def test_skyline_s_heavy_standards_count_alike_in_rows_and_columns(kinetrace, tm
         kinetrace("infer", write_text(tmp_path / f"{name}.tsv", rows), "--samples", sheet, "--no-refine",
                   "--out", name)
         assert len(states(tmp_path / name)) == 6 and states(tmp_path / name) == states(tmp_path / "rows")
+
+
+@pytest.mark.parametrize("names, scales, formula, species", [
+    (["A:450", "A:570", "Delta A:450"], (2, 0.2), lambda a, b: a - b, {"Delta A:450"}),
+    (["Lum:535", "Lum:475", "BRET"], (900, 3000), lambda a, b: 1000 * a / b, {"BRET"}),
+    (["GFP:485,528", "A:450", "mine"], (900, 0.5), lambda a, b: a / b, {"GFP:485,528", "A:450"}),
+    (["Lum:535", "Lum:475", "mine"], (900, 3000), lambda a, b: a * a + b, {"Lum:535", "Lum:475", "mine"})])
+def test_a_formula_is_known_by_its_numbers_and_named(kinetrace, tmp_path, names, scales, formula, species):
+    rng = random.Random(1)
+    sources = [[[round(scale * rng.uniform(0.4, 1), 3) for _ in WELLS] for _ in TIMES] for scale in scales]
+    result = [[round(formula(a, b), 3) for a, b in zip(*reads)] for reads in zip(*sources)]
+    rows = GEN5 + joined([[name], [], ["Time", *WELLS], *([clock(t), *read] for t, read in zip(TIMES, table))]
+                         for name, table in zip(names, [*sources, result]))
+    path = write_text(tmp_path / "run.txt", rows)
+    assert f'"{names[2]}"' in kinetrace("convert", path).stderr
+    kinetrace("infer", path, "--no-refine", "--out", "out")
+    assert {name for _, name, _ in states(tmp_path / "out")} == species

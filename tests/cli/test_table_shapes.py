@@ -119,3 +119,82 @@ def test_each_reading_keeps_its_condition_species_and_time(kinetrace, tmp_path, 
         found = [(row["sample"].rstrip(" 123"), row["channel"], float(row["time"]), float(row["value"]))
                  for row in csv.DictReader(kinetrace("convert", path).stdout.splitlines())]
         assert sorted(found) == sorted((c, s, 60 * t, value) for (c, s, t, _), value in experiment.values.items())
+
+
+def course(header, *columns, times=TIMES):
+    """Each column is a function of the row's number."""
+    return [header] + [[t, *(column(at) for column in columns)] for at, t in enumerate(times)]
+
+
+def wavy(at):
+    return round(2 + (at * 7 % 5) / 3 + at / 50, 3)
+
+
+def understood(kinetrace, tmp_path, rows, *flags):
+    done = kinetrace("convert", write_text(tmp_path / "t.csv", rows, ","), *flags)
+    listed = list(csv.DictReader(done.stdout.splitlines()))
+    return {row["sample"] for row in listed}, {row["channel"] for row in listed}, done.stderr
+
+
+@pytest.mark.parametrize("name, column", [
+    ("k7", lambda at: at + 1), ("k7", lambda at: TIMES[at] * 60), ("k7", lambda at: 0.1),
+    ("norm_ERK", lambda at: wavy(at) / 2), ("ERK var", lambda at: wavy(at + 1)),
+    ("Mean", lambda at: round((wavy(at) + wavy(at + 2)) / 2, 2))])
+def test_numbers_that_were_not_measured_are_named_and_left_out(kinetrace, tmp_path, name, column):
+    rows = course(["time", "ERK", "AKT", name], wavy, lambda at: wavy(at + 2), column)
+    _, species, notes = understood(kinetrace, tmp_path, rows)
+    assert species == {"ERK", "AKT"} and f'not taken as readings: "{name}"' in notes
+
+
+def test_numbers_that_describe_each_course_tell_series_apart(kinetrace, tmp_path):
+    rows = [["time", "u", "w", "ERK"]] + [[t, u, w, wavy(t + u)] for u, w, count in [(0, 0, 7), (3, 0, 5), (0, 2, 6)]
+                                           for t in TIMES[:count]]
+    assert understood(kinetrace, tmp_path, rows)[:2] == ({"0 0", "3 0", "0 2"}, {"ERK"})
+
+
+@pytest.mark.parametrize("names, series, species", [
+    (["WT_1", "WT_2", "KO_1", "KO_2"], {"WT", "KO"}, {"signal"}),
+    (["WT", "WT.1", "KO", "KO.1"], {"WT", "KO"}, {"signal"}),
+    (["WT si-1", "WT si-2", "KO si-1", "KO si-2"], {"WT si-1", "WT si-2", "KO si-1", "KO si-2"}, {"signal"}),
+    (["WT 1", "WT 5", "KO 1", "KO 5"], {"WT 1", "WT 5", "KO 1", "KO 5"}, {"signal"}),
+    (["Sample X1", "Sample X2"], {"Sample X1", "Sample X2"}, {"signal"}),
+    (["ERK1", "ERK2", "MEK1", "MEK2"], {"1"}, {"ERK1", "ERK2", "MEK1", "MEK2"})])
+def test_only_replicates_lose_their_numbers_and_the_notes_name_each(kinetrace, tmp_path, names, series, species):
+    found = understood(kinetrace, tmp_path, course(["time", *names], *[wavy] * len(names)))
+    assert found[:2] == (series, species)
+    assert all(f'"{name}"' in found[2] for name in (series | species) - {"1", "signal"})
+
+
+def test_the_user_settles_what_names_are(kinetrace, tmp_path):
+    down = course(["time (min)", "EGF", "insulin"], wavy, wavy)
+    across = [["", *(f"{t} min" for t in TIMES)], *list(zip(*down))[1:]]
+    for rows in (down, across):
+        assert "--names-are" in kinetrace("convert", write_text(tmp_path / "t.csv", rows), status=2).stderr
+        assert understood(kinetrace, tmp_path, rows, "--names-are", "species")[1:] == ({"EGF", "insulin"}, "")
+        assert understood(kinetrace, tmp_path, rows, "--names-are", "conditions")[0] == {"EGF", "insulin"}
+
+
+@pytest.mark.parametrize("meaning, channels", [("stim:EGF", {"stim:EGF"}), ("ignore", set()), ("readings", {"u"})])
+def test_the_user_settles_what_a_column_is(kinetrace, tmp_path, meaning, channels):
+    rows = course(["time", "u", "ERK"], lambda at: 5 * (at > 8), wavy, times=range(20))
+    assert "[table_columns]" in kinetrace("convert", write_text(tmp_path / "t.csv", rows), status=2).stderr
+    (tmp_path / "s.toml").write_text(f'[table_columns]\nu = "{meaning}"\n')
+    assert understood(kinetrace, tmp_path, rows, "--config", "s.toml")[1] == channels | {"ERK"}
+
+
+def test_a_header_may_be_a_comment_between_spaces(kinetrace, tmp_path):
+    plain = course(["time", "ERK", "AKT"], wavy, lambda at: wavy(at + 1))
+    marked = [["#", *plain[0]], *plain[1:]]
+    assert (kinetrace("convert", write_text(tmp_path / "a.txt", marked, " ")).stdout
+            == kinetrace("convert", write_text(tmp_path / "b.txt", plain, " ")).stdout)
+
+
+def test_a_matrix_s_means_and_comparisons_are_no_samples(kinetrace, tmp_path):
+    rows = [["Gene", "UniProt site", "a_1", "a_2", "b_1", "b_2", "Mean a", "b vs a", "adj p-val"]]
+    rows += [[gene, site, *(100 * wavy(at) for at in range(7))] for gene, site in [("A", "S1"), ("A", "T5"), ("B", "Y7")]]
+    assert understood(kinetrace, tmp_path, rows)[:2] == ({"a_1", "a_2", "b_1", "b_2"}, {"A/S1", "A/T5", "B/Y7"})
+
+
+def test_rows_with_times_in_their_names_are_samples(kinetrace, tmp_path):
+    rows = [["lysate", *SPECIES]] + [[f"EGF_{t}min", 100 + t, 200 + t, 300 + t] for t in TIMES]
+    assert understood(kinetrace, tmp_path, rows)[:2] == ({row[0] for row in rows[1:]}, set(SPECIES))
