@@ -101,6 +101,36 @@ std::string envision_channel(const LabelledGrid& found, const PlateInformation& 
   return std::string(name.empty() ? "signal" : name);
 }
 
+/// The EnSpire's list has a row for each well and read, a column for each label, and no times. Empty if there
+/// is no list, or if it is of several plates or wavelengths.
+std::vector<PlateRead> read_enspire_list(const Grid& grid, const LoadOptions& options) {
+  const auto header = Header::find(grid, {"Well", "Sample"});
+  if (!header || header->column({"Plate", "Barcode"})) return {};
+  const auto names = grid.row(header->row());
+  if (std::ranges::any_of(names, [](std::string_view name) { return name.find(":Wavelength") != name.npos; }))
+    return {};
+  std::map<std::pair<std::size_t, std::size_t>, PlateRead> by_read_and_column;
+  std::map<Index, std::size_t> reads_of_well;
+  for (std::size_t row = header->row() + 1; row < grid.rows(); ++row) {
+    const auto well = parse_well(grid.cell(row, header->at("Well")));
+    if (!well) continue;
+    if (grid.row_is_cut(row)) refuse_cut_row(grid);
+    const std::size_t number = ++reads_of_well[well_number(*well)];
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (names[column].ends_with(":Result"))
+        add_reading(by_read_and_column[{number, column}], grid, {row, column}, *well);
+    }
+  }
+  std::vector<PlateRead> reads;
+  for (auto& [key, read] : by_read_and_column) {
+    read.channel = names[key.second].substr(0, names[key.second].rfind(':'));
+    if (by_read_and_column.rbegin()->first.first > 1)
+      read.time_s = time_by_interval_s(static_cast<double>(key.first), options, grid.place(header->row()));
+    reads.push_back(std::move(read));
+  }
+  return reads;
+}
+
 [[noreturn]] void refuse_without_grids(const SourceFile& file) {
   if (has_header_cell(file, [](std::string_view cell) { return cell.ends_with(":WavelengthEms"); })) {
     throw InputError("{}: an EnSpire's list of spectra, not a time course. Export repeated reads as plates.",
@@ -133,7 +163,7 @@ void add_timed_read(const Grid& grid, LabelledGrid found, std::string_view plate
   segment->reads.push_back(std::move(found.read));
 }
 
-PlateExport read_envision(const SourceFile& file, const LoadOptions& /*options*/) {
+PlateExport read_envision(const SourceFile& file, const LoadOptions& options) {
   const Grid& grid = file.grids()[0];
   std::vector<PlateInformation> information;
   std::vector<LabelledGrid> grids;
@@ -149,7 +179,11 @@ PlateExport read_envision(const SourceFile& file, const LoadOptions& /*options*/
       grids.push_back(*std::move(found));
     }
   }
-  if (grids.empty()) refuse_without_grids(file);
+  if (grids.empty()) {
+    std::vector<PlateRead> listed = read_enspire_list(grid, options);
+    if (listed.empty() || information.empty()) refuse_without_grids(file);
+    return {.segments = {{.started_s = information[0].date_s, .reads = std::move(listed)}}};
+  }
   if (grid.row_is_cut(grid.rows() - 1) && grid.is_read(grid.rows() - 1)) refuse_cut_row(grid);
 
   std::vector<std::vector<double>> dates(information.size());

@@ -30,9 +30,11 @@ bool are_surely_conditions(Names names) {
 
 /// A later "control" may be a loading control, and a ligand may have been measured.
 bool may_be_conditions(Names names) {
+  // A long list of proteins has some "cell division control protein".
+  constexpr std::ptrdiff_t most_names_for_a_control = 50;
   return are_surely_conditions(names) ||
          (std::ranges::none_of(names, names_a_phosphoprotein) &&
-          (std::ranges::any_of(names, names_a_control) ||
+          (std::ranges::count_if(names, names_a_control) * most_names_for_a_control >= std::ssize(names) ||
            2 * std::ranges::count_if(names, names_a_treatment) > std::ssize(names)));
 }
 
@@ -57,7 +59,8 @@ bool is_decimal(std::string_view name, std::size_t point) {
 
 /// "WT_1, WT_2, KO_1, KO_2" or "ERK rep1, ERK rep2", but neither "ERK1, ERK2" nor "gene_1, gene_2".
 void take_off_replicate_numbers(std::vector<std::string_view>& names) {
-  if (count_distinct(names) < names.size()) return;
+  const std::set<std::string_view> whole(names.begin(), names.end());
+  if (whole.size() < names.size()) return;
   std::vector<std::string_view> stems;
   std::map<std::string_view, std::size_t> uses;
   bool says_replicate = false;
@@ -72,9 +75,9 @@ void take_off_replicate_numbers(std::vector<std::string_view>& names) {
     const std::string_view stem = is_numbered ? name.substr(0, name.find_last_not_of("_ .-", gap) + 1) : name;
     const std::size_t count = ++uses[stems.emplace_back(stem)];
     // Other numbers are doses. A program that numbers namesakes leaves the first as it is.
-    if (is_bare && static_cast<std::size_t>(ending[0] - '0') +
-                           (name[gap] == '.' && std::ranges::count(names, stem) > 0 ? 1 : 0) !=
-                       count)
+    if (is_bare &&
+        static_cast<std::size_t>(ending[0] - '0') + (name[gap] == '.' && whole.contains(stem) ? 1 : 0) !=
+            count)
       return;
   }
   const auto is_repeated = [](const auto& stem) { return stem.second > 1; };

@@ -105,14 +105,15 @@ class ColumnFinder {
     std::set<std::string_view> seen;
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
-      if (table_.has_replicates || name.empty() || seen.insert(name).second || heads_no_readings(name))
-        continue;
-      if (grid_.width(rows_[0]) < header_.size()) {
+      if (name.empty() || seen.insert(name).second || heads_no_readings(name)) continue;
+      if (grid_.width(rows_[0]) < header_.size() && cells_.is_empty(header_.size() - 1) &&
+          is_number_by_any_mark(header_.back())) {
         throw InputError(
             "{}: the header has more names than the first row has cells, and \"{}\" twice. If spaces part "
             "the columns, take them out of the names.",
             grid_.place(head_), name);
       }
+      if (table_.has_replicates) continue;
       throw InputError("{}: a second column \"{}\". Rename it, or give replicates rows of their own.",
                        grid_.place(head_, column), name);
     }
@@ -320,30 +321,29 @@ class ColumnFinder {
   }
 
   /// "norm ERK" beside "ERK".
-  bool rescales_another(std::size_t column) const {
-    const std::string_view name = header_[column];
+  static bool rescales_another(std::string_view name, const std::set<std::string>& folded_names) {
     const auto words = words_of(name);
     const auto is_scaling = [](std::string_view word) {
       return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10"});
     };
     const auto scaling = std::ranges::find_if(words, is_scaling);
     if (scaling == words.end() || words.size() < 2) return false;
-    const std::string source =
-        folded(std::string(name).erase(scaling->data() - name.data(), scaling->size()));
-    return std::ranges::any_of(found_.readings,
-                               [&](std::size_t other) { return folded(header_[other]) == source; });
+    return folded_names.contains(
+        folded(std::string(name).erase(scaling->data() - name.data(), scaling->size())));
   }
 
   /// In a table that was not written for Kinetrace, a column may count the frames, describe each series, or
   /// be worked out from its neighbours. A control that others were divided by is 1 throughout, and stays.
   void leave_out_other_numbers() {
     std::vector<std::size_t> measured;
+    std::set<std::string> folded_names;
+    for (const std::size_t column : found_.readings) folded_names.insert(folded(header_[column]));
     const std::vector<std::size_t> labels = series_labels();
     for (const std::size_t column : found_.readings) {
       const std::string_view name = header_[column];
-      const bool describes_series =
-          cells_.describes_courses(column) || (!labels.empty() && cells_.holds_steady(column, labels, 1));
-      const bool is_other = cells_.is_a_clock(column) || rescales_another(column) ||
+      const bool describes_series = holds_few_doses(column) || cells_.describes_courses(column) ||
+                                    (!labels.empty() && cells_.holds_steady(column, labels, 1));
+      const bool is_other = cells_.is_a_clock(column) || rescales_another(name, folded_names) ||
                             (describes_series && !names_a_control(name) && !describes_condition(name)) ||
                             (heads_average(name) && cells_.averages(column, measured));
       if (!is_other) measured.push_back(column);

@@ -26,11 +26,11 @@ TimeName time_name(std::string_view header, std::string_view next, std::string_v
     return !is_outright ? TimeName::word : unit->empty() ? TimeName::outright : TimeName::with_unit;
   }
   const auto words = words_of(header);
-  const bool has_word = !words.empty() && words.size() < 5 &&
-                        (folds_to(words.back(), {"time", "timepoint", "realtime"}) ||
-                         is_one_of(words[0], {"time", "timepoint", "times", "timepoints"}));
-  const bool is_phrase = has_word && !heads_bookkeeping(header) && !heads_time_units(header) &&
-                         table_time_unit(fmt::format("{} time s", header));
+  const bool says_time = !words.empty() && words.size() < 5 &&
+                         (folds_to(words.back(), {"time", "timepoint", "realtime"}) ||
+                          is_one_of(words[0], {"time", "timepoint", "times", "timepoints"}));
+  const bool is_phrase = says_time && !has_word(header, {"to", "peak"}) && !heads_bookkeeping(header) &&
+                         !heads_time_units(header) && table_time_unit(fmt::format("{} time s", header));
   return is_phrase ? TimeName::in_phrase : TimeName::none;
 }
 

@@ -62,6 +62,14 @@ def test_kaleido_s_repeats_need_their_interval(kinetrace, tmp_path):
         assert readings(kinetrace("convert", path, "--interval", "10min")) == planted(), path.name
 
 
+def test_an_enspire_s_list_needs_its_interval(kinetrace, tmp_path):
+    rows = information(0, "") + [["Well", "Sample", *(f"{c}:Result" for c in CHANNELS)]]
+    rows += [[w, "-", *(value(w, c, t) for c in CHANNELS)] for t in TIMES for w in WELLS]
+    for path in each_way(tmp_path, rows + [[]] + PLATE_MAP):
+        assert "--interval" in kinetrace("convert", path, status=2).stderr
+        assert readings(kinetrace("convert", path, "--interval", "10min")) == planted(), path.name
+
+
 @pytest.mark.parametrize("rows, flags", [(ENVISION["information above"], []),
                                          (ENVISION["information below"], []),
                                          (KALEIDO, ["--interval", "10min"])])
