@@ -103,10 +103,10 @@ void split_in_two(NamedReadings& readings) {
   }
 }
 
-/// Of headings above the names of series.
-bool name_species(Names headings, bool are_above_cells) {
+/// Of headings above the names of series. Cells and doses mostly stand below a condition.
+bool name_species(Names headings, bool are_above_numbers) {
   return !may_be_conditions(headings) && !std::ranges::all_of(headings, heads_numbered_series) &&
-         (!are_above_cells || are_phosphoproteins(headings));
+         (!are_above_numbers || are_phosphoproteins(headings));
 }
 
 bool names_are_series(const NamedReadings& readings) {
@@ -115,6 +115,9 @@ bool names_are_series(const NamedReadings& readings) {
   if (count_distinct(names) < 2) return false;
   if (std::ranges::all_of(names, heads_numbered_series)) return true;
   if (readings.has_series_column) return false;
+  // Numbers below a heading are doses, unless they are the wavelengths at which a cell was seen.
+  if (!readings.headings.empty() && std::ranges::all_of(names, is_number_by_any_mark))
+    return !std::ranges::all_of(readings.headings, heads_numbered_series);
   if (are_surely_conditions(names) || (!readings.has_labels && fill_a_plate(names))) return true;
   if (!readings.headings.empty())
     return may_be_conditions(names) ||
@@ -163,7 +166,8 @@ ReadingNames interpret_names(NamedReadings readings, std::vector<std::string>& n
   const bool are_series = names_are_series(readings);
   const bool headings_are_species =
       are_series && !readings.headings.empty() &&
-      name_species(readings.headings, std::ranges::all_of(readings.names, heads_numbered_series));
+      name_species(readings.headings, std::ranges::all_of(readings.names, heads_numbered_series) ||
+                                          std::ranges::all_of(readings.names, is_number_by_any_mark));
 
   ReadingNames found;
   std::map<std::string, Index> series_numbers, species_numbers;

@@ -7,6 +7,7 @@
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/column_cells.hpp"
 #include "adapters/tables/header_words.hpp"
+#include "adapters/tables/measured_columns.hpp"
 #include "adapters/tables/petab.hpp"
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
@@ -106,13 +107,6 @@ class ColumnFinder {
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
       if (name.empty() || seen.insert(name).second || heads_no_readings(name)) continue;
-      if (grid_.width(rows_[0]) < header_.size() && cells_.is_empty(header_.size() - 1) &&
-          is_number_by_any_mark(header_.back())) {
-        throw InputError(
-            "{}: the header has more names than the first row has cells, and \"{}\" twice. If spaces part "
-            "the columns, take them out of the names.",
-            grid_.place(head_), name);
-      }
       if (table_.has_replicates) continue;
       throw InputError("{}: a second column \"{}\". Rename it, or give replicates rows of their own.",
                        grid_.place(head_, column), name);
@@ -241,12 +235,6 @@ class ColumnFinder {
     }
   }
 
-  /// A column "concentration" may have been measured, but then its values hardly ever recur.
-  bool holds_few_doses(std::size_t column) const {
-    return has_word(header_[column], {"dose", "conc", "concentration", "input"}) &&
-           2 * cells_.distinct(column).size() <= rows_.size();
-  }
-
   /// Rows that differ in a stimulus, a dose or a mouse must not be averaged as replicates.
   void take_other_labels() {
     const std::set<double> all_times(times_.begin(), times_.end());
@@ -254,10 +242,10 @@ class ColumnFinder {
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
       if (name.empty() || heads_no_readings(name)) continue;
-      const bool is_label = heads_series(name)
-                                ? cells_.repeats(column)
-                                : holds_few_doses(column) || cells_.describes_courses(column) ||
-                                      cells_.recurs_like_label(column, all_times);
+      const bool is_label = heads_series(name) ? cells_.repeats(column)
+                                               : holds_few_doses(table_, cells_, column) ||
+                                                     cells_.describes_courses(column) ||
+                                                     cells_.recurs_like_label(column, all_times);
       if (!is_label || !parts_replicates(column)) continue;
       take_as_label(column);
     }
@@ -320,48 +308,6 @@ class ColumnFinder {
         fmt::format("These columns were not taken as readings: \"{}\".", fmt::join(left, "\", \"")));
   }
 
-  /// "norm ERK" beside "ERK".
-  static bool rescales_another(std::string_view name, const std::set<std::string>& folded_names) {
-    const auto words = words_of(name);
-    const auto is_scaling = [](std::string_view word) {
-      return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10"});
-    };
-    const auto scaling = std::ranges::find_if(words, is_scaling);
-    if (scaling == words.end() || words.size() < 2) return false;
-    return folded_names.contains(
-        folded(std::string(name).erase(scaling->data() - name.data(), scaling->size())));
-  }
-
-  /// In a table that was not written for Kinetrace, a column may count the frames, describe each series, or
-  /// be worked out from its neighbours. A control that others were divided by is 1 throughout, and stays.
-  void leave_out_other_numbers() {
-    std::vector<std::size_t> measured;
-    std::set<std::string> folded_names;
-    for (const std::size_t column : found_.readings) folded_names.insert(folded(header_[column]));
-    const std::vector<std::size_t> labels = series_labels();
-    for (const std::size_t column : found_.readings) {
-      const std::string_view name = header_[column];
-      const bool describes_series = holds_few_doses(column) || cells_.describes_courses(column) ||
-                                    (!labels.empty() && cells_.holds_steady(column, labels, 1));
-      const bool is_other = cells_.is_a_clock(column) || rescales_another(name, folded_names) ||
-                            (describes_series && !names_a_control(name) && !describes_condition(name)) ||
-                            (heads_average(name) && cells_.averages(column, measured));
-      if (!is_other) measured.push_back(column);
-    }
-    if (!measured.empty()) found_.readings = std::move(measured);
-  }
-
-  /// Leaving out an input would mislead as much as taking it for a species.
-  void refuse_unnamed_inputs() const {
-    const auto is_stepped = [&](std::size_t column) { return cells_.moves_in_steps(column); };
-    const auto stepped = std::ranges::find_if(found_.readings, is_stepped);
-    if (stepped == found_.readings.end() || std::ranges::all_of(found_.readings, is_stepped)) return;
-    throw InputError(
-        "{0}: \"{1}\" goes from one level to another as an input does. Say what it is under [table_columns] "
-        "in the settings: \"{1}\" = \"stim:NAME\", \"inhibit:NAME\", \"ignore\" or \"readings\".",
-        grid_.place(head_, *stepped), header_[*stepped]);
-  }
-
   void take_readings() {
     const std::vector<std::size_t> as_set = std::exchange(found_.readings, {});
     for (const std::size_t column : columns_left()) {
@@ -369,18 +315,8 @@ class ColumnFinder {
     }
     if (found_.readings.empty() && as_set.empty())
       throw InputError("{}: no column holds readings. Add a column for each species.", grid_.place(head_));
-    if (!found_.series) {
-      leave_out_other_numbers();
-      refuse_unnamed_inputs();
-    }
-    // Beside numbered cells, their average and the background are no further cells.
-    std::vector<std::size_t> cells = found_.readings;
-    std::erase_if(cells, [&](std::size_t column) {
-      return heads_average(header_[column]) ||
-             folds_to(header_[column], {"err", "error", "background", "bg"});
-    });
-    const auto is_numbered = [&](std::size_t column) { return heads_numbered_series(header_[column]); };
-    if (cells.size() > 1 && std::ranges::all_of(cells, is_numbered)) found_.readings = std::move(cells);
+    if (!found_.series) keep_measured_columns(grid_, table_, cells_, series_labels(), found_.readings);
+    leave_out_summaries_of_cells(table_, found_.readings);
     found_.readings.insert(found_.readings.end(), as_set.begin(), as_set.end());
     std::ranges::sort(found_.readings);
   }

@@ -21,10 +21,7 @@ struct TableOutline {
   std::vector<std::string> notes;
 };
 
-/// `chosen` is the header that the settings give, or empty.
-std::optional<CellAddress> find_time_header(const Grid& grid, std::string_view chosen);
-
-/// Marks the rows as read. Throws InputError.
+/// `chosen` is as for find_time_header. Marks the rows as read. Throws InputError.
 TableOutline outline_table(const Grid& grid, CellAddress time, std::string_view chosen);
 
 /// Where each of several tables with one header has a title, takes those out of `rows` and gives each row its

@@ -8,6 +8,7 @@
 #include "adapters/tables/table_times.hpp"
 #include "adapters/tables/tables.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/time_header.hpp"
 #include "adapters/tables/times.hpp"
 
 namespace kinetrace {

@@ -165,6 +165,7 @@ REFUSALS = {
     "names that are not numbers": [["row ID", "m/z", "a", "b", "c"], [1, 123.1, 5, 6, 7],
                                    [2, 245.1, 8, 9, 10]],
     "--names-are": [["time", "EGF", "Control"], [0, 0.5, 0.6], [5, 0.7, 0.8]],
+    "If spaces part": [["time", "exp", 1, "exp", 2], [0, 0.5, 0.6], [5, 0.7, 0.8]],
     "second column of times": [["time", "a", "time", "b"], [0, 0.5, 0, 0.6], [5, 0.7, 8, 0.8]],
     "another table starts": [["time", "a", "b"], [0, 0.5, 0.6], ["time", "c", "d"], [0, 0.7, 0.8]],
     "[table_columns]": [["time", "protein", "raw", "norm"], [0, "ERK", 5, 0.6], [0, "AKT", 7, 0.8]],

@@ -165,6 +165,11 @@ def test_only_replicates_lose_their_numbers_and_the_notes_name_each(kinetrace, t
     assert all(f'"{name}"' in found[2] for name in (series | species) - {"1", "signal"})
 
 
+def test_doses_below_their_drugs_are_conditions(kinetrace, tmp_path):
+    rows = [["time", "a", "a", "b", "b"], *course(["", 10, 90, 10, 90], *[wavy] * 4)]
+    assert understood(kinetrace, tmp_path, rows)[:2] == ({"a 10", "a 90", "b 10", "b 90"}, {"signal"})
+
+
 def test_the_user_settles_what_names_are(kinetrace, tmp_path):
     down = course(["time (min)", "EGF", "insulin"], wavy, wavy)
     across = [["", *(f"{t} min" for t in TIMES)], *list(zip(*down))[1:]]

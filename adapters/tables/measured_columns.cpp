@@ -1,0 +1,68 @@
+#include "adapters/tables/measured_columns.hpp"
+
+#include "adapters/tables/header_words.hpp"
+#include "adapters/tables/text.hpp"
+
+namespace kinetrace {
+namespace {
+
+/// "norm ERK" beside "ERK".
+bool rescales_another(std::string_view name, const std::set<std::string>& folded_names) {
+  const auto words = words_of(name);
+  const auto is_scaling = [](std::string_view word) {
+    return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10"});
+  };
+  const auto scaling = std::ranges::find_if(words, is_scaling);
+  if (scaling == words.end() || words.size() < 2) return false;
+  return folded_names.contains(
+      folded(std::string(name).erase(scaling->data() - name.data(), scaling->size())));
+}
+
+/// Leaving out an input would mislead as much as taking it for a species.
+void refuse_unnamed_inputs(const Grid& grid, const TableOutline& table, const ColumnCells& cells,
+                           std::span<const std::size_t> readings) {
+  const auto is_stepped = [&](std::size_t column) { return cells.moves_in_steps(column); };
+  const auto stepped = std::ranges::find_if(readings, is_stepped);
+  if (stepped == readings.end() || std::ranges::all_of(readings, is_stepped)) return;
+  throw InputError(
+      "{0}: \"{1}\" goes from one level to another as an input does. Say what it is under [table_columns] "
+      "in the settings: \"{1}\" = \"stim:NAME\", \"inhibit:NAME\", \"ignore\" or \"readings\".",
+      grid.place(table.time.row, *stepped), table.names[*stepped]);
+}
+
+}  // namespace
+
+bool holds_few_doses(const TableOutline& table, const ColumnCells& cells, std::size_t column) {
+  return has_word(table.names[column], {"dose", "conc", "concentration", "input"}) &&
+         2 * cells.distinct(column).size() <= table.rows.size();
+}
+
+void keep_measured_columns(const Grid& grid, const TableOutline& table, const ColumnCells& cells,
+                           std::span<const std::size_t> labels, std::vector<std::size_t>& readings) {
+  std::vector<std::size_t> measured;
+  std::set<std::string> folded_names;
+  for (const std::size_t column : readings) folded_names.insert(folded(table.names[column]));
+  for (const std::size_t column : readings) {
+    const std::string_view name = table.names[column];
+    const bool describes_series = holds_few_doses(table, cells, column) || cells.describes_courses(column) ||
+                                  (!labels.empty() && cells.holds_steady(column, labels, 1));
+    const bool is_other = cells.is_a_clock(column) || rescales_another(name, folded_names) ||
+                          (describes_series && !names_a_control(name) && !describes_condition(name)) ||
+                          (heads_average(name) && cells.averages(column, measured));
+    if (!is_other) measured.push_back(column);
+  }
+  if (!measured.empty()) readings = std::move(measured);
+  refuse_unnamed_inputs(grid, table, cells, readings);
+}
+
+void leave_out_summaries_of_cells(const TableOutline& table, std::vector<std::size_t>& readings) {
+  std::vector<std::size_t> cells = readings;
+  std::erase_if(cells, [&](std::size_t column) {
+    return heads_average(table.names[column]) ||
+           folds_to(table.names[column], {"err", "error", "background", "bg"});
+  });
+  const auto is_numbered = [&](std::size_t column) { return heads_numbered_series(table.names[column]); };
+  if (cells.size() > 1 && std::ranges::all_of(cells, is_numbered)) readings = std::move(cells);
+}
+
+}  // namespace kinetrace
