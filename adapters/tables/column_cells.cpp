@@ -88,8 +88,11 @@ bool ColumnCells::averages(std::size_t column, Columns others) const {
 }
 
 bool ColumnCells::recurs_like_label(std::size_t column, const std::set<double>& all_times) const {
+  constexpr std::size_t rows_to_judge = 200;
   const bool numeric =
-      !any(column, [&](std::string_view cell) { return !means_missing(cell) && !grid_.try_number(cell); });
+      std::ranges::all_of(rows_.first(std::min(rows_.size(), rows_to_judge)), [&](std::size_t row) {
+        return grid_.try_number(row, column) || means_missing(grid_.cell(row, column));
+      });
   // The first time is left out, since it is often measured once for all.
   const std::size_t later_times = all_times.size() - 1;
   const std::size_t least_times = std::max<std::size_t>(2, (later_times + 1) / 2);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_set>
 
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/column_cells.hpp"
@@ -237,8 +238,9 @@ class ColumnFinder {
 
   /// Rows that differ in a stimulus, a dose or a mouse must not be averaged as replicates.
   void take_other_labels() {
-    const std::set<double> all_times(times_.begin(), times_.end());
-    if (all_times.size() == rows_.size()) return;
+    const std::unordered_set<double> distinct_times(times_.begin(), times_.end());
+    if (distinct_times.size() == rows_.size()) return;
+    const std::set<double> all_times(distinct_times.begin(), distinct_times.end());
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
       if (name.empty() || heads_no_readings(name)) continue;

@@ -44,12 +44,20 @@ class Outliner {
     const bool has_one_line = first_line_ == last_line_;
     const std::size_t span = has_one_line ? span_of_each_name() : 1;
     table_.rows = data_rows(grid_, table_.time.row, std::max(width_of_lines(), header_.size() + span - 1));
-    std::erase_if(table_.rows, [&](std::size_t row) { return row <= last_line_ || repeats_a_line(row); });
+    if (!has_one_line)
+      std::erase_if(table_.rows, [&](std::size_t row) { return row <= last_line_ || repeats_a_line(row); });
     if (table_.rows.empty()) throw UnfinishedInput("{}: no rows follow the header.", grid_.place(last_line_));
     leave_out_closing_rows();
-    table_.titles = take_titles(grid_, {first_line_, table_.time.column}, table_.rows);
+    std::size_t least_width = header_.size(), most_width = 0;
+    for (const std::size_t row : table_.rows) {
+      const std::size_t width = grid_.width(row);
+      least_width = std::min(least_width, width);
+      most_width = std::max(most_width, width);
+    }
+    if (least_width <= table_.time.column + 2)
+      table_.titles = take_titles(grid_, {first_line_, table_.time.column}, table_.rows);
     if (table_.time_unit.empty()) table_.time_unit = unit_in_column();
-    name_columns(span);
+    name_columns(span, most_width);
     return std::move(table_);
   }
 
@@ -153,7 +161,7 @@ class Outliner {
   }
 
   bool repeats_a_line(std::size_t row) const {
-    for (std::size_t line = first_line_; first_line_ != last_line_ && line <= last_line_; ++line) {
+    for (std::size_t line = first_line_; line <= last_line_; ++line) {
       if (grid_.cell(row, 0) == grid_.cell(line, 0) && std::ranges::equal(grid_.row(row), grid_.row(line)))
         return true;
     }
@@ -191,11 +199,11 @@ class Outliner {
     return unit;
   }
 
-  void name_columns(std::size_t span) {
+  void name_columns(std::size_t span, std::size_t width_of_rows) {
     std::size_t width = std::max(width_of_lines(), header_.size() + span - 1);
     table_.names.assign(header_.begin(), header_.end());
     if (first_line_ != last_line_ || span > 1) join_lines(filled_lines(width));
-    for (const std::size_t row : table_.rows) width = std::max(width, grid_.width(row));
+    width = std::max(width, width_of_rows);
     table_.names.resize(width);
     if (!table_.headings.empty()) table_.headings.resize(width);
 

@@ -65,14 +65,15 @@ class SeriesFinder {
       Index next = 0;
     };
     std::vector<Seen> seen;
-    std::vector<std::string_view> own(labels.size() + 2);
+    std::vector<std::string_view> own(labels.size() + (columns_.scales.empty() ? 0 : 1) +
+                                      (titles_.empty() ? 0 : 1));
     samples_.reserve(table_.rows.size());
     for (const std::size_t row : table_.rows) {
       const std::string_view scale =
           columns_.scales.empty() ? std::string_view() : columns_.scales[samples_.size()];
       const std::string_view title = titles_.empty() ? std::string_view() : titles_[samples_.size()];
-      own.end()[-2] = scale;
-      own.back() = title;
+      if (!scale.empty()) own[labels.size()] = scale;
+      if (!title.empty()) own.back() = title;
       std::ranges::transform(labels, own.begin(),
                              [&](std::size_t column) { return grid_.cell(row, column); });
       const Index last = samples_.empty() ? 0 : samples_.back();
