@@ -210,6 +210,16 @@ std::size_t count_listed(std::span<const std::string_view> names, const std::set
   });
 }
 
+/// Without a sheet, only a bare matrix is taken to have its samples down its side.
+void refuse_list_with_timed_names(const QuantityTable& table, const ColumnKinds& kinds) {
+  const auto header = table.header();
+  if (kinds.numeric.size() + 1 == header.size() && std::ranges::none_of(header, heads_bookkeeping)) return;
+  throw InputError(
+      "{}: the rows' names seem to hold times, but no column is headed \"time\". Set time = \"ITS HEADER\" "
+      "under [columns] in the settings, or list the rows in a sample sheet (--samples).",
+      table.grid().place(table.header_row()));
+}
+
 /// The matrix the other way round, if the names of its rows are samples and those of its columns are not.
 /// Without a sheet, samples have times in their names.
 std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, const ColumnKinds& kinds) {
@@ -226,6 +236,7 @@ std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, cons
   std::ranges::transform(rows, names.begin(),
                          [&](std::size_t row) { return grid.cell(row, kinds.names.value_or(0)); });
   if (!are_samples(names)) return std::nullopt;
+  if (keys.empty()) refuse_list_with_timed_names(table, kinds);
   check_table_size(grid, rows.size() * kinds.numeric.size());
   MassSpecReport report{.file_name = grid.file_name(),
                         .format = "matrix of samples by analytes",
@@ -254,6 +265,17 @@ std::optional<MassSpecReport> read_samples_down(const QuantityTable& table, cons
                           Fate::kept);
   }
   return report;
+}
+
+void note_guessed_samples(MassSpecReport& report, std::string_view species_are,
+                          std::string_view samples_are) {
+  if (report.analytes.empty()) return;
+  std::vector<std::string_view> samples;
+  for (const Injection& injection : report.injections) samples.emplace_back(injection.name);
+  report.notes.push_back(
+      fmt::format("No column is headed \"time\", so {} such as \"{}\" were taken as species, and these {} as "
+                  "samples: {}. A sample sheet (--samples) says which are.",
+                  species_are, report.analytes[0].name, samples_are, quoted_few(samples)));
 }
 
 /// A list of matches or peaks names a spectrum or a run in each row. Its columns of numbers are scores.
@@ -296,19 +318,21 @@ MassSpecReport read_plain_matrix(const SourceFile& file, const LoadOptions& opti
   if (!table) throw InputError("{}: no matrix of analytes by samples was found.", file.name());
   table->use(options);
   const ColumnKinds kinds = kinds_of(*table);
-  if (auto report = read_samples_down(*table, kinds)) return *std::move(report);
+  if (auto report = read_samples_down(*table, kinds)) {
+    if (options.samples.empty()) note_guessed_samples(*report, "columns", "rows");
+    return *std::move(report);
+  }
   refuse_list_of_matches(*table);
   const AnalyteColumns analytes = plain_analytes(*table, kinds);
   MassSpecReport report = read_renamed_samples(
       *table, analytes, table->column({"Localization probability", "Localisation probability"}));
-  if (options.samples.empty() && !report.analytes.empty()) {
-    std::vector<std::string_view> samples;
-    for (const Injection& injection : report.injections) samples.emplace_back(injection.name);
-    report.notes.push_back(
-        fmt::format("No column is headed \"time\", so rows such as \"{}\" were taken as species, and these "
-                    "columns as samples: {}. A sample sheet (--samples) says which are.",
-                    report.analytes[0].name, quoted_few(samples)));
+  if (options.samples.empty() && report.injections.size() < 2) {
+    throw InputError(
+        "{}: this table holds statistics, not a column for each sample. Export the quantities of the "
+        "samples.",
+        table->grid().place(table->header_row()));
   }
+  if (options.samples.empty()) note_guessed_samples(report, "rows", "columns");
   const auto is_numbered = [](const Analyte& analyte) { return analyte.name.ends_with(" (2)"); };
   const auto repeat = std::ranges::find_if(report.analytes, is_numbered);
   if (repeat != report.analytes.end() && !analytes.protein && !analytes.gene)

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+
+#include "adapters/tables/derived_values.hpp"
 
 namespace kinetrace {
 namespace {
-
-/// For each well: the result, and the first and second source.
-using Triples = std::vector<std::array<double, 3>>;
 
 Triples common_wells(const std::array<const PlateRead*, 3>& reads) {
   std::map<Index, std::array<double, 3>> wells;
@@ -25,32 +23,10 @@ Triples common_wells(const std::array<const PlateRead*, 3>& reads) {
   return triples;
 }
 
-/// The tolerances here allow for three decimals of an absorbance.
-bool is_difference(const Triples& wells) {
-  return std::ranges::all_of(wells, [](const auto& well) {
-    return std::abs(well[0] - (well[1] - well[2])) <=
-           std::min(0.05 * std::abs(well[2]), 0.002 + 1e-4 * std::abs(well[1]));
-  });
-}
-
-/// A ratio may have been multiplied by any factor. Each source must explain some of it.
-bool is_ratio(const Triples& wells) {
-  const auto spread = [&](const auto& factor_of) {
-    const auto [least, most] = std::ranges::minmax(wells, {}, factor_of);
-    return std::abs(factor_of(most) / factor_of(least) - 1);
-  };
-  const double of_both = spread([](const auto& well) { return well[0] * well[2] / well[1]; });
-  const double of_first = spread([](const auto& well) { return well[0] / well[1]; });
-  const double of_second = spread([](const auto& well) { return well[0] * well[2]; });
-  return of_both < 0.02 && 10 * of_both + 1e-9 < std::min(of_first, of_second);
-}
-
 /// False if the first read does not follow from the other two.
 bool settle_formula(const std::array<const PlateRead*, 3>& reads, PlateExport& plates) {
-  constexpr std::size_t least_wells = 4;
   constexpr double most_absorbance = 5;
   const Triples wells = common_wells(reads);
-  if (wells.size() < least_wells) return false;
   const bool subtracts = is_difference(wells);
   if (!subtracts && !is_ratio(wells)) return false;
   const std::string &result = reads[0]->channel, &first = reads[1]->channel, &second = reads[2]->channel;

@@ -17,12 +17,14 @@ PlateSegment& plate_named(PlateExport& plates, const std::string& name) {
 
 bool is_skanit_grids(const SourceFile& file) {
   return has_header_cell(file, [](std::string_view cell) { return cell.starts_with("Results of "); }) &&
-         has_header_cell(file, [](std::string_view cell) { return cell.starts_with("Reading: "); });
+         has_header_cell(file, [](std::string_view cell) {
+           return cell.starts_with("Reading: ") || cell.starts_with("Iteration: ");
+         });
 }
 
 /// "Plate: Plate 1 - Wavelength: 600", and then "Reading: 1" above each grid.
 PlateExport read_skanit_grids(const SourceFile& file, const LoadOptions& options) {
-  constexpr std::string_view between = " - Wavelength: ";
+  constexpr std::string_view between = " - Wavelength:";
   const Grid& grid = file.grids()[0];
   PlateExport plates;
   std::string plate, channel = "signal";
@@ -30,9 +32,9 @@ PlateExport read_skanit_grids(const SourceFile& file, const LoadOptions& options
     const auto cells = filled_cells(grid, row, 1);
     if (const auto title = keyed_value(cells, {"Plate"})) {
       plate = title->substr(0, title->find(between));
-      if (plate.size() < title->size()) channel = title->substr(plate.size() + between.size());
+      if (plate.size() < title->size()) channel = trimmed(title->substr(plate.size() + between.size()));
     }
-    const auto number = parse_number(keyed_value(cells, {"Reading"}).value_or(""));
+    const auto number = parse_number(keyed_value(cells, {"Reading", "Iteration"}).value_or(""));
     if (!number) continue;
     PlateRead read{channel, time_by_interval_s(*number, options, grid.place(row))};
     const std::size_t first = first_filled_column(grid, row), width = grid.width(filled_row_after(grid, row));

@@ -35,7 +35,10 @@ void refuse_other_document(const SourceFile& file) {
         grid.place(row));
   }
   const auto above = filled_row_before(grid, row, 0);
-  const bool has_header = above && grid.width(*above) >= grid.width(row);
+  // Remarks may stand beside a table, without a header of their own.
+  const bool has_header =
+      above && (grid.width(*above) >= grid.width(row) ||
+                filled_cells(grid, *above, grid.width(row)).size() > count_numbers(grid, row));
   if (!has_header && parse_elapsed_s(grid.cell(row, first_filled_column(grid, row)))) {
     throw InputError(
         "{}: the readings have times, but no names of wells. Export them again with the well positions, or "

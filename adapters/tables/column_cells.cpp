@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "adapters/tables/derived_values.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
@@ -85,6 +86,17 @@ bool ColumnCells::averages(std::size_t column, Columns others) const {
     if (fits) return true;
   }
   return false;
+}
+
+bool ColumnCells::divides(std::size_t column, std::size_t dividend, std::size_t divisor) const {
+  constexpr std::size_t most_rows = 20;
+  Triples triples;
+  for (const std::size_t row : rows_.first(std::min(rows_.size(), most_rows))) {
+    const auto number = [&](std::size_t at) { return grid_.try_number(row, at).value_or(0); };
+    const std::array values{number(column), number(dividend), number(divisor)};
+    if (std::ranges::count(values, 0.0) == 0) triples.push_back(values);
+  }
+  return is_ratio(triples);
 }
 
 bool ColumnCells::recurs_like_label(std::size_t column, const std::set<double>& all_times) const {

@@ -31,6 +31,8 @@ class ColumnCells {
   bool copies(std::size_t column, std::size_t other) const;
   /// Whether it is the mean of two or more of the last of `others`.
   bool averages(std::size_t column, Columns others) const;
+  /// Whether it is one column divided by another.
+  bool divides(std::size_t column, std::size_t dividend, std::size_t divisor) const;
   /// A label comes back at later times. A number must do so equally often at each, as no reading would.
   bool recurs_like_label(std::size_t column, const std::set<double>& all_times) const;
   /// Whether the rows are time courses, one after another, in each of which it keeps one value.

@@ -55,6 +55,28 @@ void keep_measured_columns(const Grid& grid, const TableOutline& table, const Co
   refuse_unnamed_inputs(grid, table, cells, readings);
 }
 
+void replace_sources_of_ratios(const TableOutline& table, const ColumnCells& cells,
+                               std::vector<std::size_t>& readings, std::vector<std::string>& notes) {
+  constexpr std::size_t most_sources = 12;
+  std::set<std::size_t> replaced;
+  for (std::size_t at = 2; at < readings.size(); ++at) {
+    const std::string& name = table.names[readings[at]];
+    if (name.find('/') == name.npos && !has_word(name, {"ratio", "norm", "normalized", "normalised"}))
+      continue;
+    const auto sources = std::span(readings).first(at).last(std::min(at, most_sources));
+    for (std::size_t pair = 0; pair < sources.size() * sources.size(); ++pair) {
+      const std::size_t dividend = sources[pair / sources.size()], divisor = sources[pair % sources.size()];
+      if (dividend == divisor || !cells.divides(readings[at], dividend, divisor)) continue;
+      if (replaced.empty())
+        notes.push_back(fmt::format("\"{}\" is \"{}\" divided by \"{}\", so it is analysed in their place.",
+                                    name, table.names[dividend], table.names[divisor]));
+      replaced.insert({dividend, divisor});
+      break;
+    }
+  }
+  std::erase_if(readings, [&](std::size_t column) { return replaced.contains(column); });
+}
+
 void leave_out_summaries_of_cells(const TableOutline& table, std::vector<std::size_t>& readings) {
   std::vector<std::size_t> cells = readings;
   std::erase_if(cells, [&](std::size_t column) {

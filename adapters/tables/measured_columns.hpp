@@ -13,6 +13,10 @@ bool holds_few_doses(const TableOutline& table, const ColumnCells& cells, std::s
 void keep_measured_columns(const Grid& grid, const TableOutline& table, const ColumnCells& cells,
                            std::span<const std::size_t> labels, std::vector<std::size_t>& readings);
 
+/// A column that is headed as a ratio, and is that of two before it, is analysed in their place.
+void replace_sources_of_ratios(const TableOutline& table, const ColumnCells& cells,
+                               std::vector<std::size_t>& readings, std::vector<std::string>& notes);
+
 /// Beside numbered cells, their average and the background are no further cells.
 void leave_out_summaries_of_cells(const TableOutline& table, std::vector<std::size_t>& readings);
 

@@ -51,6 +51,11 @@ bool fill_a_plate(Names names) {
   return names.size() >= least_wells && std::ranges::all_of(names, is_well) && rows.size() > 1;
 }
 
+bool count_from_one(Names names) {
+  std::size_t count = 0;
+  return std::ranges::all_of(names, [&](std::string_view name) { return name == std::to_string(++count); });
+}
+
 /// The point in "EGF 0.5", unlike that which a program has put into "IL6.1".
 bool is_decimal(std::string_view name, std::size_t point) {
   const std::size_t before = name.find_last_not_of("0123456789", point - 1);
@@ -84,18 +89,29 @@ void take_off_replicate_numbers(std::vector<std::string_view>& names) {
   if (std::ranges::all_of(uses, is_repeated) && (says_replicate || uses.size() > 1)) names = std::move(stems);
 }
 
-/// "pERK_WT, pERK_KO, pAKT_WT, pAKT_KO" are names below headings.
+/// "R1, R2, R3", unlike the isoforms "AKT1, AKT2, AKT3".
+bool number_regions(Names names) {
+  return std::ranges::all_of(names, [](std::string_view name) {
+    return heads_numbered_series(name) ||
+           (name.size() > 1 && name[0] == 'R' && std::ranges::all_of(name.substr(1), is_digit));
+  });
+}
+
+/// "pERK_WT, pERK_KO, pAKT_WT, pAKT_KO" and "ROI1 CFP, ROI1 YFP, ROI2 CFP, ROI2 YFP" are names below
+/// headings.
 void split_in_two(NamedReadings& readings) {
-  for (const bool species_first : {true, false}) {
+  for (const auto& [species_first, at_first_gap] :
+       {std::pair(true, true), {false, false}, {false, true}, {true, false}}) {
     std::vector<std::string_view> species, conditions;
     for (const std::string_view name : readings.names) {
-      const std::size_t gap = species_first ? name.find_first_of("_ ") : name.find_last_of("_ ");
+      const std::size_t gap = at_first_gap ? name.find_first_of("_ ") : name.find_last_of("_ ");
       if (gap == name.npos) return;
       (species_first ? species : conditions).push_back(name.substr(0, gap));
       (species_first ? conditions : species).push_back(name.substr(gap + 1));
     }
     if (count_distinct(species) * count_distinct(conditions) != count_distinct(readings.names) ||
-        count_distinct(conditions) < 2 || !are_phosphoproteins(species) || !may_be_conditions(conditions))
+        count_distinct(conditions) < 2 ||
+        !(number_regions(conditions) || (are_phosphoproteins(species) && may_be_conditions(conditions))))
       continue;
     readings.names = std::move(species);
     readings.headings = std::move(conditions);
@@ -118,7 +134,8 @@ bool names_are_series(const NamedReadings& readings) {
   // Numbers below a heading are doses, unless they are the wavelengths at which a cell was seen.
   if (!readings.headings.empty() && std::ranges::all_of(names, is_number_by_any_mark))
     return !std::ranges::all_of(readings.headings, heads_numbered_series);
-  if (are_surely_conditions(names) || (!readings.has_labels && fill_a_plate(names))) return true;
+  if (count_from_one(names) || are_surely_conditions(names) || (!readings.has_labels && fill_a_plate(names)))
+    return true;
   if (!readings.headings.empty())
     return may_be_conditions(names) ||
            (are_phosphoproteins(readings.headings) && !are_phosphoproteins(names));

@@ -37,6 +37,17 @@ void check_table_size(const Grid& grid, std::size_t readings);
 Dataset load_one_sheet(const SourceFile& file, const std::function<bool(const Grid&)>& holds_table,
                        const std::function<Dataset(const Grid&)>& read);
 
+/// The entry for a time, which is added if it is new. Most rows have the time of the row before, or the next.
+template <class Entry>
+Entry& move_to_time(std::map<double, Entry>& entries,
+                    std::optional<typename std::map<double, Entry>::iterator>& latest, double time) {
+  if (!latest || (*latest)->first != time) {
+    const auto next = latest ? std::next(*latest) : entries.end();
+    latest = next != entries.end() && next->first == time ? next : entries.try_emplace(next, time);
+  }
+  return (*latest)->second;
+}
+
 /// Collects a table's readings in any order, and gives them in canonical order.
 class TableBuilder {
  public:
@@ -49,11 +60,7 @@ class TableBuilder {
     samples_.clear();
     dataset.description.samples.clear();
   }
-  std::vector<Reading>& readings_at(double time) {
-    if (latest_readings_ == nullptr || time != latest_time_) latest_readings_ = &frames_[time].readings;
-    latest_time_ = time;
-    return *latest_readings_;
-  }
+  std::vector<Reading>& readings_at(double time) { return move_to_time(frames_, latest_, time).readings; }
   /// `row` is for messages. no_value leaves the level as it was.
   void set_input(const InputChange& level, std::size_t row);
   Dataset finish(const Grid& grid) &&;
@@ -69,8 +76,7 @@ class TableBuilder {
 
   std::unordered_map<std::string, Index> samples_;
   std::map<double, Frame> frames_;
-  double latest_time_ = 0;
-  std::vector<Reading>* latest_readings_ = nullptr;
+  std::optional<std::map<double, Frame>::iterator> latest_;
   /// By sample.
   std::vector<std::vector<Level>> levels_;
   bool has_empty_levels_ = false;

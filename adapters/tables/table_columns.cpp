@@ -317,7 +317,10 @@ class ColumnFinder {
     }
     if (found_.readings.empty() && as_set.empty())
       throw InputError("{}: no column holds readings. Add a column for each species.", grid_.place(head_));
-    if (!found_.series) keep_measured_columns(grid_, table_, cells_, series_labels(), found_.readings);
+    if (!found_.series) {
+      keep_measured_columns(grid_, table_, cells_, series_labels(), found_.readings);
+      replace_sources_of_ratios(table_, cells_, found_.readings, found_.notes);
+    }
     leave_out_summaries_of_cells(table_, found_.readings);
     found_.readings.insert(found_.readings.end(), as_set.begin(), as_set.end());
     std::ranges::sort(found_.readings);

@@ -125,11 +125,8 @@ class TimeColumnReader {
     if (!titles_name_species_) run().channels = columns_.across.species;
     check_table_size(grid_, rows_.size() * table_.names.size());
     std::map<double, std::size_t> rows_at;
-    auto latest = rows_at.end();
-    for (const double time : times_.values) {
-      if (latest == rows_at.end() || latest->first != time) latest = rows_at.try_emplace(time).first;
-      ++latest->second;
-    }
+    std::optional<decltype(rows_at)::iterator> latest;
+    for (const double time : times_.values) ++move_to_time(rows_at, latest, time);
     for (const auto& [time, count] : rows_at) builder_.readings_at(time).reserve(count * columns.size());
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       start_row(i);

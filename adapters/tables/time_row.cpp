@@ -62,8 +62,12 @@ std::optional<TimeRow> find_time_row(const Grid& grid) {
     if (found.column == 0) return {};
     const std::string_view word = cells[found.column - 1];
     // "Time, 1, 2, 3" above a column of times numbers wells or cells.
-    const std::string_view below = grid.cell(row + 1, found.column - 1);
-    if (table_time_unit(word) && (grid.try_number(below) || parse_duration_s(below))) return {};
+    for (std::size_t column = 0; column < found.column; ++column) {
+      const std::string_view below = grid.cell(row + 1, column);
+      if (table_time_unit(cells[column]) && (bare > 0 || column + 1 == found.column) &&
+          (grid.try_number(below) || parse_duration_s(below)))
+        return {};
+    }
     const bool announced =
         table_time_unit(word) || heads_channels(word) || heads_series(word) || is_one_of(word, {"name"});
     const bool has_units = bare == 0 && !grid.try_number(row, found.end_column - 1);
@@ -275,8 +279,8 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
   if (first.is_bare && options.time_unit.empty()) {
     throw InputError(
         "{}: nothing says what the numbers in this header are. If they are times, give their unit with "
-        "--time-unit. If "
-        "they name samples, give a sample sheet with --samples.",
+        "--time-unit. If they name samples, give a sample sheet with --samples. If a column holds the times, "
+        "head it \"time\".",
         grid.place(first.row));
   }
   std::vector<CellAddress> cells;

@@ -101,15 +101,15 @@ std::optional<double> seconds_per(std::string_view unit) {
 
 std::optional<std::string_view> time_header_unit(std::string_view header) {
   if (header.empty() || header.size() > 40 || !is_letter(header[0])) return {};
-  if (is_one_of(header, {"t", "timestamp", "datetime"})) return "";
+  if (is_one_of(header, {"t", "timestamp", "datetime"}) || header == "times" || header == "Times") return "";
   std::string name = folded(header);
   std::erase_if(name, [](char c) { return std::string_view("()[]/,-").find(c) != std::string_view::npos; });
   if (name.size() > 2 && !canonical_time_unit(name).empty() && name != "min" && name != "sec" &&
       name != "std") {
     return canonical_time_unit(name);
   }
-  for (const std::string_view word :
-       {"time", "timepoint", "elapsedtime", "elapsed", "zeit", "temps", "tiempo", "tempo", "tijd", "t"}) {
+  for (const std::string_view word : {"time", "times", "timepoint", "elapsedtime", "elapsed", "zeit", "temps",
+                                      "tiempo", "tempo", "tijd", "t"}) {
     if (!name.starts_with(word) || (word == "t" && is_letter(header[1]))) continue;
     std::string_view unit = std::string_view(name).substr(word.size());
     if (unit.empty() || unit.find(":mm") != std::string_view::npos || unit == "mm:ss") return "";

@@ -158,11 +158,28 @@ def test_numbers_that_describe_each_course_tell_series_apart(kinetrace, tmp_path
     (["WT si-1", "WT si-2", "KO si-1", "KO si-2"], {"WT si-1", "WT si-2", "KO si-1", "KO si-2"}, {"signal"}),
     (["WT 1", "WT 5", "KO 1", "KO 5"], {"WT 1", "WT 5", "KO 1", "KO 5"}, {"signal"}),
     (["Sample X1", "Sample X2"], {"Sample X1", "Sample X2"}, {"signal"}),
+    (["R1 W1", "R1 W2", "R2 W1", "R2 W2"], {"R1", "R2"}, {"W1", "W2"}),
+    (["CFP_cell1", "YFP_cell1", "CFP_cell2", "YFP_cell2"], {"cell1", "cell2"}, {"CFP", "YFP"}),
     (["ERK1", "ERK2", "MEK1", "MEK2"], {"1"}, {"ERK1", "ERK2", "MEK1", "MEK2"})])
 def test_only_replicates_lose_their_numbers_and_the_notes_name_each(kinetrace, tmp_path, names, series, species):
     found = understood(kinetrace, tmp_path, course(["time", *names], *[wavy] * len(names)))
     assert found[:2] == (series, species)
     assert all(f'"{name}"' in found[2] for name in (series | species) - {"1", "signal"})
+
+
+@pytest.mark.parametrize("name, column, species", [
+    ("ratio", lambda at: round(wavy(at) / wavy(at + 2), 3), {"ratio"}),
+    ("ratio", lambda at: wavy(at + 1), {"pERK", "ERK", "ratio"}),
+    ("pAKT", lambda at: wavy(at) / wavy(at + 2), {"pERK", "ERK", "pAKT"})])
+def test_a_ratio_by_name_and_numbers_replaces_its_sources(kinetrace, tmp_path, name, column, species):
+    rows = course(["time", "pERK", "ERK", name], wavy, lambda at: wavy(at + 2), column)
+    assert understood(kinetrace, tmp_path, rows)[1] == species
+
+
+def test_numbers_in_the_header_are_no_times_beside_a_column_of_them(kinetrace, tmp_path):
+    rows = course(["TimesH", "Frame", 1, 2, 3], lambda at: at, wavy, wavy, wavy)
+    series, species, notes = understood(kinetrace, tmp_path, rows)
+    assert (series, species) == ({"1", "2", "3"}, {"signal"}) and '"Frame"' in notes
 
 
 def test_doses_below_their_drugs_are_conditions(kinetrace, tmp_path):
@@ -202,4 +219,5 @@ def test_a_matrix_s_means_and_comparisons_are_no_samples(kinetrace, tmp_path):
 
 def test_rows_with_times_in_their_names_are_samples(kinetrace, tmp_path):
     rows = [["lysate", *SPECIES]] + [[f"EGF_{t}min", 100 + t, 200 + t, 300 + t] for t in TIMES]
-    assert understood(kinetrace, tmp_path, rows)[:2] == ({row[0] for row in rows[1:]}, set(SPECIES))
+    samples, species, notes = understood(kinetrace, tmp_path, rows)
+    assert (samples, species) == ({row[0] for row in rows[1:]}, set(SPECIES)) and '"EGF_5min"' in notes

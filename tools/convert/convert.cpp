@@ -83,6 +83,7 @@ class Convert : public Command {
     CsvWriter csv{"sample", "channel", "time", "value", "flag", "plate"};
     const auto contents = list_readings_or_layout(file, options);
     if (const auto* layout = std::get_if<Layout>(&contents)) {
+      fmt::print(stderr, "This file was taken as a layout or sample sheet, not as readings.\n");
       print_layout(*layout, csv);
     } else {
       const auto& listing = std::get<Listing>(contents);
