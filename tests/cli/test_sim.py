@@ -119,7 +119,7 @@ def test_a_plan_has_controls_replicates_and_variety(kinetrace, tmp_path):
 
 
 def test_coherence_names_what_moves_alike(kinetrace, tmp_path):
-    lines = [f"{t},{t},{t % 3},{9 - 2 * t}\n" for t in range(9)]
+    lines = [f"{t},{3 * t},{t % 3},{9 - 2 * t}\n" for t in range(9)]
     (tmp_path / "t.csv").write_text("time,a,b,c\n" + "".join(lines))
     kinetrace("coherence", "t.csv", "--out", "out")
     assert [row["member"] for row in rows(tmp_path / "out/sets.csv")] == ["a", "c"]

@@ -77,7 +77,8 @@ class Experiment:
         for title in SPECIES if by_species else CONDITIONS:
             keys, body = self.columns(CONDITIONS, [title]) if by_species else self.columns([title], SPECIES)
             names = [(c if by_species else s, r) for c, s, r in keys]
-            header = [(name if r == 1 else "") if form == "prism" else form.format(name, r) for name, r in names]
+            header = [(name if r == 1 else "") if form == "prism" else form.format(name, r)
+                      for name, r in names]
             rows += [[title], [self.time, *header], *body, []]
         return rows
 
@@ -91,7 +92,8 @@ class Experiment:
         rows = []
         for s in SPECIES:
             rows += [[s, *times]] if in_corner else [[s], ["", *times]]
-            rows += [[c, *(self.values[c, s, t, r] for t in TIMES)] for c in CONDITIONS for r in self.replicates]
+            rows += [[c, *(self.values[c, s, t, r] for t in TIMES)]
+                     for c in CONDITIONS for r in self.replicates]
         return rows
 
     def cluttered(self, rows):
@@ -118,7 +120,8 @@ def test_each_reading_keeps_its_condition_species_and_time(kinetrace, tmp_path, 
                 else write_text(tmp_path / f"{seed}.csv", rows, ",;\t"[seed % 3]))
         found = [(row["sample"].rstrip(" 123"), row["channel"], float(row["time"]), float(row["value"]))
                  for row in csv.DictReader(kinetrace("convert", path).stdout.splitlines())]
-        assert sorted(found) == sorted((c, s, 60 * t, value) for (c, s, t, _), value in experiment.values.items())
+        planted = [(c, s, 60 * t, value) for (c, s, t, _), value in experiment.values.items()]
+        assert sorted(found) == sorted(planted)
 
 
 def course(header, *columns, times=TIMES):
@@ -147,8 +150,9 @@ def test_numbers_that_were_not_measured_are_named_and_left_out(kinetrace, tmp_pa
 
 
 def test_numbers_that_describe_each_course_tell_series_apart(kinetrace, tmp_path):
-    rows = [["time", "u", "w", "ERK"]] + [[t, u, w, wavy(t + u)] for u, w, count in [(0, 0, 7), (3, 0, 5), (0, 2, 6)]
-                                           for t in TIMES[:count]]
+    rows = [["time", "u", "w", "ERK"]]
+    for u, w, count in [(0, 0, 7), (3, 0, 5), (0, 2, 6)]:
+        rows += [[t, u, w, wavy(t + u)] for t in TIMES[:count]]
     assert understood(kinetrace, tmp_path, rows)[:2] == ({"0 0", "3 0", "0 2"}, {"ERK"})
 
 
@@ -161,7 +165,7 @@ def test_numbers_that_describe_each_course_tell_series_apart(kinetrace, tmp_path
     (["R1 W1", "R1 W2", "R2 W1", "R2 W2"], {"R1", "R2"}, {"W1", "W2"}),
     (["CFP_cell1", "YFP_cell1", "CFP_cell2", "YFP_cell2"], {"cell1", "cell2"}, {"CFP", "YFP"}),
     (["ERK1", "ERK2", "MEK1", "MEK2"], {"1"}, {"ERK1", "ERK2", "MEK1", "MEK2"})])
-def test_only_replicates_lose_their_numbers_and_the_notes_name_each(kinetrace, tmp_path, names, series, species):
+def test_the_notes_name_each_series_and_species(kinetrace, tmp_path, names, series, species):
     found = understood(kinetrace, tmp_path, course(["time", *names], *[wavy] * len(names)))
     assert found[:2] == (series, species)
     assert all(f'"{name}"' in found[2] for name in (series | species) - {"1", "signal"})
@@ -196,7 +200,8 @@ def test_the_user_settles_what_names_are(kinetrace, tmp_path):
         assert understood(kinetrace, tmp_path, rows, "--names-are", "conditions")[0] == {"EGF", "insulin"}
 
 
-@pytest.mark.parametrize("meaning, channels", [("stim:EGF", {"stim:EGF"}), ("ignore", set()), ("readings", {"u"})])
+@pytest.mark.parametrize("meaning, channels",
+                         [("stim:EGF", {"stim:EGF"}), ("ignore", set()), ("readings", {"u"})])
 def test_the_user_settles_what_a_column_is(kinetrace, tmp_path, meaning, channels):
     rows = course(["time", "u", "ERK"], lambda at: 5 * (at > 8), wavy, times=range(20))
     assert "[table_columns]" in kinetrace("convert", write_text(tmp_path / "t.csv", rows), status=2).stderr
@@ -213,8 +218,10 @@ def test_a_header_may_be_a_comment_between_spaces(kinetrace, tmp_path):
 
 def test_a_matrix_s_means_and_comparisons_are_no_samples(kinetrace, tmp_path):
     rows = [["Gene", "UniProt site", "a_1", "a_2", "b_1", "b_2", "Mean a", "b vs a", "adj p-val"]]
-    rows += [[gene, site, *(100 * wavy(at) for at in range(7))] for gene, site in [("A", "S1"), ("A", "T5"), ("B", "Y7")]]
-    assert understood(kinetrace, tmp_path, rows)[:2] == ({"a_1", "a_2", "b_1", "b_2"}, {"A/S1", "A/T5", "B/Y7"})
+    rows += [[gene, site, *(100 * wavy(at) for at in range(7))]
+             for gene, site in [("A", "S1"), ("A", "T5"), ("B", "Y7")]]
+    samples, species, _ = understood(kinetrace, tmp_path, rows)
+    assert (samples, species) == ({"a_1", "a_2", "b_1", "b_2"}, {"A/S1", "A/T5", "B/Y7"})
 
 
 def test_rows_with_times_in_their_names_are_samples(kinetrace, tmp_path):
