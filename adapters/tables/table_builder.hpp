@@ -21,8 +21,10 @@ std::optional<std::string> input_name(std::string_view header);
 double read_level(const Grid& grid, CellAddress cell, std::string_view input);
 
 /// The rows below a header that hold data: without empty rows, comments, repeats of the header, and notes or
-/// totals at the end. Marks them as read. Refuses a row that is longer than the header or cut off.
-std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row);
+/// totals at the end. Marks them as read. Refuses a row that is cut off, or longer than the header.
+/// If the header is `header_width` wide, rows may go on beyond an empty cell.
+std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row,
+                                   std::optional<std::size_t> header_width = {});
 
 [[noreturn]] void refuse_empty_label(const Grid& grid, std::size_t header_row, CellAddress cell);
 /// Throws UnfinishedInput.
@@ -34,6 +36,17 @@ void check_table_size(const Grid& grid, std::size_t readings);
 /// Reads the first sheet that holds a table, and notes any others that do.
 Dataset load_one_sheet(const SourceFile& file, const std::function<bool(const Grid&)>& holds_table,
                        const std::function<Dataset(const Grid&)>& read);
+
+/// The entry for a time, which is added if it is new. Most rows have the time of the row before, or the next.
+template <class Entry>
+Entry& move_to_time(std::map<double, Entry>& entries,
+                    std::optional<typename std::map<double, Entry>::iterator>& latest, double time) {
+  if (!latest || (*latest)->first != time) {
+    const auto next = latest ? std::next(*latest) : entries.end();
+    latest = next != entries.end() && next->first == time ? next : entries.try_emplace(next, time);
+  }
+  return (*latest)->second;
+}
 
 /// Collects a table's readings in any order, and gives them in canonical order.
 class TableBuilder {
@@ -47,11 +60,7 @@ class TableBuilder {
     samples_.clear();
     dataset.description.samples.clear();
   }
-  std::vector<Reading>& readings_at(double time) {
-    if (latest_readings_ == nullptr || time != latest_time_) latest_readings_ = &frames_[time].readings;
-    latest_time_ = time;
-    return *latest_readings_;
-  }
+  std::vector<Reading>& readings_at(double time) { return move_to_time(frames_, latest_, time).readings; }
   /// `row` is for messages. no_value leaves the level as it was.
   void set_input(const InputChange& level, std::size_t row);
   Dataset finish(const Grid& grid) &&;
@@ -67,12 +76,14 @@ class TableBuilder {
 
   std::unordered_map<std::string, Index> samples_;
   std::map<double, Frame> frames_;
-  double latest_time_ = 0;
-  std::vector<Reading>* latest_readings_ = nullptr;
+  std::optional<std::map<double, Frame>::iterator> latest_;
   /// By sample.
   std::vector<std::vector<Level>> levels_;
   bool has_empty_levels_ = false;
 };
+
+/// Says so if readings share their series, channel and time. The frames must be as TableBuilder gives them.
+void note_replicates(Dataset& dataset);
 
 /// A plate's cycle lasts until a well is read again in the same channel.
 class CycleCutter {

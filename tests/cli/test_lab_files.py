@@ -62,6 +62,14 @@ def test_kaleido_s_repeats_need_their_interval(kinetrace, tmp_path):
         assert readings(kinetrace("convert", path, "--interval", "10min")) == planted(), path.name
 
 
+def test_an_enspire_s_list_needs_its_interval(kinetrace, tmp_path):
+    rows = information(0, "") + [["Well", "Sample", *(f"{c}:Result" for c in CHANNELS)]]
+    rows += [[w, "-", *(value(w, c, t) for c in CHANNELS)] for t in TIMES for w in WELLS]
+    for path in each_way(tmp_path, rows + [[]] + PLATE_MAP):
+        assert "--interval" in kinetrace("convert", path, status=2).stderr
+        assert readings(kinetrace("convert", path, "--interval", "10min")) == planted(), path.name
+
+
 @pytest.mark.parametrize("rows, flags", [(ENVISION["information above"], []),
                                          (ENVISION["information below"], []),
                                          (KALEIDO, ["--interval", "10min"])])
@@ -106,7 +114,7 @@ TABLES = {
     "cells and their average": ("time (s),ROI 1,ROI 2,Average\n0,1,3,2\n",
                                 {("ROI 1", "signal", 0): 1, ("ROI 2", "signal", 0): 3}),
     "conditions": ("time (s),Control,EGF\n0,1,2\n", {("Control", "signal", 0): 1, ("EGF", "signal", 0): 2}),
-    "a loading control": ("time (s),ERK,Control\n0,1,2\n", {("1", "ERK", 0): 1, ("1", "Control", 0): 2}),
+    "a loading control": ("time (s),pERK,Control\n0,1,2\n", {("1", "pERK", 0): 1, ("1", "Control", 0): 2}),
     "wells beside remarks": ("checked,time (s),A1,A2,A3,B1,B2,B3,notes\nyes,0,1,2,3,4,5,6,fine\n",
                              {(well, "signal", 0): at + 1 for at, well in enumerate(WELLS)}),
     "replicates with an input": (
@@ -156,7 +164,18 @@ REFUSALS = {
                       ["a", "P1", "_PEPK_", "_PEPK_", 100], ["a", "P1", "_PEPK_", "_PEPK[Lys8]_", 300]],
     "names that are not numbers": [["row ID", "m/z", "a", "b", "c"], [1, 123.1, 5, 6, 7],
                                    [2, 245.1, 8, 9, 10]],
-    "header goes on": [["time", "WT", "WT"], ["", 1, 2], [0, 0.5, 0.6], [5, 0.7, 0.8]],
+    "--names-are": [["time", "EGF", "Control"], [0, 0.5, 0.6], [5, 0.7, 0.8]],
+    "If spaces part": [["time", "exp", 1, "exp", 2], [0, 0.5, 0.6], [5, 0.7, 0.8]],
+    "second column of times": [["time", "a", "time", "b"], [0, 0.5, 0, 0.6], [5, 0.7, 8, 0.8]],
+    "another table starts": [["time", "a", "b"], [0, 0.5, 0.6], ["time", "c", "d"], [0, 0.7, 0.8]],
+    "[table_columns]": [["time", "protein", "raw", "norm"], [0, "ERK", 5, 0.6], [0, "AKT", 7, 0.8]],
+    "seem to hold times": [["", "Label", "Mean", "Slice"], [1, "a_t1", 4.5, 1], [2, "a_t2", 5.5, 2]],
+    "holds statistics": [["ID", "logFC", "adj.P.Val", "AveExpr"], ["A_S1", 1.5, 0.1, 22.5],
+                         ["B_S2", 2, 0.2, 9.5]],
+    'none of them is a column "time"': [["sample", "HA", "TBP"], ["a", 1.5, 2.5, "", "percent"],
+                                        ["a", 3.5, 4.5, "", "lost"]],
+    "--interval": [["Results of Photometric1"], ["", "Plate:1 - Wavelength:340"], ["", "Iteration: 1"],
+                   ["", 0.1, 0.2, 0.3], ["", 0.4, 0.5, 0.6]],
     "list of spectra": information(0, "") + [["Well", "MeasA:WavelengthExc", "MeasA:WavelengthEms",
                                               "MeasA:Result"],
                                              ["F01", 480, 500, 3739], ["F01", 480, 501, 4125]],

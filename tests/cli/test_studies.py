@@ -2,7 +2,6 @@
 import json
 import re
 import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ PLATE = ("plate.txt", "--layout", "layout.csv")
 
 
 def infer(folder, *arguments):
-    subprocess.run([KINETRACE, "infer", *arguments, "--out", "out"], cwd=folder, check=True, stdout=sys.stderr)
+    subprocess.run([KINETRACE, "infer", *arguments, "--out", "out"], cwd=folder, check=True)
     return folder / "out"
 
 
@@ -49,7 +48,8 @@ def test_kinases_that_are_mostly_quiet_respond_and_bystanders_do_not(kinases):
 
 
 def test_an_inhibitor_lowers_its_kinase_once_and_makes_no_false_edge(kinases):
-    tested = {("inhibit:MAP2K1", "MAP2K1"), ("inhibit:AKT1", "AKT1"), ("MAP2K1", "MAPK1"), ("AKT1", "RPS6KB1")}
+    tested = {("inhibit:MAP2K1", "MAP2K1"), ("inhibit:AKT1", "AKT1"), ("MAP2K1", "MAPK1"),
+              ("AKT1", "RPS6KB1")}
     others = {("stim:EGF", "EGFR"), ("EGFR", "MAP2K1"), ("EGFR", "AKT1"), ("MAPK1", "RPS6KA1")}
     assert tested <= sure_edges(kinases) <= tested | others
 
@@ -85,7 +85,8 @@ def test_a_suggested_reading_comes_after_the_last_addition(plate):
         return sum(float(number) * {"s": 1, "min": 60, "h": 3600}[unit]
                    for number, unit in re.findall(r"([\d.]+) (s|min|h)\b", words))
 
-    reasons = pd.concat(pd.read_csv(plate / name) for name in ("suggestions.csv", "worth_obtaining.csv")).reason
+    reasons = pd.concat(pd.read_csv(plate / name).reason
+                        for name in ("suggestions.csv", "worth_obtaining.csv"))
     timed = [reason.split(":")[0].split(" and read ") for reason in reasons if " and read " in reason]
     assert any(seconds(given) for given, _ in timed)
     assert all(seconds(read) > seconds(given) for given, read in timed)
