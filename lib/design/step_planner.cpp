@@ -63,10 +63,26 @@ class Planner {
     suggestion.source = found.source == no_index && !named.empty() ? named.front() : found.source;
   }
 
+  /// Whether it is a stimulus alone that has never been given. Until it has, nothing shows what an inhibitor
+  /// takes away from its response, nor which inhibitor would.
+  bool is_new_stimulus(const Suggestion& suggestion) const {
+    const Action& action = suggestion.actions[0];
+    return suggestion.action_count == 1 && action.kind == Action::Kind::input && !menu_.blocks(action) &&
+           sources_.squares(intervals_.species() + action.subject) == 0 &&
+           std::ranges::none_of(chosen_, [&](const Suggestion& other) {
+             return other.actions[0].kind == action.kind && other.actions[0].subject == action.subject;
+           });
+  }
+
   // Answers only lower gains, so an option need not be rated again while its old gain trails the best new
   // one.
   Suggestion best_single() {
     std::ranges::stable_sort(singles_, std::greater<>(), &Suggestion::gain);
+    for (Suggestion& single : singles_) {
+      if (!is_new_stimulus(single)) continue;
+      rate(single);
+      return single;
+    }
     Suggestion best;
     for (Suggestion& single : singles_) {
       if (best.action_count > 0 && single.gain <= best.gain) break;

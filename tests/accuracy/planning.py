@@ -23,8 +23,8 @@ def conditions_needed(cell: int) -> list[float]:
 def closed_loop() -> Iterator[Figure]:
     suggested, random, in_turn = map(fmean, zip(*on_all_cores(conditions_needed, CELLS)))
     data = f"signalling cell, {suggested:.1f} conditions"
-    yield Figure(data, f"over random choice ({random:.1f})", suggested / random, 0.5, 0.7, at_most=True)
-    yield Figure(data, f"over taking turns ({in_turn:.1f})", suggested / in_turn, 0.75, 0.9, at_most=True)
+    yield Figure(data, f"over random choice ({random:.1f})", suggested / random, 0.5, 0.6, at_most=True)
+    yield Figure(data, f"over taking turns ({in_turn:.1f})", suggested / in_turn, 0.75, 0.75, at_most=True)
 
 
 def agreement(case: Case) -> float:
@@ -46,7 +46,7 @@ def steadiness(work: Path) -> Iterator[Figure]:
     for data, cases in (("generated", bench.generated("blot") + bench.generated("live")),
                         ("published", published("blot")), ("measured", measured)):
         yield Figure(data, "best among another seed's best three",
-                     fmean(on_all_cores(agreement, cases)), 0.9, 0.6)
+                     fmean(on_all_cores(agreement, cases)), 0.9, 0.8)
 
 
 if __name__ == "__main__":

@@ -115,6 +115,22 @@ TEST_CASE("a listed menu is kept to, and cost counts") {
   }
 }
 
+TEST_CASE("each ligand is first given alone") {
+  const Assay assay(Cell({.species = 6, .stimuli = 2}), {.series = 1, .points = 5});
+  std::vector<Action> menu;
+  for (Index option = 0; option < 6; ++option) {
+    menu.push_back({option, Action::Kind::input, option % 2, 1, option < 4 ? 0.5 : 1});
+    if (option < 4) menu.push_back({option, Action::Kind::inhibit, option, 0.9, 0.5});
+  }
+  Experiment experiment = assay.experiment();
+  experiment.menu_kind = MenuKind::listed;
+  experiment.menu = menu;
+  const std::vector<Suggestion> chosen = advice_after(assay, experiment, 3).refined.suggestions;
+  REQUIRE(chosen.size() == 3);
+  CHECK(std::set{chosen[0].actions[0].option, chosen[1].actions[0].option} == std::set<Index>{4, 5});
+  CHECK(chosen[2].action_count == 2);
+}
+
 TEST_CASE("no suggestion names a species that was never read, or promises to raise a coherence") {
   Assay assay(Cell({.seed = GENERATE(1U, 2U), .species = 6}), {.series = 3, .points = 4});
   Experiment experiment = assay.experiment();
