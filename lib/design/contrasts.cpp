@@ -28,6 +28,13 @@ std::vector<std::size_t> rows_at(const Stage& stage, std::span<const double> tim
   return rows;
 }
 
+/// The place of the last time at which a treatment's last addition has not yet acted. Up to there it shows
+/// nothing that a simpler treatment would not.
+std::size_t last_before_addition(std::span<const double> times, const Treatment& treatment) {
+  const double added = treatment.empty() ? times.front() : std::max(treatment.back().time, times.front());
+  return static_cast<std::size_t>(std::ranges::upper_bound(times, added) - times.begin()) - 1;
+}
+
 /// For each column of `presence`, the squared distance between the draws that have the edge and those that
 /// lack it. `curves` has a column for each draw, in standard deviations.
 ///
@@ -180,8 +187,12 @@ Eigen::ArrayXXf Contrasts::separations(std::span<const Treatment> treatments) co
     Eigen::MatrixXf presence(readings.cols(), count);
     for (Eigen::Index edge = 0; edge < count; ++edge) presence.col(edge) = doubts_[first + edge].present;
     for (Eigen::Index column = 0; column < found.cols(); ++column) {
-      found.col(column).segment(first, count) = distances_between_sides(
-          readings(Eigen::seqN(column, curves.knots(), stage.width), Eigen::all), presence);
+      const auto from = static_cast<Eigen::Index>(last_before_addition(curves.times, treatments[column]));
+      const auto width = static_cast<Eigen::Index>(stage.width);
+      Eigen::MatrixXf news =
+          readings(Eigen::seqN(from * width + column, curves.knots() - from, width), Eigen::all);
+      if (from > 0) news.rowwise() -= news.row(0).eval();
+      found.col(column).segment(first, count) = distances_between_sides(std::move(news), presence);
     }
   }
   for (Eigen::Index question = contrasted_; question < found.rows(); ++question) {
@@ -240,10 +251,7 @@ void Contrasts::explain(Index question, const Treatment& treatment, Suggestion& 
   suggestion.rival = rival_in(doubt);
   const MeasuredCurves& curves = predictor_.curves();
   const Stage stage = predicted({&treatment, 1});
-  // Until the last addition has acted, it is a condition that has been measured.
-  const double added = std::max(treatment.back().time, curves.times.front());
-  const auto before =
-      static_cast<std::size_t>(std::ranges::upper_bound(stage.times, added) - stage.times.begin()) - 1;
+  const std::size_t before = last_before_addition(stage.times, treatment);
   std::vector<std::size_t> rows(stage.times.size() - before);
   std::iota(rows.begin(), rows.end(), before);
   const Eigen::MatrixXf signals = outcomes(stage, doubt.target, rows);

@@ -123,8 +123,10 @@ class OwnOptions {
     for (const Action& stimulus : stimuli_) {
       const std::span<const double> after(std::ranges::upper_bound(times, stimulus.time), times.end());
       if (after.size() < 4) continue;
+      const double halfway = after[(after.size() - 1) / 2];
+      const double decade = std::pow(10.0, std::floor(std::log10(halfway - stimulus.time)) - 1);
       for (Action inhibitor : inhibitors_) {
-        inhibitor.time = after[(after.size() - 1) / 2];
+        inhibitor.time = std::round(halfway / decade) * decade;
         offer({stimulus, inhibitor}, fiddly_cost);
       }
     }
