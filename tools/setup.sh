@@ -13,7 +13,7 @@ declare -A packages=(
            libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libflatbuffers-dev flatbuffers-compiler
            libzmq3-dev cppzmq-dev libicu-dev libcsv-dev libzip-dev libexpat1-dev libssl-dev zlib1g-dev"
   [test]="catch2 python3-pytest python3-numpy python3-scipy python3-pandas python3-networkx python3-openpyxl
-          python3-statsmodels python3-zmq pybind11-dev python3-dev python3-setuptools
+          python3-statsmodels python3-zmq python3-flatbuffers pybind11-dev python3-dev python3-setuptools
           python3-wheel python3-pip python3-venv python3-sbml5 time"
   [lint]="clang-format-19 clang-tidy shellcheck flake8 mypy"
   [browser]="chromium-driver python3-selenium fonts-liberation poppler-utils"

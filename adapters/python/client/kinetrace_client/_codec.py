@@ -1,8 +1,8 @@
 """Messages as dictionaries, by the packaged copy of the schema.
 
 A table is a dictionary, a struct a flat tuple, an enum its member's name, and a union a pair of the member's
-name and its table. Reading the schema keeps one definition of the wire, and moves a whole vector or table in
-one call where generated code and the FlatBuffers runtime take several for each element.
+name and its table. Reading the schema keeps one definition of the wire, and moves whole vectors in one call
+where generated code makes an object for each element.
 """
 import functools
 import itertools
@@ -11,15 +11,19 @@ import struct
 import sys
 import zlib
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import Any, NamedTuple
+
+import flatbuffers
+from flatbuffers import number_types
 
 Table = dict[str, Any]
 
 IDENTIFIER = b"KTR1"
-_SCALARS = {"bool": "?", "ubyte": "B", "uint": "I", "ulong": "Q", "double": "d", "byte": "b"}
-_UINT = struct.Struct("<I")
+_SCALARS = {"bool": ("?", number_types.BoolFlags), "ubyte": ("B", number_types.Uint8Flags),
+            "uint": ("I", number_types.Uint32Flags), "ulong": ("Q", number_types.Uint64Flags),
+            "double": ("d", number_types.Float64Flags), "byte": ("b", number_types.Int8Flags)}
 
 
 class Message(NamedTuple):
@@ -36,18 +40,15 @@ class _Field(NamedTuple):
     type: str
     is_vector: bool
     default: float
-    #: The struct module's format if it is a number within its table, and empty if the table points to it.
-    code: str = ""
 
 
 class _Schema:
     def __init__(self, text: str) -> None:
         self.members: dict[str, list[str]] = {}
         self.unions: set[str] = set()
-        #: The fields in the order of their slots.
         self.tables: dict[str, list[_Field]] = {}
         #: The struct module's format of each type that is stored in line.
-        self.formats = dict(_SCALARS)
+        self.formats = {name: code for name, (code, _) in _SCALARS.items()}
         text = re.sub("//.*", "", text)
         for keyword, name, body in re.findall(r"\b(enum|union|struct|table) (\w+)[^{]*\{([^}]*)\}", text):
             if keyword in ("enum", "union"):
@@ -62,8 +63,7 @@ class _Schema:
                 self.tables[name] = fields
             else:
                 self.formats[name] = self._aligned([self.formats[field.type] for field in fields])
-        self.tables = {name: [slot for field in fields for slot in self._slots(field)]
-                       for name, fields in self.tables.items()}
+        self.slots = {table: list(self._slots(table)) for table in self.tables}
 
     @staticmethod
     def _aligned(parts: list[str]) -> str:
@@ -72,12 +72,12 @@ class _Schema:
             result += "x" * (-struct.calcsize("<" + result) % _alignment(part)) + part
         return result + "x" * (-struct.calcsize("<" + result) % _alignment(result))
 
-    def _slots(self, field: _Field) -> list[_Field]:
+    def _slots(self, table: str) -> Iterator[tuple[int, _Field]]:
         """A union takes two slots: its kind stands in the one before."""
-        if field.is_vector or field.type not in self.formats:
-            return [field]
-        number = field._replace(code=self.formats[field.type])
-        return [number, field] if field.type in self.unions else [number]
+        slot = -1
+        for field in self.tables[table]:
+            slot += 2 if field.type in self.unions else 1
+            yield slot, field
 
 
 @functools.cache
@@ -88,38 +88,34 @@ def _alignment(codes: str) -> int:
 _schema = _Schema(resources.files("kinetrace_client").joinpath("kinetrace.fbs").read_text(encoding="utf-8"))
 
 
-@functools.lru_cache(maxsize=256)
-def _layout(type: str, names: tuple[str, ...]) -> tuple[bytes, struct.Struct, list[tuple[_Field, int]]]:
-    """For a table that has these fields: its vtable, its packing, and the place of each field in it."""
-    codes, places = "<i", []
-    for field in _schema.tables[type]:
-        code = (field.code or "I") if field.name in names else ""
-        codes += "x" * (-struct.calcsize(codes) % _alignment(code or "x"))
-        places.append(struct.calcsize(codes) if code else 0)
-        codes += code
-    vtable = struct.pack(f"<{2 + len(places)}H", 4 + 2 * len(places), struct.calcsize(codes), *places)
-    return vtable, struct.Struct(codes), [each for each in zip(_schema.tables[type], places) if each[1]]
+def _place_vector(builder: Any, length: int, data: bytes, alignment: int) -> int:
+    """The builder takes a call for each element, so this copies them in at once."""
+    builder.Prep(max(alignment, 4), len(data))
+    builder.Prep(4, len(data) + 4)
+    builder.head -= len(data) + 4
+    builder.Bytes[builder.head:builder.head + len(data) + 4] = struct.pack("<I", length) + data
+    return int(builder.Offset())
 
 
-# Each of the writers appends to `out` and returns where. Offsets point forwards, so a table or a vector is
-# filled in once what it points to has been written behind it.
-
-def _write_items(out: bytearray, count: int, data: bytes) -> int:
-    """The items begin at a multiple of 8, which suits every type."""
-    out += bytes((4 - len(out)) % 8)
-    at = len(out)
-    out += _UINT.pack(count)
-    out += data
-    return at
+def _write_strings(builder: Any, items: Sequence[str]) -> int:
+    """Each offset counts from its own place. The strings follow, with a length before and zeros behind."""
+    texts = [struct.pack("<I", len(text)) + text + bytes(4 - len(text) % 4)
+             for text in map(str.encode, items)]
+    offsets = itertools.accumulate((len(text) - 4 for text in texts), initial=4 * len(texts))
+    data = struct.pack(f"<{len(texts)}I", *itertools.islice(offsets, len(texts))) + b"".join(texts)
+    return _place_vector(builder, len(texts), data, 4)
 
 
-def _write_vector(out: bytearray, type: str, items: Sequence[Any]) -> int:
+def _write_vector(builder: Any, type: str, items: Sequence[Any]) -> int:
+    if type == "string":
+        return _write_strings(builder, items)
     codes = _schema.formats.get(type)
     if codes is None:
-        at = _write_items(out, len(items), bytes(4 * len(items)))
-        offsets = [_write(out, type, item) - place for place, item in zip(itertools.count(at + 4, 4), items)]
-        struct.pack_into(f"<{len(items)}I", out, at + 4, *offsets)
-        return at
+        offsets = [_write(builder, type, item) for item in items]
+        builder.StartVector(4, len(offsets), 4)
+        for offset in reversed(offsets):
+            builder.PrependUOffsetTRelative(offset)
+        return int(builder.EndVector())
     if type in _schema.members:
         items = list(map(_schema.members[type].index, items))
     if isinstance(items, array) and items.typecode == codes and sys.byteorder == "little":
@@ -128,35 +124,40 @@ def _write_vector(out: bytearray, type: str, items: Sequence[Any]) -> int:
         data = struct.pack(f"<{len(items)}{codes}", *items)
     else:
         data = b"".join(itertools.starmap(struct.Struct("<" + codes).pack, items))
-    return _write_items(out, len(items), data)
+    return _place_vector(builder, len(items), data, _alignment(codes))
 
 
-def _write(out: bytearray, type: str, value: Any) -> int:
+def _write(builder: Any, type: str, value: Any) -> int:
     if type == "string":
-        text = value.encode()
-        return _write_items(out, len(text), text + b"\0")
-    vtable, packing, fields = _layout(type, tuple(value))
-    out += bytes(-(len(out) + len(vtable)) % 8) + vtable
-    at = len(out)
-    out += bytes(packing.size)
-    cells = [len(vtable)]
-    for (name, of_type, is_vector, _, code), place in fields:
-        item = value[name]
-        if is_vector:
-            item = _write_vector(out, of_type, item) - at - place
-        elif of_type in _schema.unions:
-            item = _schema.members[of_type].index(item[0]) if code else _write(out, *item) - at - place
-        elif not code:
-            item = _write(out, of_type, item) - at - place
-        elif of_type in _schema.members:
-            item = _schema.members[of_type].index(item)
-        cells.append(item)
-    packing.pack_into(out, at, *cells)
-    return at
+        return int(builder.CreateString(value))
+    entries: list[tuple[int, Any, Any]] = []
+    for slot, field in _schema.slots[type]:
+        if field.name not in value:
+            continue
+        item = value[field.name]
+        if field.is_vector:
+            entries.append((slot, None, _write_vector(builder, field.type, item)))
+        elif field.type in _schema.members:
+            is_union = field.type in _schema.unions
+            number = _schema.members[field.type].index(item[0] if is_union else item)
+            entries.append((slot - is_union, number_types.Uint8Flags, number))
+            entries += [(slot, None, _write(builder, *item))] if is_union else []
+        elif field.type in _SCALARS:
+            entries.append((slot, _SCALARS[field.type][1], item))
+        else:
+            entries.append((slot, None, _write(builder, field.type, item)))
+    builder.StartObject(len(_schema.tables[type]) + 1)
+    for slot, flags, item in entries:
+        if flags is None:
+            builder.PrependUOffsetTRelative(item)
+        else:
+            builder.Prepend(flags, item)
+        builder.Slot(slot)
+    return int(builder.EndObject())
 
 
 def _follow(data: bytes, at: int) -> int:
-    return at + int(_UINT.unpack_from(data, at)[0])
+    return at + int(struct.unpack_from("<I", data, at)[0])
 
 
 def _read_vector(data: bytes, at: int, type: str) -> Any:
@@ -181,49 +182,41 @@ def _named(type: str, number: Any) -> Any:
     return members[number] if members and number < len(members) else number
 
 
-@functools.lru_cache(maxsize=256)
-def _contents(type: str, vtable: bytes) -> tuple[Table, list[tuple[_Field, int]]]:
-    """A table with only its absent numbers filled in, and the place of each other field; 0 if absent."""
-    places = [*struct.unpack(f"<{len(vtable) // 2}H", vtable)[2:], *[0] * len(_schema.tables[type])]
-    defaults: Table = {}
-    for field in _schema.tables[type]:
-        absent = field.default if field.code == "d" else False if field.code == "?" else int(field.default)
-        defaults[field.name] = _named(field.type, absent) if field.code else defaults.get(field.name)
-    return defaults, [(field, at) for field, at in zip(_schema.tables[type], places) if at or not field.code]
-
-
 def _read(data: bytes, at: int, type: str) -> Any:
     if type == "string":
-        end = _follow(data, at) + 4
-        if end > len(data):
-            raise ValueError("a string runs past the end of the message")
-        return data[at + 4:end].decode(errors="replace")
+        return _read_vector(data, at, "ubyte").decode(errors="replace")
     vtable = at - struct.unpack_from("<i", data, at)[0]
-    defaults, fields = _contents(type, data[vtable:vtable + struct.unpack_from("<H", data, vtable)[0]])
-    table = defaults.copy()
-    for (name, of_type, is_vector, _, code), place in fields:
-        if code:
-            table[name] = _named(of_type, struct.unpack_from("<" + code, data, at + place)[0])
-        elif is_vector:
-            table[name] = _read_vector(data, _follow(data, at + place), of_type) if place else []
-        elif of_type in _schema.unions:
-            kind = table[name]
-            table[name] = ("Unknown", {})
-            if place and kind in _schema.tables:
-                table[name] = (kind, _read(data, _follow(data, at + place), kind))
-        elif place:
-            table[name] = _read(data, _follow(data, at + place), of_type)
+    slots = struct.unpack_from("<H", data, vtable)[0] // 2 - 2
+    offsets = dict(enumerate(struct.unpack_from(f"<{slots}H", data, vtable + 4)))
+    table: Table = {}
+    for slot, field in _schema.slots[type]:
+        offset = offsets.get(slot)
+        value: Any
+        if field.is_vector:
+            value = _read_vector(data, _follow(data, at + offset), field.type) if offset else []
+        elif field.type in _schema.unions:
+            kind = _named(field.type, data[at + offsets[slot - 1]]) if offset else None
+            value = ("Unknown", {})
+            if offset and kind in _schema.tables:
+                value = (kind, _read(data, _follow(data, at + offset), kind))
+        elif field.type in _schema.formats:
+            code = "<" + _schema.formats[field.type]
+            absent = field.default if code == "<d" else False if code == "<?" else int(field.default)
+            value = _named(field.type, struct.unpack_from(code, data, at + offset)[0] if offset else absent)
+        elif offset:
+            value = _read(data, _follow(data, at + offset), field.type)
         else:
-            table[name] = "" if of_type == "string" else {}
+            value = "" if field.type == "string" else {}
+        table[field.name] = value
     return table
 
 
 def encode(message: Message) -> bytes:
-    out = bytearray(bytes(4) + IDENTIFIER)
+    builder = flatbuffers.Builder(1024)
     envelope = {**message._asdict(), "body": (message.kind, message.body)}
-    _UINT.pack_into(out, 0, _write(out, "Envelope", envelope))
-    out += bytes(-len(out) % 8)
-    return bytes(out + _UINT.pack(zlib.crc32(out)))
+    builder.Finish(_write(builder, "Envelope", envelope), file_identifier=IDENTIFIER)
+    data = bytes(builder.Output())
+    return data + struct.pack("<I", zlib.crc32(data))
 
 
 def decode(data: bytes) -> Message:
