@@ -63,7 +63,7 @@ std::set<std::string_view> distinct_values(const Layout& layout, std::size_t col
   return values;
 }
 
-/// A word that only some samples have, such as an inhibitor's name, tells them apart as two words do.
+/// A dose or a name that only some samples have tells them apart as two would.
 bool varies(const Layout& layout, std::size_t column) {
   std::set<std::string_view> values;
   for (const Layout::Row& row : layout.rows) {
@@ -88,9 +88,9 @@ void judge_by_cells(const Layout& layout, std::size_t column, ColumnMeaning& fou
   } else if (found.meaning == Meaning::species) {
     const bool is_library = values.size() > 1 && !std::ranges::all_of(values, names_an_organism);
     if (!is_library) found = {};
-  } else if (found.meaning == Meaning::agent && all_doses && values.size() > 1) {
+  } else if (found.meaning == Meaning::agent && all_doses && varies(layout, column)) {
     found = {Meaning::input, found.subject + std::string(name), found.unit};
-  } else if (found.meaning == Meaning::label && all_doses && values.size() > 1) {
+  } else if (found.meaning == Meaning::label && all_doses && varies(layout, column)) {
     const bool has_units = dose_unit(found.unit) || std::ranges::any_of(values, has_dose_unit);
     if (has_units) found = {Meaning::input, "stim:" + std::string(name), found.unit};
   }

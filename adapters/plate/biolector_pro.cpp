@@ -12,7 +12,8 @@ namespace kinetrace {
 namespace {
 
 bool is_biolector_pro(const SourceFile& file) {
-  return file.bytes().substr(0, 20).find("=====process=====") != std::string_view::npos;
+  const std::string_view start = file.bytes().substr(0, 24);
+  return start.find("=====process=====") != start.npos || start.find("=====parameters=====") != start.npos;
 }
 
 class BiolectorProReader {
@@ -24,11 +25,16 @@ class BiolectorProReader {
     for (line_ = 1; !text.empty(); ++line_) {
       const std::string_view line = take_line(text);
       if (line.starts_with('[')) read_setting(line);
+      if (line.starts_with("T;")) read_times(line);
       if (!line.starts_with("M;")) continue;
       if (text.empty() && !is_whole)
         throw UnfinishedInput("{} line {}: the file ends in the middle of a row. Copy it again.", file_name_,
                               line_);
-      read_measurement(line);
+      if (times_s_.empty()) {
+        read_measurement(line);
+      } else {
+        read_course(line);
+      }
     }
     return std::move(readings_).finish(file_name_);
   }
@@ -65,12 +71,8 @@ class BiolectorProReader {
   void read_measurement(std::string_view line) {
     constexpr std::size_t well_field = 2, filter_field = 3, time_field = 4, referenced_field = 7,
                           calibrated_field = 10;
-    constexpr double no_reading = -9999;
     std::array<std::string_view, calibrated_field + 1> fields;
-    for (std::string_view& field : fields) {
-      field = line.substr(0, line.find(';'));
-      line.remove_prefix(std::min(line.size(), field.size() + 1));
-    }
+    for (std::string_view& field : fields) field = take_field(line);
     const auto well = wells_.find(fields[well_field]);
     const auto filter = filters_.find(fields[filter_field]);
     if (well == wells_.end() || filter == filters_.end())
@@ -78,10 +80,45 @@ class BiolectorProReader {
                        file_name_, line_);
     const std::string_view text =
         fields[is_one_of(filter->second.type, {"pH", "DO"}) ? calibrated_field : referenced_field];
-    const double value = text.ends_with("OVERLD") ? no_reading : number(text);
-    const Flag lacking = text == "OVERLD" ? Flag::saturated : Flag::missing;
     readings_.add(readings_.sample(well->second), channel_of(filter->second), number(fields[time_field]),
-                  value == no_reading ? CellValue{no_value, lacking} : CellValue{value, Flag::ok});
+                  reading(text));
+  }
+
+  static std::string_view take_field(std::string_view& line) {
+    const std::string_view field = line.substr(0, line.find(';'));
+    line.remove_prefix(std::min(line.size(), field.size() + 1));
+    return field;
+  }
+
+  /// BioLection's transformed file has times across: "T;;;;;Time [h]->;0.013;0.15".
+  void read_times(std::string_view line) {
+    const std::size_t label = line.find("[h]->;");
+    if (label == line.npos) return;
+    line.remove_prefix(line.find(';', label) + 1);
+    for (times_s_.clear(); !line.empty();) times_s_.push_back(hour_s * number(take_field(line)));
+  }
+
+  /// "M;A01;X1;;1;[1] Biomass Gain=3", and then a value for each time.
+  void read_course(std::string_view line) {
+    std::array<std::string_view, 6> fields;
+    for (std::string_view& field : fields) field = take_field(line);
+    const std::string_view name = fields.back();
+    const Index sample = readings_.sample(fields[1]);
+    const Index channel =
+        readings_.channel(trimmed(name.substr(name.starts_with('[') ? name.find(']') + 1 : 0)));
+    for (const double time_s : times_s_) {
+      if (const std::string_view text = take_field(line); !text.empty())
+        readings_.add(sample, channel, time_s, reading(text));
+    }
+    if (line.find_first_not_of(';') != line.npos)
+      throw InputError("{} line {}: more readings than times. Export the file again.", file_name_, line_);
+  }
+
+  CellValue reading(std::string_view text) const {
+    constexpr double no_reading = -9999;
+    const double value = text.ends_with("OVERLD") || means_missing(text) ? no_reading : number(text);
+    if (value != no_reading) return {value, Flag::ok};
+    return {no_value, text == "OVERLD" ? Flag::saturated : Flag::missing};
   }
 
   double number(std::string_view text) const {
@@ -95,6 +132,7 @@ class BiolectorProReader {
   /// By their numbers, as written.
   std::map<std::string_view, std::string_view> wells_;
   std::map<std::string_view, FilterSet> filters_;
+  std::vector<double> times_s_;
   SampleReadings readings_;
 };
 

@@ -107,6 +107,10 @@ std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row);
 bool is_timed_matrix(const Grid& grid, std::size_t row);
 Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules);
 
+/// A grid from this cell on that names neither rows nor columns. Only a whole plate tells where its wells
+/// are, so wells that were not read must stand there as empty cells, and rows as lines of separators.
+std::optional<PlateRead> read_bare_grid(const Grid& grid, CellAddress first);
+
 /// Adds the cell's reading, unless it is empty, and marks its row as read.
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well);
 

@@ -58,32 +58,11 @@ struct LabelledGrid {
   PlateRead read;
 };
 
-/// The default format has neither row letters nor column numbers. Only a whole plate tells where its wells
-/// are.
-std::optional<PlateRead> read_bare_grid(const Grid& grid, std::size_t first_row) {
-  const std::size_t columns = grid.width(first_row);
-  const auto is_plate_row = [&](std::size_t row) {
-    return row < grid.rows() && grid.width(row) == columns && is_reading(grid.cell(row, 0));
-  };
-  if (first_row > 0 && is_plate_row(first_row - 1)) return {};
-  // Rows of the plate that were not read are empty too.
-  if (first_row > 1 && grid.row_is_empty(first_row - 1) && grid.row_is_empty(first_row - 2)) return {};
-  unsigned rows = 0;
-  while (is_plate_row(first_row + rows)) ++rows;
-  if (rows == 0 || !is_whole_plate_row(columns, rows - 1) || is_whole_plate_row(columns, rows)) return {};
-  PlateRead read;
-  for (unsigned row = 0; row < rows; ++row) {
-    for (unsigned column = 0; column < columns; ++column)
-      add_reading(read, grid, {first_row + row, column}, {row, column});
-  }
-  return read;
-}
-
 /// The maps of the plate hold no numbers, and give nothing.
 std::optional<LabelledGrid> read_labelled_grid(const Grid& grid, std::size_t row) {
   std::optional<PlateRead> read;
   if (!find_matrix(grid, row)) {
-    read = read_bare_grid(grid, row);
+    read = grid.is_read(row) ? std::nullopt : read_bare_grid(grid, {row, 0});
   } else if (Block block = read_matrix(grid, row, row, {.endpoint = true}); !block.reads.empty()) {
     read = std::move(block.reads[0]);
   }

@@ -128,6 +128,33 @@ bool has_number(const Grid& grid, std::size_t row, std::size_t first_column, std
   return false;
 }
 
+/// The lines from `first` on that are equally long and hold only readings, if they are a whole plate.
+std::optional<PlateRead> read_equal_lines(const Grid& grid, CellAddress first,
+                                          std::size_t (Grid::*length_of)(std::size_t) const) {
+  const std::size_t length = (grid.*length_of)(first.row);
+  const auto is_plate_row = [&](std::size_t row) {
+    return (grid.*length_of)(row) == length && std::ranges::all_of(grid.row(row), [](std::string_view cell) {
+             return cell.empty() || is_reading(cell);
+           });
+  };
+  if (length <= first.column + 2 || (first.row > 0 && is_plate_row(first.row - 1))) return {};
+  unsigned rows = 0;
+  std::size_t end_column = 0;
+  for (; is_plate_row(first.row + rows); ++rows)
+    end_column = std::max(end_column, grid.width(first.row + rows));
+  // A separator may follow the last cell too.
+  std::size_t columns = length - first.column;
+  if (end_column < length && !is_whole_plate_row(columns, rows - 1)) --columns;
+  if (end_column == 0 || !is_whole_plate_row(columns, rows - 1) || is_whole_plate_row(columns, rows))
+    return {};
+  PlateRead read;
+  for (unsigned row = 0; row < rows; ++row) {
+    for (unsigned column = 0; column < columns; ++column)
+      add_reading(read, grid, {first.row + row, first.column + column}, {row, column});
+  }
+  return read;
+}
+
 }  // namespace
 
 std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row) {
@@ -144,6 +171,15 @@ std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row) {
       !parse_well_row(grid.cell(filled_row_after(grid, row), first - 1)))
     return {};
   return first;
+}
+
+std::optional<PlateRead> read_bare_grid(const Grid& grid, CellAddress first) {
+  if (auto read = read_equal_lines(grid, first, &Grid::fields)) return read;
+  // A spreadsheet pads all lines alike, or none. Empty lines above may then be rows that were not read.
+  const bool may_start_above =
+      first.row > 1 && grid.row_is_empty(first.row - 1) && grid.row_is_empty(first.row - 2);
+  if (may_start_above || grid.cell(first.row, first.column).empty()) return {};
+  return read_equal_lines(grid, first, &Grid::width);
 }
 
 bool is_timed_matrix(const Grid& grid, std::size_t row) {

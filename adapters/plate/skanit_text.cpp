@@ -1,6 +1,7 @@
 // The text reports of SkanIt for the Multiskan: a grid without row letters for each reading, or a list whose
 // columns are lined up by spaces.
 #include <algorithm>
+#include <unordered_map>
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
@@ -22,6 +23,22 @@ bool is_skanit_grids(const SourceFile& file) {
          });
 }
 
+PlateRead read_grid_below(const Grid& grid, std::size_t row) {
+  const std::size_t first = first_filled_column(grid, row), last = filled_row_after(grid, row);
+  for (std::size_t top = row + 1; top <= last; ++top) {
+    auto read = read_bare_grid(grid, {top, first});
+    if (!read) continue;
+    if (grid.row_is_cut(grid.rows() - 1) && grid.is_read(grid.rows() - 1)) refuse_cut_row(grid);
+    return *std::move(read);
+  }
+  std::size_t end = last;
+  while (is_reading(grid.cell(end, first))) end = filled_row_after(grid, end);
+  if (end == grid.rows()) refuse_cut_row(grid);
+  throw InputError(
+      "{}: these readings are no whole plate, so their wells are unknown. Export them as a list.",
+      grid.place(last));
+}
+
 /// "Plate: Plate 1 - Wavelength: 600", and then "Reading: 1" above each grid.
 PlateExport read_skanit_grids(const SourceFile& file, const LoadOptions& options) {
   constexpr std::string_view between = " - Wavelength:";
@@ -36,17 +53,10 @@ PlateExport read_skanit_grids(const SourceFile& file, const LoadOptions& options
     }
     const auto number = parse_number(keyed_value(cells, {"Reading", "Iteration"}).value_or(""));
     if (!number) continue;
-    PlateRead read{channel, time_by_interval_s(*number, options, grid.place(row))};
-    const std::size_t first = first_filled_column(grid, row), width = grid.width(filled_row_after(grid, row));
-    for (unsigned plate_row = 0; is_reading(grid.cell(filled_row_after(grid, row), first)); ++plate_row) {
-      row = filled_row_after(grid, row);
-      if (grid.row_is_cut(row)) refuse_cut_row(grid);
-      if (grid.width(row) != width || !is_whole_plate_row(width - first, plate_row))
-        throw InputError("{}: these readings are no whole row of a plate. Export them as a list.",
-                         grid.place(row));
-      for (unsigned column = 0; first + column < width; ++column)
-        add_reading(read, grid, {row, first + column}, {plate_row, column});
-    }
+    const double time_s = time_by_interval_s(*number, options, grid.place(row));
+    PlateRead read = read_grid_below(grid, row);
+    read.channel = channel;
+    read.time_s = time_s;
     plate_named(plates, plate).reads.push_back(std::move(read));
   }
   return plates;
@@ -59,6 +69,38 @@ std::optional<Header> skanit_list_header(const Grid& grid) {
 
 bool is_skanit_list(const SourceFile& file) { return skanit_list_header(file.grids()[0]).has_value(); }
 
+/// Gathers a list's lines into reads, each of one plate, wavelength and number.
+class SkanitReads {
+ public:
+  PlateExport plates;
+
+  /// The read that a line belongs to. `rest` are its wavelength, its number, its value and its time.
+  PlateRead& read_of(std::span<const std::string_view> plate, Well well,
+                     std::span<const std::string_view> rest, double time_s) {
+    if (plates.segments.empty() || !std::ranges::equal(plate, plate_)) {
+      plate_ = plate;
+      segment_ = &plate_named(plates, fmt::format("{}", fmt::join(plate, " "))) - plates.segments.data();
+      positions_.resize(plates.segments.size());
+    }
+    std::vector<PlateRead>& reads = plates.segments[segment_].reads;
+    std::vector<std::size_t>& positions = positions_[segment_][rest[1]];
+    const auto known = std::ranges::find_if(positions, [&](std::size_t at) {
+      return reads[at].channel == rest[0] && !reads[at].wells[well_number(well)] &&
+             std::abs(time_s - reads[at].time_s) < day_s;
+    });
+    if (known != positions.end()) return reads[*known];
+    std::erase_if(positions, [&](std::size_t at) { return reads[at].channel == rest[0]; });
+    positions.push_back(reads.size());
+    return reads.emplace_back(PlateRead{std::string(rest[0]), time_s});
+  }
+
+ private:
+  std::span<const std::string_view> plate_;
+  std::size_t segment_ = 0;
+  /// For each segment, the latest read of each wavelength, by the reads' number.
+  std::vector<std::unordered_map<std::string_view, std::vector<std::size_t>>> positions_;
+};
+
 /// Names of plates and samples hold any number of spaces, so the numbers are counted from the line's end.
 PlateExport read_skanit_list(const SourceFile& file, const LoadOptions& /*options*/) {
   const Grid& grid = file.grids()[0];
@@ -67,7 +109,7 @@ PlateExport read_skanit_list(const SourceFile& file, const LoadOptions& /*option
       header.at("Reading") != header.at("Wavelength") + 1)
     throw InputError("{}: the columns of this list cannot be told apart. Export it with tabs, or as xlsx.",
                      grid.place(header.row()));
-  PlateExport plates;
+  SkanitReads reads;
   for (std::size_t row = filled_row_after(grid, header.row()); row < grid.rows();
        row = filled_row_after(grid, row)) {
     const auto cells = grid.row(row);
@@ -81,12 +123,12 @@ PlateExport read_skanit_list(const SourceFile& file, const LoadOptions& /*option
           "{}: expected a well, and then a wavelength, reading, value and time. Export the file again.",
           grid.place(row));
     }
-    PlateRead read{std::string(cells[cells.size() - 4]), *time_s};
-    add_reading(read, grid, {row, cells.size() - 2}, parse_well(*well).value_or(Well{}));
-    plate_named(plates, fmt::format("{}", fmt::join(cells.begin(), well, " ")))
-        .reads.push_back(std::move(read));
+    const Well place = parse_well(*well).value_or(Well{});
+    PlateRead& read = reads.read_of({cells.begin(), well}, place, cells.last(4), *time_s);
+    read.add(place, read_value(grid, row, cells.size() - 2), *time_s - read.time_s);
+    grid.mark_read(row);
   }
-  return plates;
+  return std::move(reads.plates);
 }
 
 }  // namespace

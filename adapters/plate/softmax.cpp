@@ -207,6 +207,10 @@ PlateExport read_softmax(const SourceFile& file, const LoadOptions& options) {
   if (!std::ranges::all_of(plates.segments, is_endpoint)) {
     if (std::erase_if(plates.segments, is_endpoint) > 0)
       plates.notes.emplace_back("Endpoint plates were left out.");
+    if (plates.segments.size() > 1) {
+      plates.notes.emplace_back(
+          "Each kinetic section starts its own clock, so they were taken as different plates.");
+    }
   } else if (plates.segments.size() == 1) {
     // The file has no other clock, and an automatic export is saved as its read ends.
     plates.segments[0].started_s = saved_s;

@@ -61,6 +61,14 @@ bool ColumnCells::is_a_clock(std::size_t column) const {
       });
 }
 
+bool ColumnCells::follows_times(std::size_t column) const {
+  const auto number = [&](std::size_t i) { return grid_.try_number(rows_[i], column).value_or(no_value); };
+  for (std::size_t i = 1; i < rows_.size(); ++i) {
+    if (!((number(i) - number(i - 1)) * (times_[i] - times_[i - 1]) >= 0)) return false;
+  }
+  return true;
+}
+
 bool ColumnCells::copies(std::size_t column, std::size_t other) const {
   return std::ranges::all_of(rows_, [&](std::size_t row) {
     const auto number = grid_.try_number(row, column);
@@ -96,7 +104,12 @@ bool ColumnCells::divides(std::size_t column, std::size_t dividend, std::size_t 
     const std::array values{number(column), number(dividend), number(divisor)};
     if (std::ranges::count(values, 0.0) == 0) triples.push_back(values);
   }
-  return is_ratio(triples);
+  // A microscope's software averages the ratios of pixels, which is only nearly the ratio of their averages.
+  const auto is_near = [](const auto& values) {
+    constexpr double least_brightness = 10;
+    return values[2] > least_brightness && std::abs(values[0] * values[2] / values[1] - 1) < 0.1;
+  };
+  return is_ratio(triples) || (triples.size() > 3 && std::ranges::all_of(triples, is_near));
 }
 
 bool ColumnCells::recurs_like_label(std::size_t column, const std::set<double>& all_times) const {

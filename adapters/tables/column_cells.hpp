@@ -27,6 +27,9 @@ class ColumnCells {
   bool counts_reads(std::size_t column) const;
   /// Whether it numbers the times, or gives them again in another unit.
   bool is_a_clock(std::size_t column) const;
+  /// Whether it rises and falls with the times.
+  bool follows_times(std::size_t column) const;
+  bool has_one_time() const { return std::ranges::min(times_) == std::ranges::max(times_); }
   /// Whether each row has the same number as in the other column, or none.
   bool copies(std::size_t column, std::size_t other) const;
   /// Whether it is the mean of two or more of the last of `others`.

@@ -36,8 +36,9 @@ class RowSplitter {
     const char separator = storage_.separator;
     const std::size_t fields = 1 + count_bytes(line, [separator](char c) { return c == separator; });
     check_width(fields);
-    if (separator == ' ' || has_quoted_field(line)) return split_quoted(line);
-    Grid::Storage::Row row{line, fields};
+    if (separator == ' ') return line.find('"') == line.npos ? split_words(line) : split_quoted(line);
+    if (has_quoted_field(line)) return split_quoted(line);
+    Grid::Storage::Row row{line, static_cast<std::uint32_t>(fields), static_cast<std::uint32_t>(fields)};
     for (; row.width > 0; --row.width) {
       const std::size_t last = row.line.rfind(separator) + 1;
       if (std::string_view cell = row.line.substr(last); !take_cell(cell, separator).empty()) break;
@@ -78,6 +79,22 @@ class RowSplitter {
     return false;
   }
 
+  /// Any run of spaces parts two cells.
+  std::size_t split_words(std::string_view line) {
+    for (const char* at = line.begin(); at != line.end();) {
+      const char* const word = std::find_if(at, line.end(), [](char c) { return c != ' '; });
+      at = std::find(word, line.end(), ' ');
+      if (const std::string_view cell = clean_cell({word, at}); !cell.empty()) cells_.push_back(cell);
+    }
+    return add_split_row();
+  }
+
+  std::size_t add_split_row() {
+    const std::size_t fields = cells_.size();
+    storage_.add_row(cells_);
+    return fields;
+  }
+
   std::size_t split_quoted(std::string_view line) {
     const auto on_field = [](void* text, std::size_t size, void* data) {
       auto& self = *static_cast<RowSplitter*>(data);
@@ -93,9 +110,7 @@ class RowSplitter {
       if (row_ended_ || done()) break;
       storage_.quoted_line_ends.push_back(storage_.rows.size());
     }
-    const std::size_t fields = cells_.size();
-    storage_.add_row(cells_);
-    return fields;
+    return add_split_row();
   }
 
   Grid::Storage& storage_;

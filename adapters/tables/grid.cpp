@@ -73,6 +73,10 @@ std::size_t Grid::width(std::size_t row) const {
   return row < storage_->rows.size() ? storage_->rows[row].width : 0;
 }
 
+std::size_t Grid::fields(std::size_t row) const {
+  return row < rows() ? std::max(storage_->rows[row].width, storage_->rows[row].fields) : 0;
+}
+
 std::string_view Grid::cell(std::size_t row, std::size_t column) const {
   if (row >= storage_->rows.size() || column >= storage_->rows[row].width) return {};
   const Storage::Row& stored = storage_->rows[row];
@@ -101,7 +105,7 @@ std::optional<double> Grid::try_number(std::string_view cell) const {
 void Grid::first_cells(std::size_t row, std::size_t count, std::vector<std::string_view>& cells) const {
   cells.resize(count);
   const Storage::Row& stored = storage_->rows.at(row);
-  const std::size_t present = std::min(count, stored.width);
+  const std::size_t present = std::min<std::size_t>(count, stored.width);
   std::string_view line = stored.line;
   for (std::size_t column = 0; column < present; ++column) {
     cells[column] = stored.cells != nullptr ? stored.cells[column] : take_cell(line, storage_->separator);

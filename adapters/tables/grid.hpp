@@ -24,6 +24,8 @@ class Grid {
   std::span<const std::string_view> row(std::size_t row) const;
   /// The size of row(), without splitting it.
   std::size_t width(std::size_t row) const;
+  /// The width with any empty cells that a line of text has at its end.
+  std::size_t fields(std::size_t row) const;
   /// Empty outside the grid.
   std::string_view cell(std::size_t row, std::size_t column) const;
   bool row_is_empty(std::size_t row) const;

@@ -32,7 +32,8 @@ bool heads_reference_condition(std::string_view header) {
 
 bool describes_condition(std::string_view header) {
   const auto is_condition = [](std::string_view word) {
-    return heads_reference_condition(word) || is_one_of(word, {"ko", "knockout", "mutant", "treated"});
+    return heads_reference_condition(word) ||
+           is_one_of(without_number(word), {"ko", "knockout", "mutant", "treated", "strain", "clone"});
   };
   return holds_dose(header) || std::ranges::any_of(words_of(header), is_condition);
 }
@@ -81,8 +82,8 @@ bool heads_no_readings(std::string_view header) {
   if (header == "#" || header == "...1") return true;
   if (words.empty()) return false;
   return heads_statistic(header) ||
-         is_one_of(words[0], {"note", "notes", "comment", "comments", "remark", "remarks", "temperature"}) ||
-         folds_to(header, {"index", "cycle", "cyclenr", "frame"});
+         is_one_of(words[0], {"note", "notes", "comment", "comments", "remark", "remarks"}) ||
+         has_word(header, {"temperature"}) || folds_to(header, {"index", "cycle", "cyclenr", "frame"});
 }
 
 bool heads_doses(std::string_view header) {

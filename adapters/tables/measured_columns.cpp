@@ -18,12 +18,25 @@ bool rescales_another(std::string_view name, const std::set<std::string>& folded
       folded(std::string(name).erase(scaling->data() - name.data(), scaling->size())));
 }
 
+/// MetaFluor heads the first ratio of its seventh region "R7 R1".
+bool heads_ratio(std::string_view name) {
+  const auto words = words_of(name);
+  return name.find('/') != name.npos || has_word(name, {"ratio", "norm", "normalized", "normalised"}) ||
+         (words.size() == 2 && std::ranges::count(words, "R", without_number) == 2);
+}
+
 /// Leaving out an input would mislead as much as taking it for a species.
 void refuse_unnamed_inputs(const Grid& grid, const TableOutline& table, const ColumnCells& cells,
                            std::span<const std::size_t> readings) {
   const auto is_stepped = [&](std::size_t column) { return cells.moves_in_steps(column); };
   const auto stepped = std::ranges::find_if(readings, is_stepped);
   if (stepped == readings.end() || std::ranges::all_of(readings, is_stepped)) return;
+  if (cells.has_one_time()) {
+    throw InputError(
+        "{}: \"{}\" is the same in every row, so this is no time course. If another column holds the times, "
+        "set time = \"ITS HEADER\" under [columns] in the settings.",
+        grid.place(table.time.row, table.time.column), table.names[table.time.column]);
+  }
   throw InputError(
       "{0}: \"{1}\" goes from one level to another as an input does. Say what it is under [table_columns] "
       "in the settings: \"{1}\" = \"stim:NAME\", \"inhibit:NAME\", \"ignore\" or \"readings\".",
@@ -46,7 +59,10 @@ void keep_measured_columns(const Grid& grid, const TableOutline& table, const Co
     const std::string_view name = table.names[column];
     const bool describes_series = holds_few_doses(table, cells, column) || cells.describes_courses(column) ||
                                   (!labels.empty() && cells.holds_steady(column, labels, 1));
-    const bool is_other = cells.is_a_clock(column) || rescales_another(name, folded_names) ||
+    const bool is_rough_clock =
+        has_word(name, {"day", "days", "hour", "hours", "minutes", "seconds"}) && cells.follows_times(column);
+    const bool is_other = cells.is_a_clock(column) || is_rough_clock ||
+                          rescales_another(name, folded_names) ||
                           (describes_series && !names_a_control(name) && !describes_condition(name)) ||
                           (heads_average(name) && cells.averages(column, measured));
     if (!is_other) measured.push_back(column);
@@ -61,10 +77,10 @@ void replace_sources_of_ratios(const TableOutline& table, const ColumnCells& cel
   std::set<std::size_t> replaced;
   for (std::size_t at = 2; at < readings.size(); ++at) {
     const std::string& name = table.names[readings[at]];
-    if (name.find('/') == name.npos && !has_word(name, {"ratio", "norm", "normalized", "normalised"}))
-      continue;
+    if (!heads_ratio(name)) continue;
     const auto sources = std::span(readings).first(at).last(std::min(at, most_sources));
-    for (std::size_t pair = 0; pair < sources.size() * sources.size(); ++pair) {
+    // The nearest columns are tried first.
+    for (std::size_t pair = sources.size() * sources.size(); pair-- > 0;) {
       const std::size_t dividend = sources[pair / sources.size()], divisor = sources[pair % sources.size()];
       if (dividend == divisor || !cells.divides(readings[at], dividend, divisor)) continue;
       if (replaced.empty())

@@ -28,6 +28,29 @@ bool are_surely_conditions(Names names) {
          (described >= 2 && 2 * described >= std::ssize(names));
 }
 
+/// "c1_urea, c1_amide, c2_urea...": many names that pair several of one kind with several of another, as a
+/// design does.
+bool are_crossed(Names names) {
+  constexpr std::size_t least_of_each = 3;
+  const auto parts_of = [](std::string_view name) {
+    const std::size_t gap = std::min(name.size(), name.find_first_of("_ "));
+    return std::pair(name.substr(0, gap), name.substr(gap));
+  };
+  std::map<std::string_view, std::size_t> heads, tails;
+  const std::set distinct(names.begin(), names.end());
+  for (const std::string_view name : distinct) {
+    ++heads[parts_of(name).first];
+    ++tails[parts_of(name).second];
+  }
+  return 2 * std::ranges::count_if(distinct,
+                                   [&](std::string_view name) {
+                                     const auto [head, tail] = parts_of(name);
+                                     return !tail.empty() && heads[head] >= least_of_each &&
+                                            tails[tail] >= least_of_each;
+                                   }) >
+         std::ssize(distinct);
+}
+
 /// A later "control" may be a loading control, and a ligand may have been measured.
 bool may_be_conditions(Names names) {
   // A long list of proteins has some "cell division control protein".
@@ -35,7 +58,7 @@ bool may_be_conditions(Names names) {
   return are_surely_conditions(names) ||
          (std::ranges::none_of(names, names_a_phosphoprotein) &&
           (std::ranges::count_if(names, names_a_control) * most_names_for_a_control >= std::ssize(names) ||
-           2 * std::ranges::count_if(names, names_a_treatment) > std::ssize(names)));
+           2 * std::ranges::count_if(names, names_a_treatment) > std::ssize(names) || are_crossed(names)));
 }
 
 /// Species may be called S1 or G2, so it takes several rows of a plate.
@@ -49,6 +72,13 @@ bool fill_a_plate(Names names) {
     return well && well->row < rows_of_384_wells;
   };
   return names.size() >= least_wells && std::ranges::all_of(names, is_well) && rows.size() > 1;
+}
+
+/// "B02", as no species is written.
+bool are_padded_wells(Names names) {
+  return std::ranges::all_of(names,
+                             [](std::string_view name) { return name.size() == 3 && parse_well(name); }) &&
+         std::ranges::any_of(names, [](std::string_view name) { return name[1] == '0'; });
 }
 
 bool count_from_one(Names names) {
@@ -134,7 +164,8 @@ bool names_are_series(const NamedReadings& readings) {
   // Numbers below a heading are doses, unless they are the wavelengths at which a cell was seen.
   if (!readings.headings.empty() && std::ranges::all_of(names, is_number_by_any_mark))
     return !std::ranges::all_of(readings.headings, heads_numbered_series);
-  if (count_from_one(names) || are_surely_conditions(names) || (!readings.has_labels && fill_a_plate(names)))
+  if (count_from_one(names) || are_padded_wells(names) || are_surely_conditions(names) ||
+      (!readings.has_labels && fill_a_plate(names)))
     return true;
   if (!readings.headings.empty())
     return may_be_conditions(names) ||

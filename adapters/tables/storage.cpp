@@ -17,7 +17,7 @@ void Grid::Storage::add_row(std::vector<std::string_view>& cells) {
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   std::string_view* kept = take_cells(cells.size());
   std::ranges::copy(cells, kept);
-  rows.push_back({{}, cells.size(), kept});
+  rows.push_back({.width = static_cast<std::uint32_t>(cells.size()), .cells = kept});
   cells.clear();
 }
 

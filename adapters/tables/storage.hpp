@@ -23,7 +23,9 @@ struct Grid::Storage {
     /// A line that take_cell can split, up to its last cell that is not empty. It waits here until it is
     /// split.
     std::string_view line;
-    std::size_t width = 0;
+    std::uint32_t width = 0;
+    /// With the empty ones at its end, if it is a line of text.
+    std::uint32_t fields = 0;
     mutable const std::string_view* cells = nullptr;
   };
 

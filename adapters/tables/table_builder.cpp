@@ -116,6 +116,19 @@ Index TableBuilder::sample(const Sample& sample) {
   return entry->second;
 }
 
+std::vector<std::vector<Reading>*> TableBuilder::make_room(std::span<const double> times,
+                                                           std::size_t readings) {
+  std::vector<std::vector<Reading>*> frames;
+  reserve_large(frames, times.size());
+  for (const double time : times) {
+    Slot& slot = slot_at(time);
+    slot.expected_readings += readings;
+    frames.push_back(&slot.readings);
+  }
+  for (auto& [time, slot] : frames_) slot.readings.reserve(slot.expected_readings);
+  return frames;
+}
+
 void TableBuilder::set_input(const InputChange& level, std::size_t row) {
   if (std::isnan(level.value)) {
     has_empty_levels_ = true;
@@ -165,7 +178,7 @@ Dataset TableBuilder::finish(const Grid& grid) && {
   for (auto& [time, frame] : frames_) {
     for (Reading& reading : frame.readings) reading.sample = rank[reading.sample];
     if (!std::ranges::is_sorted(frame.readings, {}, key)) std::ranges::sort(frame.readings, {}, key);
-    dataset.frames.push_back(std::move(frame));
+    dataset.frames.push_back(static_cast<Frame&&>(frame));
   }
   return std::move(dataset);
 }

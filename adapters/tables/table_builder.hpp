@@ -37,17 +37,6 @@ void check_table_size(const Grid& grid, std::size_t readings);
 Dataset load_one_sheet(const SourceFile& file, const std::function<bool(const Grid&)>& holds_table,
                        const std::function<Dataset(const Grid&)>& read);
 
-/// The entry for a time, which is added if it is new. Most rows have the time of the row before, or the next.
-template <class Entry>
-Entry& move_to_time(std::map<double, Entry>& entries,
-                    std::optional<typename std::map<double, Entry>::iterator>& latest, double time) {
-  if (!latest || (*latest)->first != time) {
-    const auto next = latest ? std::next(*latest) : entries.end();
-    latest = next != entries.end() && next->first == time ? next : entries.try_emplace(next, time);
-  }
-  return (*latest)->second;
-}
-
 /// Collects a table's readings in any order, and gives them in canonical order.
 class TableBuilder {
  public:
@@ -60,7 +49,9 @@ class TableBuilder {
     samples_.clear();
     dataset.description.samples.clear();
   }
-  std::vector<Reading>& readings_at(double time) { return move_to_time(frames_, latest_, time).readings; }
+  std::vector<Reading>& readings_at(double time) { return slot_at(time).readings; }
+  /// Sets memory aside for so many readings at each of these times, and gives readings_at() of each.
+  std::vector<std::vector<Reading>*> make_room(std::span<const double> times, std::size_t readings);
   /// `row` is for messages. no_value leaves the level as it was.
   void set_input(const InputChange& level, std::size_t row);
   Dataset finish(const Grid& grid) &&;
@@ -72,11 +63,24 @@ class TableBuilder {
     Index input = 0;
     std::uint32_t row = 0;
   };
+  struct Slot : Frame {
+    std::size_t expected_readings = 0;
+  };
+
+  /// It is added if it is new. Most rows have the time of the row before, or the next.
+  Slot& slot_at(double time) {
+    if (!latest_ || (*latest_)->first != time) {
+      const auto next = latest_ ? std::next(*latest_) : frames_.end();
+      latest_ = next != frames_.end() && next->first == time ? next : frames_.try_emplace(next, time);
+    }
+    return (*latest_)->second;
+  }
+
   void add_input_changes(const Grid& grid, Index sample, std::vector<Level> levels);
 
   std::unordered_map<std::string, Index> samples_;
-  std::map<double, Frame> frames_;
-  std::optional<std::map<double, Frame>::iterator> latest_;
+  std::map<double, Slot> frames_;
+  std::optional<std::map<double, Slot>::iterator> latest_;
   /// By sample.
   std::vector<std::vector<Level>> levels_;
   bool has_empty_levels_ = false;

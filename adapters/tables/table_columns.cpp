@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <unordered_set>
 
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/column_cells.hpp"
@@ -238,9 +237,17 @@ class ColumnFinder {
 
   /// Rows that differ in a stimulus, a dose or a mouse must not be averaged as replicates.
   void take_other_labels() {
-    const std::unordered_set<double> distinct_times(times_.begin(), times_.end());
-    if (distinct_times.size() == rows_.size()) return;
-    const std::set<double> all_times(distinct_times.begin(), distinct_times.end());
+    // Most tables go through the same times again and again.
+    std::set<double> all_times;
+    for (std::size_t i = 0, earlier = 0; i < times_.size(); ++i) {
+      if (times_[i] == times_[0]) earlier = 0;
+      if (earlier < i && times_[i] == times_[earlier]) {
+        ++earlier;
+      } else {
+        all_times.insert(all_times.end(), times_[i]);
+      }
+    }
+    if (all_times.size() == rows_.size()) return;
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
       if (name.empty() || heads_no_readings(name)) continue;
@@ -276,7 +283,8 @@ class ColumnFinder {
       throw InputError("{}: this column has no name. Name it.", grid_.place(head_, column));
     }
     const auto starts_with_number = [](std::string_view cell) {
-      return cell.find_first_of("0123456789") < 3 && !is_letter(cell[0]) && parse_date_time_s(cell).empty();
+      return cell.find_first_of("0123456789") < 3 && !is_letter(cell[0]) && parse_date_time_s(cell).empty() &&
+             (cell.find(':') == cell.npos || !parse_time_of_day_s(cell));
     };
     const auto is_text = [](std::string_view cell) { return !try_marked_value(cell); };
     const auto is_fraction = [&](std::string_view cell) {
@@ -342,6 +350,12 @@ class ColumnFinder {
     }
     found_.across = interpret_names(readings, found_.notes);
     found_.names_wells = found_.names_wells || found_.across.are_wells;
+    // Beside wells that are read once at each time, a label names a stage of the run.
+    if (found_.across.are_wells && !found_.series &&
+        std::ranges::adjacent_find(times_, std::greater_equal()) == times_.end()) {
+      for (const std::size_t column : std::exchange(found_.names, {})) taken_[column] = false;
+      found_.group = found_.condition = found_.culture = std::nullopt;
+    }
     if (!found_.channel || found_.across.species.size() == 1) return;
     // Beside several quantities, "species" is the organism in which they were measured.
     const std::size_t column = *std::exchange(found_.channel, std::nullopt);

@@ -141,8 +141,10 @@ TableTimes read_times(const Grid& grid, std::span<const CellAddress> cells, std:
       times.values.push_back(times.values.back());
       continue;
     }
-    const std::string text = without_time_word(written);
-    if (const auto number = grid.try_number(text)) {
+    auto number = grid.try_number(written);
+    const std::string text = number ? "" : without_time_word(written);
+    if (!number) number = grid.try_number(text);
+    if (number) {
       if (*number != 0 && !without_unit) without_unit = cell;
       times.values.push_back(*number * scale + 0.0);
     } else if (const auto seconds = parse_clock_or_duration_s(text, short_clock)) {
@@ -167,7 +169,8 @@ std::optional<std::string_view> table_time_unit(std::string_view header) {
     return {};
   const auto unit = std::ranges::find_if(
       words, [](std::string_view word) { return word.size() > 1 && !canonical_time_unit(word).empty(); });
-  if (has_word(header, {"time", "timepoint"}) && !canonical_time_unit(words.back()).empty())
+  if (has_word(header, {"time", "timepoint", "kinetic", "elapsed", "incubation", "stimulation"}) &&
+      !canonical_time_unit(words.back()).empty())
     return canonical_time_unit(words.back());
   if (unit != words.end() && has_word(header, {"after", "post", "since"})) return canonical_time_unit(*unit);
   return {};

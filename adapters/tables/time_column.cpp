@@ -124,19 +124,20 @@ class TimeColumnReader {
     const std::vector<ReadingNames::Place>& places = columns_.across.places;
     if (!titles_name_species_) run().channels = columns_.across.species;
     check_table_size(grid_, rows_.size() * table_.names.size());
-    std::map<double, std::size_t> rows_at;
-    std::optional<decltype(rows_at)::iterator> latest;
-    for (const double time : times_.values) ++move_to_time(rows_at, latest, time);
-    for (const auto& [time, count] : rows_at) builder_.readings_at(time).reserve(count * columns.size());
+    constexpr std::size_t rows_ahead = 8;
+    const auto frames = builder_.make_room(times_.values, columns.size());
     for (std::size_t i = 0; i < rows_.size(); ++i) {
+      // Rows that follow one another mostly go to different frames, which are far apart in memory.
+      const std::vector<Reading>& ahead = *frames[std::min(i + rows_ahead, rows_.size() - 1)];
+      for (std::size_t at = 0; at <= std::min(columns.size(), rows_ahead); at += 2)
+        __builtin_prefetch(ahead.data() + ahead.size() + std::min(at, ahead.capacity() - ahead.size()), 1);
       start_row(i);
       const double time = times_.values[i];
       const Index sample = samples_[i];
       const Index title = titles_name_species_ ? position_among(run().channels, table_.titles[i]) : 0;
-      auto& readings = builder_.readings_at(time);
       for (Index at = 0; at < columns.size(); ++at) {
         const CellValue cell = read_value(grid_, rows_[i], columns[at], numbers_);
-        append_reading(readings, sample + places[at].series, title + places[at].species, time, cell);
+        append_reading(*frames[i], sample + places[at].series, title + places[at].species, time, cell);
       }
     }
   }

@@ -217,9 +217,10 @@ def test_fragpipe_s_sites_are_placed_and_filtered_with_its_own_sheet(kinetrace, 
 
 def test_a_word_that_only_some_wells_have_is_noted(kinetrace, tmp_path):
     (tmp_path / "layout.csv").write_text(
-        "well,ligand,blocker,inhibition\nA1,EGF,,\nA2,EGF,U0126,\nA3,EGF,,LY\n")
+        "well,ligand,blocker,inhibition,HGF_nM\nA1,EGF,,,10\nA2,EGF,U0126,,\nA3,EGF,,LY,10\n")
     kinetrace("infer", write_text(tmp_path / "run.txt", ENVISION["no titles"]), "--layout", "layout.csv",
               "--no-refine", "--out", "out")
     notes = " ".join(json.loads((tmp_path / "out/summary.json").read_text())["notes"])
+    assert '"HGF_nM" was taken as the dose of stim:HGF' in notes
     assert '"blocker" only labels samples' in notes
     assert '"inhibition" was taken to name inputs, as inhibit:NAME' in notes

@@ -1,0 +1,81 @@
+"""Files that do not name where a reading belongs, or name it in a way of their own."""
+import pytest
+
+from tests.cli.test_lab_files import information
+from tests.cli.test_plate_readers import TIMES, joined, readings, write_text
+from tests.cli.test_table_shapes import understood, wavy
+
+PART = {f"{'ABCDEFGH'[row]}{column + 1}": (row, column) for row in range(2, 6) for column in range(1, 10)}
+
+
+def part_of_a_plate(time, before, after):
+    cells = {place: 100 * place[0] + place[1] + time / 1000 for place in PART.values()}
+    return [before + [cells.get((row, column), "") for column in range(12)] + after for row in range(8)]
+
+
+PARTS = {
+    "envision": joined(information(t, "600") + part_of_a_plate(t, [], [""]) + [[]] for t in TIMES),
+    "skanit": [["Results of Photometric1"], ["", "Plate:1 - Wavelength:600"]] + joined(
+        [["", f"Iteration: {t // 600 + 1}"], *part_of_a_plate(t, [""], []), []] for t in TIMES),
+}
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_empty_cells_place_the_wells_of_a_grid_without_letters(kinetrace, tmp_path, name):
+    path = write_text(tmp_path / "run.txt", PARTS[name])
+    assert readings(kinetrace("convert", path, "--interval", "10min")) == {
+        (well, "600", t): 100 * row + column + t / 1000 for well, (row, column) in PART.items() for t in TIMES}
+
+
+def test_a_biolector_s_transformed_file_has_times_across(kinetrace, tmp_path):
+    rows = [["=====parameters====="], ["[01_name]Biomass"], ["=====data====="],
+            ["T", "", "", "", "", "Time [h]->", 0, 0.5, ""],
+            ["M", "A01", "X1", "", 1, "[1] Biomass Gain=3", 1.5, 2.5, ""]]
+    assert readings(kinetrace("convert", write_text(tmp_path / "run.csv", rows, ";"))) == {
+        ("A1", "Biomass Gain=3", 0): 1.5, ("A1", "Biomass Gain=3", 1800): 2.5}
+
+
+def table(header, row_of, count=12):
+    return [header] + [row_of(at) for at in range(count)]
+
+
+def waves(at, count):
+    return [wavy(at + 3 * column) for column in range(count)]
+
+
+UNDERSTOOD = {
+    "wells beside the stages of a run": (
+        table(["B02", "C02", "sample", "time"], lambda at: [*waves(at, 2), "ab"[at // 6], at]),
+        {"B02", "C02"}, {"signal"}),
+    "numbered strains": (
+        table(["time", "LB_strain1", "M9_strain2"], lambda at: [at, *waves(at, 2)]),
+        {"LB_strain1", "M9_strain2"}, {"signal"}),
+    "other clocks": (
+        table(["time (d)", "whole_days", "taken", "ERK"],
+              lambda at: [0.7 * at, round(0.7 * at), f"6:{10 + at}:00 AM", wavy(at)]), {"1"}, {"ERK"}),
+    "seconds of a kinetic": (
+        table(["kinetic_sec", "reader_temperature", "ERK"], lambda at: [7 * at, *waves(at, 2)]), {"1"}, {"ERK"}),
+    "ratios of pixels": (
+        table(["time", *(f"R{region} {name}" for region in (1, 2) for name in ("W1 Avg", "W2 Avg", "R1"))],
+              lambda at: [at, *(cell for v in waves(at, 2)
+                               for cell in (300 * v, 200 + at % 5, v * (1.5 + at % 3 / 50)))]),
+        {"R1", "R2"}, {"R1"}),
+}
+
+
+@pytest.mark.parametrize("name", UNDERSTOOD)
+def test_series_and_species_are_told_apart(kinetrace, tmp_path, name):
+    rows, series, species = UNDERSTOOD[name]
+    assert understood(kinetrace, tmp_path, rows)[:2] == (series, species)
+
+
+CROSSED = [f"{first}_{second}" for first in ("c1", "c5", "c9") for second in ("urea", "amide", "ester")]
+REFUSED = {
+    "--names-are": table(["time", *CROSSED], lambda at: [at, *waves(at, 9)]),
+    "no time course": table(["lot", "GFP", "day"], lambda at: [40 + at // 16, wavy(at), 1], 32),
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_what_the_file_leaves_open_is_refused_with_its_cause(kinetrace, tmp_path, cause):
+    assert cause in kinetrace("convert", write_text(tmp_path / "t.csv", REFUSED[cause], ","), status=2).stderr
