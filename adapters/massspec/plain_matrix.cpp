@@ -19,6 +19,31 @@ namespace {
 
 constexpr std::size_t least_samples = 3;
 
+/// "12", "S12" or "S_12", unlike "EGFR_S12".
+bool holds_positions(const QuantityTable& table, std::size_t column) {
+  std::string_view cell = table.grid().cell(table.header_row() + 1, column);
+  if (!cell.empty() && is_letter(cell[0])) cell.remove_prefix(cell.substr(1).starts_with('_') ? 2 : 1);
+  return !take_digits(cell).empty() && (cell.empty() || !is_letter(cell[0]));
+}
+
+/// The first column of positions whose header speaks of sites, such as "Swiss-Prot phosphosite".
+ReportColumn worded_position(const QuantityTable& table) {
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    if (has_word(table.header()[column], {"site", "phosphosite", "psite", "residue"}) &&
+        holds_positions(table, column) && is_letter(table.grid().cell(table.header_row() + 1, column)[0]))
+      return column;
+  }
+  return {};
+}
+
+/// A "Gene ID" may be a database's number instead.
+ReportColumn gene_column(const QuantityTable& table) {
+  const ReportColumn named =
+      table.column({"Gene", "Genes", "Gene name", "Gene names", "Gene symbol", "Symbol"});
+  const ReportColumn id = table.column({"Gene ID"});
+  return named || !id || table.grid().try_number(table.header_row() + 1, *id) ? named : id;
+}
+
 /// What the first rows hold in each column.
 struct ColumnKinds {
   /// Mostly numbers, or nothing at all.
@@ -50,6 +75,8 @@ ColumnKinds kinds_of(const QuantityTable& table) {
     kinds.with_numbers += numbers > texts ? 1 : 0;
     if (!kinds.names && texts > numbers && 2 * names.size() > rows) kinds.names = column;
   }
+  // Genes and positions may both recur, and only together name a site.
+  if (!kinds.names && worded_position(table)) kinds.names = gene_column(table);
   return kinds;
 }
 
@@ -125,7 +152,8 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
   // Means and comparisons are the samples only of a table that has little else.
   const auto is_derived = [&](std::size_t column) {
     return heads_average(header[column]) ||
-           has_word(header[column], {"fc", "logfc", "log2fc", "fold", "foldchange", "v", "vs"});
+           has_word(header[column], {"fc", "logfc", "log2fc", "fold", "foldchange", "v", "vs"}) ||
+           is_one_of(header[column], {"min", "max"});
   };
   std::vector<std::size_t> candidates = columns;
   std::erase_if(candidates, is_other);
@@ -147,31 +175,13 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
   return samples;
 }
 
-/// "12" or "S12", unlike "EGFR_S12".
-bool holds_positions(const QuantityTable& table, std::size_t column) {
-  std::string_view cell = table.grid().cell(table.header_row() + 1, column);
-  if (!cell.empty() && is_letter(cell[0])) cell.remove_prefix(1);
-  return !take_digits(cell).empty() && (cell.empty() || !is_letter(cell[0]));
-}
-
-/// The first column of positions whose header speaks of sites, such as "Swiss-Prot phosphosite".
-ReportColumn worded_position(const QuantityTable& table) {
-  for (std::size_t column = 0; column < table.header().size(); ++column) {
-    if (has_word(table.header()[column], {"site", "phosphosite", "psite", "residue"}) &&
-        holds_positions(table, column) && is_letter(table.grid().cell(table.header_row() + 1, column)[0]))
-      return column;
-  }
-  return {};
-}
-
 AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kinds) {
-  AnalyteColumns known{
-      .protein = table.column(
-          {"Protein Accession", "Accession", "UniProt", "UniProt ID", "Protein", "Proteins", "Protein ID"}),
-      .gene = table.column({"Gene", "Genes", "Gene name", "Gene names", "Gene symbol", "Symbol"}),
-      .decoy = table.column({"Reverse", "Decoy"}),
-      .contaminant = table.column({"Potential contaminant", "Contaminant"}),
-      .numbers_repeats = true};
+  AnalyteColumns known{.protein = table.column({"Protein Accession", "Accession", "UniProt", "UniProt ID",
+                                                "Protein", "Proteins", "Protein ID"}),
+                       .gene = gene_column(table),
+                       .decoy = table.column({"Reverse", "Decoy"}),
+                       .contaminant = table.column({"Potential contaminant", "Contaminant"}),
+                       .numbers_repeats = true};
   const ReportColumn owner = known.protein ? known.protein : known.gene;
   ReportColumn position = table.column({"Position", "Site", "Phosphosite", "Sites"});
   if (!position) position = worded_position(table);

@@ -21,12 +21,15 @@ bool is_biolector(const SourceFile& file) { return biolector_header(file.grids()
 std::map<std::optional<double>, std::string> filter_names(const Grid& grid) {
   std::map<std::optional<double>, std::string> names;
   std::map<std::string_view, int> uses;
-  const Header header = Header::require(grid, {"FILTERSET", "FILTERNAME"});
+  const auto found = Header::find(grid, {"FILTERSET", "FILTERNAME"});
+  if (!found) return names;
+  const Header& header = *found;
   const std::size_t number = header.at("FILTERSET"), named = header.at("FILTERNAME"),
                     first = header.row() + 1;
   const auto gain = header.column({"GAIN"});
   for (std::size_t row = first; grid.try_number(row, number); ++row) ++uses[grid.cell(row, named)];
   for (std::size_t row = first; grid.try_number(row, number); ++row) {
+    grid.mark_read(row);
     std::string& name = names[grid.try_number(row, number)] = grid.cell(row, named);
     if (uses[grid.cell(row, named)] > 1)
       name += fmt::format(" {} {}", gain ? "gain" : "filter set", grid.cell(row, gain.value_or(number)));
@@ -70,11 +73,16 @@ Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
   return std::move(readings).finish(grid.file_name());
 }
 
+std::optional<Header> biolection_header(const Grid& grid) {
+  const auto header = Header::find(grid, {"Well", "Content", "Channel"});
+  return header ? header : Header::find(grid, {"Well No.", "Content", "Channel"});
+}
+
 /// A long table may have these columns too, but has no row of times below them.
 bool is_biolection(const SourceFile& file) {
   constexpr std::size_t most_rows_between = 8;
   const Grid& grid = file.grids()[0];
-  const auto header = Header::find(grid, {"Well", "Content", "Channel"});
+  const auto header = biolection_header(grid);
   for (std::size_t below = 1; header && below <= most_rows_between; ++below) {
     if (starts_ignoring_case(grid.cell(header->row() + below, header->at("Channel")), "Time")) return true;
   }
@@ -84,8 +92,10 @@ bool is_biolection(const SourceFile& file) {
 /// A row for each well and channel, below a row of hours.
 Dataset read_biolection(const SourceFile& file, const LoadOptions& /*options*/) {
   const Grid& grid = file.grids()[0];
-  const Header header = Header::require(grid, {"Well", "Content", "Channel"});
-  const std::size_t well = header.at("Well"), label = header.at("Channel");
+  const Header header = biolection_header(grid).value_or(Header{});
+  const std::size_t well = header.column({"Well", "Well No."}).value_or(0), label = header.at("Channel");
+  // The first model's channels go by the numbers of the filter sets above.
+  const auto filters = filter_names(grid);
   const std::size_t first_time =
       1 + std::max({well, label, header.at("Content"), header.column({"Description"}).value_or(0)});
   SampleReadings readings;
@@ -96,10 +106,11 @@ Dataset read_biolection(const SourceFile& file, const LoadOptions& /*options*/) 
     if (grid.cell(row, well).empty() && starts_ignoring_case(name, "Time")) grid.try_numbers(row, hours);
     if (is_cycle_label(name) || starts_ignoring_case(name, "Time")) grid.mark_read(row);
     if (!parse_well(grid.cell(row, well))) continue;
+    const auto filter = filters.find(grid.try_number(name));
     grid.mark_read(row);
     grid.try_numbers(row, numbers);
     const Index sample = readings.sample(grid.cell(row, well));
-    const Index channel = readings.channel(name);
+    const Index channel = readings.channel(filter == filters.end() ? name : filter->second);
     for (std::size_t column = first_time; column < numbers.size(); ++column) {
       if (column >= hours.size() || std::isnan(hours[column]))
         throw InputError("{}: a reading without a time above it. Export the file again.",

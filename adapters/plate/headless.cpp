@@ -1,9 +1,10 @@
-// Wells against time, from any instrument, without the header that would name it.
+// Wells against time, or a list of one read, from any instrument, without the header that would name it.
 #include <algorithm>
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/time_header.hpp"
 
 namespace kinetrace {
 namespace {
@@ -60,7 +61,71 @@ bool is_plate_table(const Grid& grid, const WellTable& table) {
   return timed ? instrument || are_wells(grid, table) : has_only_readings && are_wells(grid, table);
 }
 
+/// "absorbance", "OD600" or "RFU".
+bool heads_plate_readings(std::string_view header) {
+  const std::string name = folded(header);
+  const std::size_t digits = std::min(name.size(), name.find_first_of("0123456789"));
+  std::string_view rest = std::string_view(name).substr(digits);
+  const std::size_t wavelength = take_digits(rest).size();
+  return (wavelength == 0 || wavelength == 3) && is_one_of(rest, {"", "nm"}) &&
+         is_one_of(name.substr(0, digits),
+                   {"absorbance", "abs", "od", "fluorescence", "luminescence", "rfu", "rlu"});
+}
+
+/// One read with a line for each well, beside what the wells hold.
+struct WellList {
+  std::size_t well = 0;
+  std::vector<std::size_t> channels;
+};
+
+std::optional<WellList> find_well_list(const Grid& grid) {
+  const auto header = grid.row(0);
+  const auto column_of = [&](std::string_view name) -> std::size_t {
+    return std::ranges::find_if(header, [&](auto cell) { return folds_to(cell, {name}); }) - header.begin();
+  };
+  WellList list{column_of("well")};
+  if (list.well == header.size() || grid.rows() > well_limit + 1 || find_time_header(grid, "")) return {};
+  // Gen5's statistics have the reads between the wells and their count.
+  const std::size_t count = column_of("wellid") < list.well ? column_of("count") : header.size();
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const bool is_gen5s =
+        column > list.well && column < count && count < header.size() && header[column] != "Conc/Dil";
+    if (is_gen5s || heads_plate_readings(header[column])) list.channels.push_back(column);
+  }
+  if (list.channels.empty()) return {};
+  WellSet listed;
+  std::set<std::string_view> values;
+  for (std::size_t row = filled_row_after(grid, 0); row < grid.rows(); row = filled_row_after(grid, row)) {
+    const auto well = parse_well(grid.cell(row, list.well));
+    if (!well || listed[well_number(*well)]) return {};
+    listed[well_number(*well)] = true;
+    values.insert(grid.cell(row, list.channels[0]));
+  }
+  // A layout may give the density at which the wells were started.
+  return values.size() > 1 && 4 * values.size() > listed.count() ? std::optional(list) : std::nullopt;
+}
+
+PlateExport read_well_list(const Grid& grid, const WellList& list) {
+  PlateExport plates{.segments = {{"", grid.sheet_name()}}};
+  std::vector<std::string_view> names;
+  for (const std::size_t column : list.channels) {
+    PlateRead read{std::string(names.emplace_back(grid.cell(0, column)))};
+    for (std::size_t row = 0; row < grid.rows(); ++row) {
+      grid.mark_read(row);
+      if (const auto well = parse_well(grid.cell(row, list.well)))
+        add_reading(read, grid, {row, column}, *well);
+    }
+    plates.segments[0].reads.push_back(std::move(read));
+  }
+  if (grid.row_is_cut(grid.rows() - 1)) refuse_cut_row(grid);
+  if (names.size() + 1 < grid.width(0))
+    plates.notes.push_back(
+        fmt::format("Only {} was read. What the wells hold belongs in a layout.", quoted_few(names)));
+  return plates;
+}
+
 bool is_well_table(const SourceFile& file) {
+  if (file.grids().size() == 1 && find_well_list(file.grids()[0])) return true;
   return std::ranges::any_of(file.grids(), [](const Grid& grid) {
     for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 100); ++row) {
       if (grid.width(row) <= 2 * Well::column_limit && !grid.try_number(row, 0) && find_matrix(grid, row) &&
@@ -75,6 +140,8 @@ bool is_well_table(const SourceFile& file) {
 }
 
 PlateExport read_headless(const SourceFile& file, const LoadOptions& options) {
+  if (const auto list = file.grids().size() == 1 ? find_well_list(file.grids()[0]) : std::nullopt)
+    return read_well_list(file.grids()[0], *list);
   return scan_blocks(file, options, {.bare_times = true, .counts_reads = true},
                      [](const std::vector<std::string_view>&, RunHeader&) {});
 }

@@ -37,7 +37,7 @@ class RowSplitter {
     const std::size_t fields = 1 + count_bytes(line, [separator](char c) { return c == separator; });
     check_width(fields);
     if (separator == ' ') return line.find('"') == line.npos ? split_words(line) : split_quoted(line);
-    if (has_quoted_field(line)) return split_quoted(line);
+    if (has_quotes_ && has_quoted_field(line)) return split_quoted(line);
     Grid::Storage::Row row{line, static_cast<std::uint32_t>(fields), static_cast<std::uint32_t>(fields)};
     for (; row.width > 0; --row.width) {
       const std::size_t last = row.line.rfind(separator) + 1;
@@ -115,6 +115,7 @@ class RowSplitter {
 
   Grid::Storage& storage_;
   std::string_view text_;
+  bool has_quotes_ = text_.find('"') != text_.npos;
   std::size_t at_ = 0;
   std::size_t next_return_;
   std::size_t next_feed_;

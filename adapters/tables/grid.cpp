@@ -17,6 +17,7 @@ constexpr std::size_t header_search_rows = 200;
 constexpr std::size_t label_columns = 8;
 
 std::optional<double> number_by_mark(std::string_view text, char mark) {
+  if (text.empty() || is_letter(text[0])) return {};
   if (mark != 0) return parse_number(text, mark);
   const auto value = parse_number(text, '.');
   return value == parse_number(text, ',') ? value : std::nullopt;
@@ -82,9 +83,10 @@ std::string_view Grid::cell(std::size_t row, std::size_t column) const {
   const Storage::Row& stored = storage_->rows[row];
   if (stored.cells != nullptr) return stored.cells[column];
   if (column >= label_columns) return storage_->split(stored)[column];
-  std::string_view line = stored.line;
-  for (; column > 0; --column) take_cell(line, storage_->separator);
-  return take_cell(line, storage_->separator);
+  const char* at = stored.line.begin();
+  for (; column > 0; ++at) column -= *at == storage_->separator ? 1 : 0;
+  std::string_view rest(at, stored.line.end());
+  return take_cell(rest, storage_->separator);
 }
 
 bool Grid::row_is_empty(std::size_t row) const { return width(row) == 0; }
@@ -96,8 +98,9 @@ std::optional<double> Grid::try_number(std::size_t row, std::size_t column) cons
 }
 
 std::optional<double> Grid::try_number(std::string_view cell) const {
-  if (double value = 0; !cell.empty() && scan_short_decimal(cell.begin(), cell.end(), storage_->decimal_mark,
-                                                            value) == cell.end())
+  if (cell.empty() || is_letter(cell[0])) return {};
+  if (double value = 0;
+      scan_short_decimal(cell.begin(), cell.end(), storage_->decimal_mark, value) == cell.end())
     return value;
   return number_by_mark(cell, storage_->decimal_mark);
 }
@@ -142,7 +145,8 @@ std::size_t Grid::try_numbers(std::size_t row, std::vector<double>& numbers) con
       continue;
     }
     const bool negative = *at == '-';
-    const char* const stop = scan_short_decimal(at + (negative ? 1 : 0), end, mark, number);
+    const char* const stop =
+        is_letter(*at) ? nullptr : scan_short_decimal(at + (negative ? 1 : 0), end, mark, number);
     if (stop != nullptr && (stop == end || *stop == separator)) {
       if (negative) number = -number;
       at = std::min(stop + 1, end);

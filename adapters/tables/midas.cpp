@@ -39,8 +39,9 @@ void add_treatment(MidasColumns& columns, MidasColumn column, bool in_capitals) 
   const std::string kind = colon == std::string_view::npos ? "" : folded(column.name.substr(colon + 1));
   const bool is_stimulus = is_one_of(kind, {"stimuli", "stimulus", "cytokine"});
   const bool is_inhibitor = kind.starts_with("inhibitor");
-  if (is_stimulus || is_inhibitor || kind == "cellline") column.name = column.name.substr(0, colon);
-  if (kind == "cellline") return columns.cell_lines.push_back(column);
+  const bool names_cells = kind.starts_with("cell");
+  if (is_stimulus || is_inhibitor || names_cells) column.name = column.name.substr(0, colon);
+  if (names_cells) return columns.cell_lines.push_back(column);
   if (is_one_of(column.name, {"NOINHIB", "NO-INHIB", "NOCYTO", "NO-CYTO", "NOLIG", "NO-LIG"})) return;
   const bool marked =
       !is_stimulus && column.name.size() > 1 && column.name.ends_with(in_capitals ? 'I' : 'i');

@@ -155,6 +155,14 @@ bool name_species(Names headings, bool are_above_numbers) {
          (!are_above_numbers || are_phosphoproteins(headings));
 }
 
+/// Whether one of the names stands below all the headings.
+bool share_a_name(Names headings, Names names) {
+  std::map<std::string_view, std::set<std::string_view>> above;
+  for (std::size_t at = 0; at < names.size(); ++at) above[names[at]].insert(headings[at]);
+  const std::size_t all = count_distinct(headings);
+  return std::ranges::any_of(above, [&](const auto& name) { return name.second.size() == all; });
+}
+
 bool names_are_series(const NamedReadings& readings) {
   const Names names = readings.names;
   if (!readings.names_are.empty()) return readings.names_are == "conditions";
@@ -167,10 +175,15 @@ bool names_are_series(const NamedReadings& readings) {
   if (count_from_one(names) || are_padded_wells(names) || are_surely_conditions(names) ||
       (!readings.has_labels && fill_a_plate(names)))
     return true;
-  if (!readings.headings.empty())
-    return may_be_conditions(names) ||
-           (are_phosphoproteins(readings.headings) && !are_phosphoproteins(names));
-  if (!may_be_conditions(names)) return false;
+  if (!readings.headings.empty()) {
+    if (may_be_conditions(names) || (are_phosphoproteins(readings.headings) && !are_phosphoproteins(names)))
+      return true;
+    // Species would have been measured under every heading, unlike the media of strains and of blanks.
+    if (std::ranges::any_of(names, names_a_phosphoprotein) || share_a_name(readings.headings, names))
+      return false;
+  } else if (!may_be_conditions(names)) {
+    return false;
+  }
   throw InputError(
       "{}: {} may be species that were measured, or conditions in which one was. Give --names-are species or "
       "--names-are conditions.",

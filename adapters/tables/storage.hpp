@@ -98,9 +98,9 @@ inline std::string_view clean_cell(std::string_view cell) {
 }
 
 /// Cuts the first cell off a line in which no quotes hold a separator, a line end or a quote.
-inline std::string_view take_cell(std::string_view& line, char separator) {
+[[gnu::always_inline]] inline std::string_view take_cell(std::string_view& line, char separator) {
   // Labels and times are mostly so short that calling memchr takes longer than finding their end.
-  constexpr std::size_t short_cell = 4;
+  constexpr std::size_t short_cell = 8;
   std::size_t size = 0;
   while (size < std::min(line.size(), short_cell) && line[size] != separator) ++size;
   if (size == short_cell) size = std::min(line.size(), line.find(separator, size));

@@ -174,7 +174,8 @@ class Outliner {
     std::size_t end = rows.size();
     const auto is_worded = [&](std::size_t row) {
       const std::string_view cell = grid_.cell(row, table_.time.column);
-      return cell.find_first_of("0123456789") == cell.npos && !folds_to(cell, {"inf"});
+      if (cell.find_first_of("0123456789") == cell.npos) return !folds_to(cell, {"inf"});
+      return is_letter(cell[0]) && std::ranges::none_of(grid_.row(row), is_number_by_any_mark);
     };
     while (end > 1 && is_worded(rows[end - 1])) --end;
     if (end == rows.size() || !grid_.row_is_empty(rows[end] - 1)) return;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adapters/common/large_buffer.hpp"
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/petab.hpp"
 #include "adapters/tables/table_series.hpp"
@@ -27,7 +28,7 @@ class TimeColumnReader {
     notes() = table_.notes;
     if (table_.titles.empty()) leave_out_steady_states(grid_, time_, table_.rows, notes());
     std::vector<CellAddress> cells;
-    cells.reserve(rows_.size());
+    reserve_large(cells, rows_.size());
     for (const std::size_t row : rows_) cells.push_back({row, time_.column});
     times_ = read_times(
         grid_, cells,

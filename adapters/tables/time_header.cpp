@@ -14,10 +14,9 @@ namespace {
 /// length of exposure.
 enum class TimeName : std::uint8_t { none, in_phrase, word, outright, with_unit, chosen };
 
-TimeName time_name(std::string_view header, std::string_view next, std::string_view chosen) {
+TimeName time_name(std::string_view header, bool is_beside_max, std::string_view chosen) {
   if (!chosen.empty() && folded(header) == folded(chosen)) return TimeName::chosen;
-  if (header.empty() || is_digit(header[0]) ||
-      (equals_ignoring_case(header, "min") && equals_ignoring_case(next, "max")))
+  if (header.empty() || is_digit(header[0]) || (is_beside_max && equals_ignoring_case(header, "min")))
     return TimeName::none;
   if (const auto unit = table_time_unit(header)) {
     const bool is_outright = starts_ignoring_case(header, "time") && !contains_ignoring_case(header, "stamp");
@@ -48,8 +47,10 @@ std::optional<std::size_t> find_time_column(const Grid& grid, std::size_t row, s
   std::optional<std::size_t> found;
   TimeName surest = TimeName::none;
   const auto cells = grid.row(row);
+  const bool has_max =
+      std::ranges::any_of(cells, [](auto cell) { return is_one_of(cell, {"max", "maximum"}); });
   for (std::size_t column = 0; column < cells.size(); ++column) {
-    const TimeName name = time_name(cells[column], grid.cell(row, column + 1), chosen);
+    const TimeName name = time_name(cells[column], has_max, chosen);
     if (name <= surest || (name < TimeName::outright && !has_times_below(grid, {row, column}))) continue;
     surest = name;
     found = column;
@@ -80,7 +81,7 @@ std::optional<CellAddress> find_time_header(const Grid& grid, std::string_view c
 }
 
 bool is_doubtful_time_header(std::string_view header, std::string_view chosen) {
-  return time_name(header, "", chosen) == TimeName::in_phrase && words_of(header).size() > 1;
+  return time_name(header, false, chosen) == TimeName::in_phrase && words_of(header).size() > 1;
 }
 
 }  // namespace kinetrace

@@ -79,3 +79,64 @@ REFUSED = {
 @pytest.mark.parametrize("cause", REFUSED)
 def test_what_the_file_leaves_open_is_refused_with_its_cause(kinetrace, tmp_path, cause):
     assert cause in kinetrace("convert", write_text(tmp_path / "t.csv", REFUSED[cause], ","), status=2).stderr
+
+
+def table_of(tmp_path, *lines):
+    path = tmp_path / "run.csv"
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+def listed(kinetrace, path):
+    done = kinetrace("convert", path)
+    return [line.split(",")[:4] for line in done.stdout.splitlines()[1:]], done.stderr
+
+
+@pytest.mark.parametrize("header, line, channel", [
+    ("well,compound,dose_uM,absorbance", "B{0},drug,{0},0.{0}5", "absorbance"),
+    ("Well ID,Name,Well,Conc/Dil,450,Count,Mean,Std Dev", "SPL{0},,B{0},10,0.{0}5,1,0.5,0.1", "450"),
+])
+def test_one_read_beside_what_the_wells_hold_is_no_layout(kinetrace, tmp_path, header, line, channel):
+    rows, notes = listed(kinetrace, table_of(tmp_path, header, *map(line.format, range(1, 7))))
+    assert rows == [[f"B{n}", channel, "", f"0.{n}5"] for n in range(1, 7)]
+    assert f'Only "{channel}" was read' in notes
+
+
+def test_a_layout_may_give_the_starting_density(kinetrace, tmp_path):
+    lines = [f"B{n},strain {n},{0.1 if n < 6 else 0.2}" for n in range(1, 13)]
+    assert "taken as a layout" in listed(kinetrace, table_of(tmp_path, "well,strain,OD600", *lines))[1]
+
+
+def test_the_first_biolectors_table_names_its_channels_above(kinetrace, tmp_path):
+    rows, _ = listed(kinetrace, table_of(
+        tmp_path, "FILTERSET;FILTERNAME;GAIN", "1;Biomass;10", "2;Biomass;30", "",
+        "WELL No.;CONTENT;DESCRIPTION;CHANNEL;", ";;;READING ->;1;2", ";;;TIME [h] ->;0,5;1",
+        "B02;X1;;1;1,5;2,5", "B02;X1;;2;3,5;4,5"))
+    assert sorted(rows) == [["B2", "Biomass gain 10", "1800", "1.5"], ["B2", "Biomass gain 10", "3600", "2.5"],
+                            ["B2", "Biomass gain 30", "1800", "3.5"], ["B2", "Biomass gain 30", "3600", "4.5"]]
+
+
+def test_a_cell_type_in_midas_is_no_stimulus(kinetrace, tmp_path):
+    rows, _ = listed(kinetrace, table_of(
+        tmp_path, "TR:liver:Cell type,TR:skin:Cell type,TR:EGF:Stimuli,DA:ALL,DV:ERK",
+        "1,,1,0,1", "1,,1,5,2", ",1,1,0,3", ",1,1,5,4"))
+    assert {row[0] for row in rows} == {"liver EGF", "skin EGF"}
+
+
+def test_min_beside_max_is_no_column_of_minutes(kinetrace, tmp_path):
+    lines = [f"G{n % 2},S_{n % 3 + 1},1.{n},2.{n},3.{n},3.{n},1.{n}" for n in range(6)]
+    rows, _ = listed(kinetrace, table_of(tmp_path, "GeneID,Psite,x1,x2,x3,max,min", *lines))
+    assert {row[0] for row in rows} == {"x1", "x2", "x3"}
+    assert len({row[1] for row in rows}) == 6
+
+
+def test_an_instruments_log_below_a_table_is_left_out(kinetrace, tmp_path):
+    rows, notes = listed(kinetrace, table_of(
+        tmp_path, "time,ERK,AKT", "0,1,2", "5,3,4", "", "Lamp 2", "Gain changed: 1:30 PM,Old: 6,New: 7"))
+    assert len(rows) == 4 and "line 5: from here on the rows have no time" in notes
+
+
+def test_names_that_the_headings_do_not_share_may_be_conditions(kinetrace, tmp_path):
+    path = table_of(tmp_path, "time,K12,K12,B21,B21,water", ",broth,salts,broth,salts,none",
+                    "0,1,2,3,4,5", "1,2,3,4,5,6", "2,3,4,5,6,8")
+    assert "--names-are conditions" in kinetrace("convert", path, status=2).stderr
