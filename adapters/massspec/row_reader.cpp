@@ -177,7 +177,9 @@ Analyte RowReader::read_analyte() const {
                   peptide_form(cell(columns_.modified_sequence))};
   if (means_missing(analyte.protein)) analyte.protein.clear();
   if (columns_.position) {
-    const std::string_view position = first_of_list(cell(columns_.position));
+    std::string position(first_of_list(cell(columns_.position)));
+    // "S_12" is one site, and "S12_T15" two.
+    if (position.size() > 2 && is_letter(position[0]) && position[1] == '_') position.erase(1, 1);
     const auto number = parse_number(position);
     analyte.sites =
         fmt::format("{}{}{}", number ? cell(columns_.residue) : "",

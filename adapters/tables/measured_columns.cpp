@@ -59,11 +59,13 @@ void keep_measured_columns(const Grid& grid, const TableOutline& table, const Co
     const std::string_view name = table.names[column];
     const bool describes_series = holds_few_doses(table, cells, column) || cells.describes_courses(column) ||
                                   (!labels.empty() && cells.holds_steady(column, labels, 1));
+    const auto has_number = [&](std::size_t row) { return grid.try_number(row, column).has_value(); };
+    const bool is_flat_condition =
+        (names_a_control(name) || describes_condition(name)) && std::ranges::any_of(table.rows, has_number);
     const bool is_rough_clock =
         has_word(name, {"day", "days", "hour", "hours", "minutes", "seconds"}) && cells.follows_times(column);
     const bool is_other = cells.is_a_clock(column) || is_rough_clock ||
-                          rescales_another(name, folded_names) ||
-                          (describes_series && !names_a_control(name) && !describes_condition(name)) ||
+                          rescales_another(name, folded_names) || (describes_series && !is_flat_condition) ||
                           (heads_average(name) && cells.averages(column, measured));
     if (!is_other) measured.push_back(column);
   }

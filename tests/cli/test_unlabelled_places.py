@@ -24,7 +24,8 @@ PARTS = {
 def test_empty_cells_place_the_wells_of_a_grid_without_letters(kinetrace, tmp_path, name):
     path = write_text(tmp_path / "run.txt", PARTS[name])
     assert readings(kinetrace("convert", path, "--interval", "10min")) == {
-        (well, "600", t): 100 * row + column + t / 1000 for well, (row, column) in PART.items() for t in TIMES}
+        (well, "600", t): 100 * row + column + t / 1000
+        for well, (row, column) in PART.items() for t in TIMES}
 
 
 def test_a_biolector_s_transformed_file_has_times_across(kinetrace, tmp_path):
@@ -54,11 +55,12 @@ UNDERSTOOD = {
         table(["time (d)", "whole_days", "taken", "ERK"],
               lambda at: [0.7 * at, round(0.7 * at), f"6:{10 + at}:00 AM", wavy(at)]), {"1"}, {"ERK"}),
     "seconds of a kinetic": (
-        table(["kinetic_sec", "reader_temperature", "ERK"], lambda at: [7 * at, *waves(at, 2)]), {"1"}, {"ERK"}),
+        table(["kinetic_sec", "reader_temperature", "ERK"], lambda at: [7 * at, *waves(at, 2)]),
+        {"1"}, {"ERK"}),
     "ratios of pixels": (
         table(["time", *(f"R{region} {name}" for region in (1, 2) for name in ("W1 Avg", "W2 Avg", "R1"))],
               lambda at: [at, *(cell for v in waves(at, 2)
-                               for cell in (300 * v, 200 + at % 5, v * (1.5 + at % 3 / 50)))]),
+                                for cell in (300 * v, 200 + at % 5, v * (1.5 + at % 3 / 50)))]),
         {"R1", "R2"}, {"R1"}),
 }
 
@@ -112,8 +114,9 @@ def test_the_first_biolectors_table_names_its_channels_above(kinetrace, tmp_path
         tmp_path, "FILTERSET;FILTERNAME;GAIN", "1;Biomass;10", "2;Biomass;30", "",
         "WELL No.;CONTENT;DESCRIPTION;CHANNEL;", ";;;READING ->;1;2", ";;;TIME [h] ->;0,5;1",
         "B02;X1;;1;1,5;2,5", "B02;X1;;2;3,5;4,5"))
-    assert sorted(rows) == [["B2", "Biomass gain 10", "1800", "1.5"], ["B2", "Biomass gain 10", "3600", "2.5"],
-                            ["B2", "Biomass gain 30", "1800", "3.5"], ["B2", "Biomass gain 30", "3600", "4.5"]]
+    assert sorted(rows) == [
+        ["B2", "Biomass gain 10", "1800", "1.5"], ["B2", "Biomass gain 10", "3600", "2.5"],
+        ["B2", "Biomass gain 30", "1800", "3.5"], ["B2", "Biomass gain 30", "3600", "4.5"]]
 
 
 def test_a_cell_type_in_midas_is_no_stimulus(kinetrace, tmp_path):
@@ -140,3 +143,9 @@ def test_names_that_the_headings_do_not_share_may_be_conditions(kinetrace, tmp_p
     path = table_of(tmp_path, "time,K12,K12,B21,B21,water", ",broth,salts,broth,salts,none",
                     "0,1,2,3,4,5", "1,2,3,4,5,6", "2,3,4,5,6,8")
     assert "--names-are conditions" in kinetrace("convert", path, status=2).stderr
+
+
+def test_an_empty_column_of_strains_is_no_channel(kinetrace, tmp_path):
+    lines = [f",B{well},{time},0.{time}{well}" for well in (1, 2, 3) for time in range(1, 9)]
+    rows, _ = listed(kinetrace, table_of(tmp_path, "strain_2,well,time,OD600", *lines))
+    assert {row[1] for row in rows} == {"OD600"}
