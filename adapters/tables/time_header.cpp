@@ -55,6 +55,13 @@ std::optional<std::size_t> find_time_column(const Grid& grid, std::size_t row, s
     surest = name;
     found = column;
   }
+  // Beside the time of day at which each row was read, "Hours" is the time of the experiment.
+  if (!found || surest != TimeName::outright || !has_word(grid.cell(row + 1, *found), {"am", "pm"}))
+    return found;
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (is_one_of(cells[column], {"hours", "minutes", "seconds"}) && grid.try_number(row + 1, column))
+      return column;
+  }
   return found;
 }
 

@@ -149,3 +149,11 @@ def test_an_empty_column_of_strains_is_no_channel(kinetrace, tmp_path):
     lines = [f",B{well},{time},0.{time}{well}" for well in (1, 2, 3) for time in range(1, 9)]
     rows, _ = listed(kinetrace, table_of(tmp_path, "strain_2,well,time,OD600", *lines))
     assert {row[1] for row in rows} == {"OD600"}
+
+
+def test_hours_beside_the_time_of_day_are_the_times(kinetrace, tmp_path):
+    lines = [f"{hour + 1}:0{dose} PM,{hour},0.{hour}{dose}1,{dose}"
+             for hour in range(6) for dose in (0, 2, 5)]
+    rows, _ = listed(kinetrace, table_of(tmp_path, "Time,Hours,OD600,Concentration", *lines))
+    assert len({row[0] for row in rows}) == 3
+    assert {row[2] for row in rows} == {str(3600 * hour) for hour in range(6)}
