@@ -119,7 +119,7 @@ Index TableBuilder::sample(const Sample& sample) {
 std::vector<std::vector<Reading>*> TableBuilder::make_room(std::span<const double> times,
                                                            std::size_t readings) {
   std::vector<std::vector<Reading>*> frames;
-  reserve_large(frames, times.size());
+  frames.reserve(times.size());
   for (const double time : times) {
     Slot& slot = slot_at(time);
     slot.expected_readings += readings;
