@@ -40,6 +40,7 @@ Assay::Assay(std::shared_ptr<const VirtualCell> cell, const AssayOptions& option
 
 std::vector<Action> Assay::treatment(Index series) {
   std::vector<Action> actions;
+  actions.reserve(cell_->options().species);
   for (Index species = 0; species < cell_->options().species; ++species)
     actions.push_back({0, Action::Kind::kick, species, options_.initial_spread * random_.normal() * 0.3});
   if (series == 0) return actions;

@@ -50,6 +50,7 @@ Index experiments_needed(const Cell& cell, const LoopOptions& options, Workers& 
   experiment.series = options.cap + 1;
   // The lab has every stimulus and inhibitor, and gives no other doses.
   std::vector<Action> inputs;
+  inputs.reserve(experiment.inputs.size());
   for (Index input = 0; input < experiment.inputs.size(); ++input)
     inputs.push_back({input, Action::Kind::input, input});
   experiment.menu_kind = options.menu == MenuKind::inputs ? MenuKind::listed : options.menu;

@@ -58,6 +58,7 @@ Index PlateLoop::conditions_needed(Policy policy, Index per_round, double goal, 
     const Results results = refined(done, left, policy == Policy::suggested ? per_round : 0, workers);
     if (done.size() > 1 && score(results) >= goal) break;
     std::vector<Index> next;
+    next.reserve(per_round);
     for (const Suggestion& suggestion : results.suggestions)
       next.push_back(left[suggestion.actions[0].option]);
     for (const Index condition : left) {

@@ -16,7 +16,7 @@ declare -A packages=(
           python3-statsmodels python3-zmq python3-flatbuffers pybind11-dev python3-dev python3-setuptools
           python3-wheel python3-pip python3-venv python3-sbml5 time"
   [lint]="clang-format-19 clang-tidy shellcheck flake8 mypy"
-  [browser]="chromium-driver python3-selenium fonts-liberation poppler-utils"
+  [browser]="chromium-driver python3-selenium fonts-liberation fonts-dejavu-core poppler-utils"
   [firefox]="firefox-esr"
   [arm]="gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm"
   [fuzz]="clang libclang-rt-dev llvm"

@@ -53,6 +53,7 @@ std::string change_in_words(const ResponseRow& row, bool in_log2) {
 std::string tested_in_words(const ResponseRow& row, const TestedTreatment& tested, const Names& names) {
   const auto first_input = static_cast<Index>(names.species.size());
   std::vector<std::string> inputs;
+  inputs.reserve(tested.inputs.size());
   for (const Index input : tested.inputs) {
     inputs.push_back(std::isnan(row.dose)
                          ? input_in_words(names.inputs[input])

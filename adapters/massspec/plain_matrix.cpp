@@ -281,6 +281,7 @@ void note_guessed_samples(MassSpecReport& report, std::string_view species_are,
                           std::string_view samples_are) {
   if (report.analytes.empty()) return;
   std::vector<std::string_view> samples;
+  samples.reserve(report.injections.size());
   for (const Injection& injection : report.injections) samples.emplace_back(injection.name);
   report.notes.push_back(
       fmt::format("No column is headed \"time\", so {} such as \"{}\" were taken as species, and these {} as "

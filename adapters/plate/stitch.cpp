@@ -136,6 +136,7 @@ class PlateInProgress {
     }
     // Reads are large, so their places are sorted and each is moved once.
     std::vector<std::pair<double, std::size_t>> order;
+    order.reserve(plate_.reads.size());
     for (const PlateRead& read : plate_.reads) order.emplace_back(read.time_s, order.size());
     std::ranges::stable_sort(order);
     StitchedPlate sorted{plate_.name};
@@ -185,6 +186,7 @@ std::vector<std::pair<double, std::size_t>> order_of_starts(const std::vector<Pl
   auto starts = resolve_dates_s(dates);
   if (starts && undo_summer_time(*starts)) notes.emplace_back(summer_time_note);
   std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(segments.size());
   for (std::size_t i = 0; i < segments.size(); ++i) order.emplace_back(starts ? (*starts)[i] : no_value, i);
   if (starts) std::ranges::sort(order);
   return order;

@@ -52,6 +52,7 @@ nlohmann::ordered_json table_array(const std::vector<ReportTable>& tables) {
 
 std::string notes_json(const AnalysisNotes& notes) {
   std::vector<std::string> networks;
+  networks.reserve(notes.networks.size());
   for (const NetworkNotes& one : notes.networks) {
     networks.push_back(
         fmt::format(R"({{"prior":{},"intervals":{},"measured":{},"stimulated":{},"inhibited":{}}})",

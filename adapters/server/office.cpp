@@ -104,6 +104,7 @@ Desk& Office::resume(unsigned number) {
 void Office::make_room() {
   if (desks_.size() < desk_limit) return;
   std::vector<unsigned> numbers;
+  numbers.reserve(desks_.size());
   for (const auto& [number, open] : desks_) numbers.push_back(number);
   std::ranges::sort(numbers, {}, [&](unsigned number) { return desk(number)->fed_s(); });
   for (const unsigned number : numbers) {

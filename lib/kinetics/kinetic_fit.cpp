@@ -60,6 +60,7 @@ const std::vector<Index>& likeliest_network(const NetworkDraws& draws) {
 std::vector<Edge> edges_of(std::span<const Account> accounts, std::span<const double> probabilities,
                            Index target, Index sources) {
   std::vector<Edge> edges;
+  edges.reserve(sources);
   for (Index source = 0; source < sources; ++source) edges.push_back({source, target});
   for (std::size_t account = 0; account < accounts.size(); ++account) {
     for (const CycleLink& link : accounts[account].links) {
@@ -120,6 +121,7 @@ class KineticFitter {
     constexpr Index tried = 8;
     if (dictionary_.species <= 3 * tried) return true;
     std::vector<Index> sample;
+    sample.reserve(tried);
     for (Index place = 0; place < tried; ++place) sample.push_back(place * dictionary_.species / tried);
     const auto merit = [](const Account& account) {
       return account.merit(tuned::likelihood_power) - 5.0 * static_cast<double>(account.links.size());

@@ -19,6 +19,7 @@ Eigen::MatrixXd treatment_patterns(const Conditions& conditions) {
   std::set<Pattern> treated;
   for (Index input = 0; input < conditions.history().input_count(); ++input) {
     std::vector<double> doses;
+    doses.reserve(conditions.size());
     for (Index condition = 0; condition < conditions.size(); ++condition)
       doses.push_back(std::abs(conditions.dose(condition, input)));
     treated.insert(pattern_of([&](Index condition) { return doses[condition] > 0; }));

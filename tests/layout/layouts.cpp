@@ -42,6 +42,7 @@ RunDescription plate_with(std::string_view text, const LoadOptions& options = {}
 
 std::vector<Role> roles_in(const RunDescription& description) {
   std::vector<Role> roles;
+  roles.reserve(description.samples.size());
   for (const Sample& sample : description.samples) roles.push_back(sample.role);
   return roles;
 }

@@ -95,6 +95,7 @@ TEST_CASE("Holding a term names every node that it moves, and releasing it resto
   batch.evaluate(values);
   const auto activities = [&](Index node) {
     std::vector<float> all;
+    all.reserve(training.cases.size());
     for (Index index = 0; index < training.cases.size(); ++index)
       all.push_back(GradedBatch::at(batch.activities(node), batch.place(index)));
     return all;
@@ -135,6 +136,7 @@ TEST_CASE("The Hamiltonian chain draws from a known posterior") {
 TEST_CASE("Logistic regression recovers planted weights, and the lasso zeroes an idle parent") {
   const Logistic truth = {-1, {2.5, 0.02, -1.5}};
   std::vector<PatternCount> counts;
+  counts.reserve(8);
   for (Index pattern = 0; pattern < 8; ++pattern)
     counts.push_back({10 - 10 * truth.chance(pattern), 10 * truth.chance(pattern)});
   Logistic model = {0, {0, 3, 0}};

@@ -50,6 +50,7 @@ TEST_CASE("compressive sensing gives the posterior of Nie's equations 2 and 3, a
   const bool gap = GENERATE(false, true);
   Random random(3);
   std::vector<MeasurementWeight> weights;
+  weights.reserve(unknowns * channels);
   for (Index index = 0; index < unknowns * channels; ++index)
     weights.push_back({index / unknowns, index % unknowns, random.normal()});
   const OnHeap<SensingMatrix> matrix(channels, unknowns, std::span<const MeasurementWeight>(weights));

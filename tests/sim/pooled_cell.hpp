@@ -51,6 +51,7 @@ struct PooledCell {
 
   std::vector<Observation> frame(Index point) const {
     std::vector<Observation> observations;
+    observations.reserve(options.series);
     for (Index series = 0; series < options.series; ++series)
       observations.push_back({series, 1.0 * point, readings[point * options.series + series]});
     return observations;

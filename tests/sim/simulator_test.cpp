@@ -27,6 +27,7 @@ std::vector<double> first_response(const Cell& cell, Index kicked, double time, 
   cell.advance(calm, time + instant);
   cell.advance(moved, time + instant);
   std::vector<double> slopes;
+  slopes.reserve(calm.levels.size());
   for (std::size_t species = 0; species < calm.levels.size(); ++species)
     slopes.push_back((moved.levels[species] - calm.levels[species]) / displacement / instant);
   return slopes;

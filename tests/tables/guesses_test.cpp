@@ -20,6 +20,7 @@ std::string course_at(std::initializer_list<std::string_view> times) {
 
 std::vector<double> frame_times(const Dataset& dataset) {
   std::vector<double> times;
+  times.reserve(dataset.frames.size());
   for (const Frame& frame : dataset.frames) times.push_back(frame.readings[0].time);
   return times;
 }

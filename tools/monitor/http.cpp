@@ -77,7 +77,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
   void close() {
     ErrorCode ignored;
-    socket_.close(ignored);
+    socket_.close(ignored);  // NOLINT(bugprone-unused-return-value): newer Boost returns `ignored` again
   }
 
  private:
