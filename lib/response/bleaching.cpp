@@ -45,7 +45,9 @@ std::vector<double> bleaching_rates(const Conditions& conditions) {
   };
   Index control = 0;
   while (control < conditions.size() && !is_untreated(control)) ++control;
-  if (conditions.size() < 2 || control == conditions.size() || conditions.history().species() < 4) return {};
+  if (conditions.size() < 2 || conditions.knots() < 3 || control == conditions.size() ||
+      conditions.history().species() < 4)
+    return {};
 
   const double third = (conditions.times().back() - conditions.times().front()) / 3;
   std::vector<double> rates;

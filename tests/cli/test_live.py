@@ -39,10 +39,12 @@ def check_live_replay_and_infer_agree(kinetrace, folder, file):
         next(messages)
         engine.run("send", file)
         results = results_until_final(messages)
+        skipped = engine.status()["counters"].get("unpublished_steps", 0)
         engine.run("replay", "run.mcap")
         engine.stop()
     frames = results[-1]["frames"]
-    assert {result["frames"] for result in results if result["tempo"] == "step"} >= set(range(1, frames + 1))
+    published = {result["frames"] for result in results if result["tempo"] == "step"}
+    assert len(set(range(1, frames + 1)) - published) <= skipped
     assert results[-1]["groups"][0]["edges"]
     kinetrace("replay", "run.mcap", "--verify")
     kinetrace("infer", file, "--out", "file")

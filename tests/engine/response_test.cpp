@@ -62,6 +62,16 @@ TEST_CASE("a curve is the posterior mean of the Gaussian process that its varian
     CHECK(variances(cell) == Approx(left(cell, cell)).epsilon(1e-3));
 }
 
+TEST_CASE("a run can be refined from its first time on") {
+  const Index points = GENERATE(1, 2, 3);
+  CourseTable table = CourseTable::of(plain_cell, {.series = 4, .points = points});
+  for (CourseTable::Row& row : table.rows) std::ranges::fill(row.inputs, row.series % 2);
+  const Results results = table.results(Tempo::refine);
+  CHECK(results.figures.at("bleaching_removed") == 0);
+  CHECK(sure_edges(results, plain_cell).second == 0);
+  for (const Estimate& state : results.states) CHECK(std::isfinite(state.mean));
+}
+
 TEST_CASE("loading, gain, bleaching and batches are measured, and cost few edges and add none") {
   const std::string fault = GENERATE("none", "loading", "gain", "bleaching", "batches");
   CAPTURE(fault);
