@@ -14,6 +14,25 @@
 #include "adapters/zmq/sockets.hpp"
 
 namespace kinetrace {
+namespace {
+
+/// Holds an address within this process. Closing its socket would free it only some time later, on libzmq's
+/// own thread.
+class InprocBinding {
+ public:
+  InprocBinding(zmq::socket_t& socket, std::string address) : socket_(socket), address_(std::move(address)) {
+    socket_.bind(address_);
+  }
+  InprocBinding(const InprocBinding&) = delete;
+  InprocBinding& operator=(const InprocBinding&) = delete;
+  ~InprocBinding() { zmq_unbind(socket_.handle(), address_.c_str()); }
+
+ private:
+  zmq::socket_t& socket_;
+  std::string address_;
+};
+
+}  // namespace
 
 class Listener::State {
  public:
@@ -32,13 +51,13 @@ class Listener::State {
       for (const std::string& key : read_public_keys(file)) admitted_.insert(key);
     }
     // Without a handler in place, libzmq admits any key.
-    gate.bind("inproc://zeromq.zap.01");
+    gate_binding_.emplace(gate, "inproc://zeromq.zap.01");
     // A message somewhat over the limit is let in, so that its sender can be told. libzmq just hangs up.
     configure(requests, 4 * wire::message_limit_bytes, 64);
     configure(results, 4096, 1000);
     results.set(zmq::sockopt::xpub_verbose, true);
     bind_pair();
-    requests.bind(own_engine_address);
+    own_binding_.emplace(requests, own_engine_address);
   }
   ~State() { close(bell); }
 
@@ -130,6 +149,7 @@ class Listener::State {
 
   std::string secret_;
   std::set<std::string> admitted_;
+  std::optional<InprocBinding> gate_binding_, own_binding_;
 };
 
 Listener::Listener(const Connection& connection, Counters& counters)

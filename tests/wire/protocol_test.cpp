@@ -9,6 +9,7 @@
 #include "adapters/server/office.hpp"
 #include "adapters/wire/clock.hpp"
 #include "adapters/wire/codec.hpp"
+#include "adapters/zmq/listener.hpp"
 #include "adapters/zmq/sender.hpp"
 #include "adapters/zmq/sockets.hpp"
 #include "adapters/zmq/subscriber.hpp"
@@ -150,6 +151,11 @@ TEST_CASE("a restarted sender learns what the engine has, and the one it replace
   restarted.flush();
   CHECK_THROWS_WITH((old.send(small_frame(9999)), old.flush()), mentions("Another sender"));
   CHECK(engine.recorded_times().back() == 8001);
+}
+
+TEST_CASE("a process can listen again as soon as it has stopped") {
+  Counters counters;
+  for (int turn = 0; turn < 30; ++turn) CHECK_NOTHROW(Listener({.address = "127.0.0.1:0"}, counters));
 }
 
 TEST_CASE("a replaced sender is never acknowledged, so it cannot take another's event for its own") {
