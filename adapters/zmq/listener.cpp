@@ -14,7 +14,6 @@
 #include "adapters/zmq/sockets.hpp"
 
 namespace kinetrace {
-namespace {
 
 /// Holds an address within this process. Closing its socket would free it only some time later, on libzmq's
 /// own thread.
@@ -31,8 +30,6 @@ class InprocBinding {
   zmq::socket_t& socket_;
   std::string address_;
 };
-
-}  // namespace
 
 class Listener::State {
  public:
