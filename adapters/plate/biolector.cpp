@@ -15,7 +15,7 @@ std::optional<Header> biolector_header(const Grid& grid) {
   return Header::find(grid, {"READING", "WELLNUM", "FILTERSET"});
 }
 
-bool is_biolector(const SourceFile& file) { return biolector_header(file.grids()[0]).has_value(); }
+bool is_biolector(const SourceFile& file) { return biolector_header(main_sheet(file)).has_value(); }
 
 /// The names of the filter sets by their numbers. Two with one name differ in gain.
 std::map<std::optional<double>, std::string> filter_names(const Grid& grid) {
@@ -38,7 +38,7 @@ std::map<std::optional<double>, std::string> filter_names(const Grid& grid) {
 }
 
 Dataset read_biolector(const SourceFile& file, const LoadOptions& /*options*/) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   const Header header = Header::require(grid, {"READING", "WELLNUM", "FILTERSET", "TIME [h]", "AMPLITUDE"});
   const std::size_t kind = header.at("READING"), well = header.at("WELLNUM"), filter = header.at("FILTERSET"),
                     time = header.at("TIME [h]"), amplitude = header.at("AMPLITUDE");
@@ -81,7 +81,7 @@ std::optional<Header> biolection_header(const Grid& grid) {
 /// A long table may have these columns too, but has no row of times below them.
 bool is_biolection(const SourceFile& file) {
   constexpr std::size_t most_rows_between = 8;
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   const auto header = biolection_header(grid);
   for (std::size_t below = 1; header && below <= most_rows_between; ++below) {
     if (starts_ignoring_case(grid.cell(header->row() + below, header->at("Channel")), "Time")) return true;
@@ -91,7 +91,7 @@ bool is_biolection(const SourceFile& file) {
 
 /// A row for each well and channel, below a row of hours.
 Dataset read_biolection(const SourceFile& file, const LoadOptions& /*options*/) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   const Header header = biolection_header(grid).value_or(Header{});
   const std::size_t well = header.column({"Well", "Well No."}).value_or(0), label = header.at("Channel");
   // The first model's channels go by the numbers of the filter sets above.

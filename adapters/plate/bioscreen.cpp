@@ -35,10 +35,10 @@ std::optional<CellAddress> bioscreen_header(const Grid& grid) {
   return {};
 }
 
-bool is_bioscreen(const SourceFile& file) { return bioscreen_header(file.grids()[0]).has_value(); }
+bool is_bioscreen(const SourceFile& file) { return bioscreen_header(main_sheet(file)).has_value(); }
 
 Dataset read_bioscreen(const SourceFile& file, const LoadOptions& options) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   const CellAddress time = bioscreen_header(grid).value_or(CellAddress{});
   std::vector<std::pair<std::size_t, std::string>> samples;
   for (std::size_t column = 0; column < grid.width(time.row); ++column) {

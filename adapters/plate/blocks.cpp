@@ -1,11 +1,14 @@
 #include "adapters/plate/blocks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/unread_numbers.hpp"
 #include "lib/core/quantile.hpp"
 
 namespace kinetrace {
@@ -51,40 +54,18 @@ std::optional<std::pair<Well, std::size_t>> leading_well(const Grid& grid, std::
   return has_values ? std::optional(std::pair(*second, column + 1)) : std::nullopt;
 }
 
-/// A row of well names after a few labels, or a row of letters above a row of numbers.
-std::optional<WellTable> wells_across(const Grid& grid, std::size_t row) {
-  if (grid.try_number(row, 0)) return {};
-  const auto cells = grid.row(row);
-  const bool in_two_rows =
-      cells.size() > 2 && parse_well_row(cells.back()) && parse_well_row(cells[cells.size() - 2]);
-  const std::size_t head = in_two_rows ? filled_row_after(grid, row) : row;
-  const auto well_at = [&](std::size_t column) {
-    return in_two_rows ? well_in_two_cells(cells[column], grid.cell(head, column))
-                       : well_in_label(cells[column]);
-  };
-  WellTable table{.wells_across = true, .head = head};
-  std::size_t column = 0;
-  for (std::size_t filled = 0; column < cells.size() && !well_at(column); ++column) {
-    if (!cells[column].empty() && (grid.try_number(row, column) || ++filled > margin_columns)) return {};
-    if (column < margin_columns) table.labels.push_back(column);
-  }
-  // Samples may be called S01, S02 and so on.
-  const auto heads_names = [&](std::size_t label) {
-    return folds_to(cells[label], {"sampleid", "sampleids", "content", "group", "groups", "layout"});
-  };
-  if (column == cells.size() || (column > 0 && heads_names(0) && !time_label_unit(grid.cell(row, 1))))
-    return {};
-  WellCollector collector(table);
-  std::size_t others = 0;
-  for (; column < cells.size(); ++column) {
-    if (const auto well = well_at(column); !(well && collector.add(column, *well)) && !cells[column].empty())
-      ++others;
-  }
-  const bool timed = std::ranges::any_of(
-      table.labels, [&](std::size_t label) { return time_label_unit(cells[label]).has_value(); });
-  if (others > table.wells.size() || (table.wells.size() < 2 && !timed)) return {};
-  if (table.labels.empty() && (others > 0 || table.wells.size() < 3)) return {};
-  return table;
+/// Gen5 does not quote "T° GFP:485,528" between commas. Takes the surplus cells off the labels' end.
+std::size_t join_split_channel(std::span<const std::string_view> cells, WellTable& table) {
+  const auto heading = std::ranges::find_if(
+      table.labels, [&](std::size_t label) { return !channel_in_temperature_label(cells[label]).empty(); });
+  if (heading == table.labels.end() || *heading == table.labels.back()) return 0;
+  const auto parts = cells.subspan(*heading + 1, table.labels.back() - *heading);
+  if (!std::ranges::all_of(parts, [](std::string_view part) { return part.size() > 2 && is_digit(part[0]); }))
+    return 0;
+  table.split_channel =
+      fmt::format("{},{}", channel_in_temperature_label(cells[*heading]), fmt::join(parts, ","));
+  table.labels.erase(heading + 1, table.labels.end());
+  return parts.size();
 }
 
 std::size_t longest_row(const Grid& grid, const WellTable& table) {
@@ -99,7 +80,7 @@ std::size_t next_block_row(const Grid& grid, std::size_t row, std::size_t ceilin
     if (grid.row_is_empty(row)) continue;
     // Of two rows in a run that start with a digit, the first is a row of readings, and need not be split.
     if (starts_with_digit(grid, row) && starts_with_digit(grid, filled_row_after(grid, row))) continue;
-    if (leading_well(grid, row) || wells_across(grid, row) || find_matrix(grid, row)) break;
+    if (leading_well(grid, row) || find_wells_across(grid, {row, 0}) || find_matrix(grid, row)) break;
   }
   return row;
 }
@@ -163,17 +144,38 @@ void find_label_rows(const Grid& grid, std::size_t floor, WellTable& table) {
   }
 }
 
+/// The well of a row in a table whose wells end in column `head`, whatever was typed to their left.
+std::optional<Well> well_ending_in(const Grid& grid, std::size_t row, std::size_t head) {
+  const auto leading = leading_well(grid, row);
+  if (leading && leading->second == head) return leading->first;
+  return parse_well(grid.cell(row, head));
+}
+
+/// A line such as the mean of the wells above it.
+bool is_summary(const Grid& grid, std::size_t row) {
+  const std::string_view name = grid.cell(row, first_filled_column(grid, row));
+  return count_numbers(grid, row) > 2 && !time_label_unit(name) && !is_cycle_label(name) &&
+         !is_temperature_label(name) && !leading_well(grid, row);
+}
+
 WellTable wells_down(const Grid& grid, std::size_t first_row, std::size_t head, std::size_t floor,
                      std::size_t ceiling) {
   WellTable table{.head = head};
   WellCollector collector(table);
-  for (std::size_t row = first_row; row < ceiling; row = filled_row_after(grid, row)) {
-    const auto well = leading_well(grid, row);
-    if (well && well->second == head && collector.add(row, well->first)) continue;
-    if (is_garbled_well(grid, row, first_row)) table.garbled_row = row;
-    // One stray line between two wells, such as a remark or a well's own times, does not end the table.
-    const auto next = leading_well(grid, filled_row_after(grid, row));
-    if (well || !next || next->second != head || collector.has(next->first)) break;
+  for (std::size_t row = first_row; row < ceiling;) {
+    const auto well = well_ending_in(grid, row, head);
+    std::size_t next = filled_row_after(grid, row);
+    if (!well || !collector.add(row, *well)) {
+      if (is_garbled_well(grid, row, first_row)) table.garbled_row = row;
+      // A stray line between two wells, such as a remark or a well's own times, does not end the table. Nor
+      // do a few summaries.
+      while (next < row + label_rows && is_summary(grid, row) && is_summary(grid, next) &&
+             !well_ending_in(grid, next, head) && !is_garbled_well(grid, next, first_row))
+        next = filled_row_after(grid, next);
+      const auto resumed = well_ending_in(grid, next, head);
+      if (well || leading_well(grid, row) || !resumed || collector.has(*resumed)) break;
+    }
+    row = next;
   }
   table.end_record = longest_row(grid, table);
   find_label_rows(grid, floor, table);
@@ -182,12 +184,68 @@ WellTable wells_down(const Grid& grid, std::size_t first_row, std::size_t head, 
 
 }  // namespace
 
+/// A row of well names after a few labels, or a row of letters above a row of numbers.
+std::optional<WellTable> find_wells_across(const Grid& grid, CellAddress first) {
+  const std::size_t row = first.row;
+  if (grid.try_number(row, first.column)) return {};
+  const auto cells = grid.row(row);
+  const bool in_two_rows =
+      cells.size() > 2 && parse_well_row(cells.back()) && parse_well_row(cells[cells.size() - 2]);
+  const std::size_t head = in_two_rows ? filled_row_after(grid, row) : row;
+  const auto well_at = [&](std::size_t column) {
+    return in_two_rows ? well_in_two_cells(cells[column], grid.cell(head, column))
+                       : well_in_label(cells[column]);
+  };
+  WellTable table{.wells_across = true, .head = head};
+  std::size_t column = first.column;
+  for (std::size_t filled = 0; column < cells.size() && !well_at(column); ++column) {
+    if (!cells[column].empty() && ++filled > margin_columns) return {};
+    if (column < first.column + margin_columns) table.labels.push_back(column);
+  }
+  const std::size_t shift = join_split_channel(cells, table);
+  if (std::ranges::any_of(table.labels,
+                          [&](std::size_t label) { return grid.try_number(row, label).has_value(); }))
+    return {};
+  // Samples may be called S01, S02 and so on.
+  const auto heads_names = [&](std::size_t label) {
+    return folds_to(cells[label], {"sampleid", "sampleids", "content", "group", "groups", "layout"});
+  };
+  if (column == cells.size() || (column > 0 && heads_names(0) && !time_label_unit(grid.cell(row, 1))))
+    return {};
+  WellCollector collector(table);
+  std::size_t others = 0;
+  for (; column < cells.size() && table.next_column == 0; ++column) {
+    if (const auto well = well_at(column);
+        (well && collector.add(column - shift, *well)) || cells[column].empty())
+      continue;
+    const bool has_wells_after = (column + 1 < cells.size() && well_at(column + 1)) ||
+                                 (column + 2 < cells.size() && well_at(column + 2));
+    if (time_label_unit(cells[column]) && has_wells_after && shift == 0) {
+      table.next_column = column;
+    } else {
+      ++others;
+    }
+  }
+  const bool timed = std::ranges::any_of(
+      table.labels, [&](std::size_t label) { return time_label_unit(cells[label]).has_value(); });
+  if (others > table.wells.size() || (table.wells.size() < 2 && !timed)) return {};
+  if (table.labels.empty() && (others > 0 || table.wells.size() < 3)) return {};
+  return table;
+}
+
 std::optional<WellTable> find_well_table(const Grid& grid, std::size_t row, std::size_t floor,
                                          std::size_t ceiling) {
-  auto table = wells_across(grid, row);
+  auto table = find_wells_across(grid, {row, 0});
   if (!table) {
     const auto well = leading_well(grid, row);
-    if (!well) return {};
+    if (!well) {
+      // Any number of columns may have been typed to the left of wells that stand below the instrument's
+      // label.
+      const std::size_t head = row > floor ? first_filled_column(grid, row - 1) : 0;
+      const bool is_labelled = head > 0 && is_temperature_label(grid.cell(row - 1, head));
+      if (!is_labelled || !parse_well(grid.cell(row, head))) return {};
+      return wells_down(grid, row, head, floor, ceiling);
+    }
     table = single_well(grid, row, well->first, well->second);
     if (!table) return wells_down(grid, row, well->second, floor, ceiling);
     table->is_single_well = true;
@@ -220,9 +278,11 @@ WellTable wells_below(const Grid& grid, std::size_t head_row, std::size_t head,
 }
 
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well) {
-  if (grid.cell(cell.row, cell.column).empty()) return;
+  const std::string_view text = grid.cell(cell.row, cell.column);
+  if (text.empty()) return;
   grid.mark_read(cell.row);
-  read.add(well, read_value(grid, cell.row, cell.column));
+  // BMG's readers do not measure in a cycle in which they only inject.
+  read.add(well, text == "Inj." ? CellValue{} : read_value(grid, cell.row, cell.column));
 }
 
 double time_by_interval_s(double number, const LoadOptions& options, const std::string& place) {

@@ -15,7 +15,7 @@ struct WellTable;
 struct BlockRules {
   /// Channels follow one another without titles, each starting the clock again.
   bool stacked = false;
-  /// A time without a unit is a spreadsheet's fraction of a day.
+  /// The instrument writes its times as 1:30:00, so a bare number may be a spreadsheet's fraction of a day.
   bool day_fractions = false;
   /// "1:30" is minutes and seconds.
   bool minutes_first = false;
@@ -30,6 +30,12 @@ struct BlockRules {
   bool bare_times = false;
   /// A table with nothing but wells and numbers holds one read after another.
   bool counts_reads = false;
+  /// People head their own grids "OD600 10 min". An instrument has settings such as "Shake 10 s" there.
+  bool titles_end_in_times = false;
+  /// A cycle's time stands above its first grid only, and holds for the instrument's other titles below it.
+  bool times_hold = false;
+  /// Between two cycles, where the file's header states it.
+  double stated_interval_s = no_value;
   /// Read the blocks that have no times, instead of those that have.
   bool endpoint = false;
   const LoadOptions* options = nullptr;
@@ -51,10 +57,14 @@ struct Block {
   std::string hinted_channel;
   /// The lines of one cell between `first_row` and a grid, nearest first.
   std::vector<std::size_t> caption_titles;
+  /// A grid's time, also if none of it was read.
+  double time_s = no_value;
   /// A grid with a number above 1.
   bool is_later_cycle = false;
   /// A well that was read at several spots has a block of its own.
   std::optional<Well> single_well;
+  /// Its readings run through wavelengths, not times, and were left out.
+  bool is_spectrum = false;
   /// What was left out of it.
   std::vector<std::string> notes;
 };
@@ -79,6 +89,10 @@ struct WellTable {
   /// A row beside those of the wells that has readings, but no sound name.
   std::optional<std::size_t> garbled_row;
   bool is_single_well = false;
+  /// Where wells run across, the column in which another table with times of its own starts; otherwise 0.
+  std::size_t next_column = 0;
+  /// The channel, if a separator in its name has pushed the wells' names to the right of their readings.
+  std::string split_channel;
 
   CellAddress at(std::size_t record, std::size_t position) const {
     return wells_across ? CellAddress{record, position} : CellAddress{position, record};
@@ -92,6 +106,8 @@ struct WellTable {
 /// The table whose first well is named in `row`. It lies within the rows `floor` to `ceiling` - 1.
 std::optional<WellTable> find_well_table(const Grid& grid, std::size_t row, std::size_t floor,
                                          std::size_t ceiling);
+/// The table that starts in this cell, if its wells run across. It has no end yet.
+std::optional<WellTable> find_wells_across(const Grid& grid, CellAddress first);
 /// The rows below `head_row`, for as long as `well_of` finds a well in them. Their readings follow column
 /// `head`.
 WellTable wells_below(const Grid& grid, std::size_t head_row, std::size_t head,
@@ -105,7 +121,10 @@ std::optional<Well> well_in_two_cells(std::string_view letter, std::string_view 
 std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row);
 /// Whether the lines above such a grid give its time, or the number of its read.
 bool is_timed_matrix(const Grid& grid, std::size_t row);
-Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules);
+/// Also reads the grids to its right that have a time or a title of their own. `held_s` is the time of the
+/// grid before.
+Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules,
+                  double held_s = no_value);
 
 /// A grid from this cell on that names neither rows nor columns. Only a whole plate tells where its wells
 /// are, so wells that were not read must stand there as empty cells, and rows as lines of separators.

@@ -60,13 +60,25 @@ class BmgTextReader {
       start_reads(values_of(words.subspan(2)));
     } else if (key.starts_with("T[")) {
       values_of(words.subspan(key.ends_with(':') ? 1 : std::min<std::size_t>(2, words.size())));
-    } else if (const auto well = parse_well(key.substr(0, key.find(':'))); well && times_ > 0) {
+    } else if (const auto well = parse_well(key.substr(0, key.find(':'))); well && has_reads()) {
       check_count(words.size() - 1, times_);
       for (std::size_t at = 0; at < times_; ++at)
         add(segment_.reads[segment_.reads.size() - times_ + at], *well, words[at + 1]);
-    } else if (times_ == 1 && is_reading(key)) {
+    } else if (is_reading(key) && has_reads() && times_ == 1) {
       read_grid_row(words);
     }
+  }
+
+  /// Starts an endpoint read where a chromatic's readings come without a line of times.
+  bool has_reads() {
+    if (times_ > 0 || channel_.empty()) return times_ > 0;
+    if (!latest_s_.try_emplace(channel_, 0).second)
+      throw InputError("{}: {} is read again, without a time. Export the times too.", grid_.place(row_),
+                       channel_);
+    segment_.reads.push_back({channel_});
+    times_ = 1;
+    plate_row_ = 0;
+    return true;
   }
 
   /// They follow their heading, or else stand on the next line.

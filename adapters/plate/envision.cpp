@@ -18,7 +18,7 @@ bool heads_plate_information(const Grid& grid, std::size_t row) {
 }
 
 bool is_envision(const SourceFile& file) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   if (!has_header_cell(file, [](std::string_view cell) { return cell == "Plate information"; }, true))
     return false;
   for (std::size_t row = 0; row < grid.rows(); ++row) {
@@ -143,7 +143,7 @@ void add_timed_read(const Grid& grid, LabelledGrid found, std::string_view plate
 }
 
 PlateExport read_envision(const SourceFile& file, const LoadOptions& options) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   std::vector<PlateInformation> information;
   std::vector<LabelledGrid> grids;
   bool is_background = false;

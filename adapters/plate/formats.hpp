@@ -24,6 +24,7 @@ extern const Format biolector_format;
 extern const Format biolector_pro_format;
 extern const Format biolection_format;
 extern const Format seahorse_format;
+extern const Format lumicycle_format;
 /// Wells against time, with the vendor's header cut off.
 extern const Format well_table_format;
 

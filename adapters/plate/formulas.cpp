@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adapters/tables/derived_values.hpp"
+#include "adapters/tables/text.hpp"
 
 namespace kinetrace {
 namespace {
@@ -44,6 +45,23 @@ bool settle_formula(const std::array<const PlateRead*, 3>& reads, PlateExport& p
   return true;
 }
 
+/// Whether a channel is named as a corrected copy, and its wells differ from the source's by one blank.
+bool is_blanked_copy(const PlateRead& copy, const PlateRead& source) {
+  constexpr std::size_t least_wells = 4;
+  constexpr double most_mismatch = 0.05;
+  if (!has_word(copy.channel, {"blank", "blanked", "background", "subtracted", "corrected", "minus"}))
+    return false;
+  std::vector<double> blanks, values;
+  for (const auto& well : common_wells({&copy, &source, &source})) {
+    blanks.push_back(well[1] - well[0]);
+    values.push_back(well[1]);
+  }
+  const auto range = [](const auto& numbers) {
+    return std::ranges::max(numbers) - std::ranges::min(numbers);
+  };
+  return values.size() >= least_wells && range(blanks) < most_mismatch * range(values);
+}
+
 }  // namespace
 
 void settle_formulas(PlateExport& plates) {
@@ -56,7 +74,11 @@ void settle_formulas(PlateExport& plates) {
     if (firsts.size() > most_channels) return;
   }
   // Software prints a result after its sources.
-  for (std::size_t result = 2; result < firsts.size(); ++result) {
+  for (std::size_t result = 1; result < firsts.size(); ++result) {
+    if (std::any_of(firsts.begin(), firsts.begin() + result,
+                    [&](const PlateRead* source) { return is_blanked_copy(*firsts[result], *source); })) {
+      plates.calculated.insert(firsts[result]->channel);
+    }
     for (std::size_t pair = 0; pair < result * result; ++pair) {
       const std::size_t first = pair / result, second = pair % result;
       if (first != second && settle_formula({firsts[result], firsts[first], firsts[second]}, plates)) break;

@@ -5,6 +5,7 @@
 #include "adapters/plate/loops.hpp"
 #include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
 
 namespace kinetrace {
 namespace {
@@ -13,12 +14,20 @@ bool is_gen5(const SourceFile& file) {
   return has_header_cell(file, [](std::string_view cell) {
     return is_one_of(cell, {"Experiment File Path:", "Protocol File Path:", "Reader Type:",
                             "Procedure Details", "Reader Serial Number:", "Start Kinetic", "Kinetic read"}) ||
-           cell.starts_with("T° ") || starts_ignoring_case(cell, "Kinetic read ");
+           !channel_in_temperature_label(cell).empty() || starts_ignoring_case(cell, "Kinetic read ");
   });
 }
 
 void read_gen5_line(const std::vector<std::string_view>& cells, RunHeader& header) {
-  if (equals_ignoring_case(cells[0], "Start Kinetic")) header.kinetic = true;
+  if (equals_ignoring_case(cells[0], "Start Kinetic")) {
+    header.kinetic = true;
+    const std::string line = fmt::format("{} ", fmt::join(cells, " "));
+    if (const std::size_t key = line.find("Interval "); key != std::string::npos) {
+      const std::string_view rest = std::string_view(line).substr(line.find(' ', key) + 1);
+      if (const auto interval_s = parse_duration_s(rest.substr(0, rest.find_first_of(" ,]"))))
+        header.intervals_s.insert(*interval_s);
+    }
+  }
   if (cells.size() < 2) return;
   if (const auto plate = keyed_value(cells, {"Plate Number", "Plattennummer"})) header.plate = *plate;
   if (const auto date = keyed_value(cells, {"Date", "Datum"})) {

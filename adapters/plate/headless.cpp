@@ -45,7 +45,7 @@ bool is_plate_table(const Grid& grid, const WellTable& table) {
       timed = table.wells_across || is_time(text(1, position));
     } else if (is_temperature_label(label) || is_cycle_label(label)) {
       instrument = true;
-    } else if (table.wells_across && !label.empty()) {
+    } else if (table.wells_across && !label.empty() && !is_one_of(label, {"No.", "No", "Nr.", "#"})) {
       return false;
     } else if (!table.wells_across && (label.empty() ? is_time(text(1, position))
                                                      : time_label_unit(text(1, position)).has_value())) {
@@ -78,7 +78,8 @@ struct WellList {
   std::vector<std::size_t> channels;
 };
 
-std::optional<WellList> find_well_list(const Grid& grid) {
+std::optional<WellList> find_well_list(const SourceFile& file) {
+  const Grid& grid = main_sheet(file);
   const auto header = grid.row(0);
   const auto column_of = [&](std::string_view name) -> std::size_t {
     return std::ranges::find_if(header, [&](auto cell) { return folds_to(cell, {name}); }) - header.begin();
@@ -125,12 +126,10 @@ PlateExport read_well_list(const Grid& grid, const WellList& list) {
 }
 
 bool is_well_table(const SourceFile& file) {
-  if (file.grids().size() == 1 && find_well_list(file.grids()[0])) return true;
+  if (find_well_list(file)) return true;
   return std::ranges::any_of(file.grids(), [](const Grid& grid) {
     for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 100); ++row) {
-      if (grid.width(row) <= 2 * Well::column_limit && !grid.try_number(row, 0) && find_matrix(grid, row) &&
-          is_timed_matrix(grid, row))
-        return true;
+      if (!grid.try_number(row, 0) && find_matrix(grid, row) && is_timed_matrix(grid, row)) return true;
       if (const auto table = find_well_table(grid, row, 0, std::min<std::size_t>(grid.rows(), 2000))) {
         return is_plate_table(grid, *table);
       }
@@ -140,9 +139,8 @@ bool is_well_table(const SourceFile& file) {
 }
 
 PlateExport read_headless(const SourceFile& file, const LoadOptions& options) {
-  if (const auto list = file.grids().size() == 1 ? find_well_list(file.grids()[0]) : std::nullopt)
-    return read_well_list(file.grids()[0], *list);
-  return scan_blocks(file, options, {.bare_times = true, .counts_reads = true},
+  if (const auto list = find_well_list(file)) return read_well_list(main_sheet(file), *list);
+  return scan_blocks(file, options, {.bare_times = true, .counts_reads = true, .titles_end_in_times = true},
                      [](const std::vector<std::string_view>&, RunHeader&) {});
 }
 

@@ -32,7 +32,7 @@ std::string incucyte_sample(std::string_view header) {
 /// Where "Elapsed" stands. Other tables have such a column too, in other units, so more must speak for an
 /// Incucyte.
 std::optional<CellAddress> incucyte_header(const SourceFile& file) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   const auto header = Header::find(grid, {"Elapsed"});
   if (!header) return {};
   const auto date = header->column({"Date Time"});
@@ -93,7 +93,7 @@ void add_incucyte_columns(const Grid& grid, CellAddress elapsed, std::string_vie
 }
 
 Dataset read_incucyte(const SourceFile& file, const LoadOptions& /*options*/) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   std::string metric = incucyte_metric(file);
   if (metric.empty()) metric = "signal";
   SampleReadings readings;

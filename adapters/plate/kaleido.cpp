@@ -10,7 +10,7 @@ namespace kinetrace {
 namespace {
 
 bool is_kaleido(const SourceFile& file) {
-  const std::string_view first = file.grids()[0].cell(0, 0);
+  const std::string_view first = main_sheet(file).cell(0, 0);
   return first.starts_with("EnSight Results from") || first.starts_with("Kaleido Results from");
 }
 
@@ -43,7 +43,7 @@ void add_result(const Grid& grid, std::size_t row, const KaleidoResult& result, 
 }
 
 PlateExport read_kaleido(const SourceFile& file, const LoadOptions& options) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   PlateExport plates;
   KaleidoResult result;
   std::vector<double> started_s;

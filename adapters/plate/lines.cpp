@@ -54,6 +54,11 @@ bool is_temperature_label(std::string_view label) {
   return (degrees || starts_ignoring_case(label, "temp") || label.ends_with("C]")) && !time_label_unit(label);
 }
 
+std::string_view channel_in_temperature_label(std::string_view label) {
+  // The second is what a Mac makes of the degree sign.
+  return label.starts_with("T° ") || label.starts_with("T∞ ") ? label.substr(label.find(' ') + 1) : "";
+}
+
 bool is_cycle_label(std::string_view label) {
   return starts_ignoring_case(label, "cycle") || starts_ignoring_case(label, "zykl") ||
          is_one_of(label, {"kinetic read", "reading"});
@@ -70,6 +75,13 @@ std::optional<double> parse_elapsed_s(std::string_view text) {
 double unwrapped_s(double time_s, double last_s) {
   if (!(time_s < day_s && last_s - time_s > day_s / 2)) return time_s;
   return time_s + day_s * std::round((last_s - time_s) / day_s);
+}
+
+double unstretched_s(std::string_view cell, double time_s, double last_s, double interval_s) {
+  constexpr double minute_s = 60;
+  if (std::ranges::count(cell, ':') != 2) return time_s;
+  const bool is_next = std::abs(time_s / minute_s - last_s - interval_s) < interval_s / 2;
+  return is_next && time_s < minute_s * hour_s ? std::round(time_s / minute_s) : time_s;
 }
 
 bool is_whole_plate_row(std::size_t values, unsigned plate_row) {

@@ -23,6 +23,8 @@ std::optional<std::size_t> filled_row_before(const Grid& grid, std::size_t row, 
 std::optional<std::string_view> time_label_unit(std::string_view label);
 bool is_temperature_label(std::string_view label);
 bool is_cycle_label(std::string_view label);
+/// "OD:600" from Gen5's heading "T° OD:600"; empty for any other.
+std::string_view channel_in_temperature_label(std::string_view label);
 
 /// A duration, also one that a spreadsheet has turned into a time of day or a date in 1900.
 std::optional<double> parse_elapsed_s(std::string_view text);
@@ -30,6 +32,10 @@ std::optional<double> parse_elapsed_s(std::string_view text);
 /// A clock that a spreadsheet has wrapped at 24 h falls by nearly a day. Gives the time with its days put
 /// back.
 double unwrapped_s(double time_s, double last_s);
+
+/// A spreadsheet takes "10:30" for hours and minutes, and keeps it as 10:30:00. Gives the cell's time as
+/// minutes and seconds if it is then one interval after the last.
+double unstretched_s(std::string_view cell, double time_s, double last_s, double interval_s);
 
 /// Whether a line of so many values, in a grid that names neither rows nor columns, can be this row of a
 /// whole plate.

@@ -51,8 +51,10 @@ std::optional<WellTable> find_reordered_wells(const Grid& grid, std::size_t row)
 }
 
 PlateExport read_mars(const SourceFile& file, const LoadOptions& options) {
-  PlateExport plates = scan_blocks(
-      file, options, {.is_own_title = is_mars_title, .find_own_table = find_reordered_wells}, read_mars_line);
+  PlateExport plates =
+      scan_blocks(file, options,
+                  {.is_own_title = is_mars_title, .find_own_table = find_reordered_wells, .times_hold = true},
+                  read_mars_line);
   // Each test run is a plate. In a workbook it goes by the name of its first sheet.
   std::map<std::string, std::string> sheet_of_test;
   std::set<std::string> sheets;

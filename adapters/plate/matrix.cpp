@@ -1,102 +1,36 @@
 // A plate-shaped grid: column numbers on top, row letters at the side, and one read in it.
 #include <algorithm>
+#include <cmath>
 
-#include "adapters/plate/scan.hpp"
+#include "adapters/plate/blocks.hpp"
+#include "adapters/plate/caption.hpp"
 #include "adapters/tables/text.hpp"
-#include "adapters/tables/times.hpp"
 
 namespace kinetrace {
 namespace {
 
-constexpr std::size_t caption_rows = 5;
-/// A title and a remark.
-constexpr std::size_t most_caption_titles = 2;
-
-/// What the lines above a grid say.
-struct Caption {
-  std::optional<double> time_s;
-  std::optional<double> read_number;
-  /// The topmost line that gave either.
-  std::optional<std::size_t> first_row;
-  /// What stands on one line with the time.
-  std::string channel;
-  /// The other lines of one cell, nearest first.
-  std::vector<std::size_t> titles;
-};
-
-std::string_view without_end_marks(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(" -:,#") + 1);
-}
-
-/// Takes "Read#3", "- Time 3" or "Cycle 3" off the end of a title. Gen5 calls a step "Read 3", so that one
-/// needs its "#" or a time.
-std::optional<double> take_read_number(std::string_view& title, bool has_time) {
-  const std::size_t digits = title.find_last_not_of("0123456789") + 1;
-  const auto number = parse_number(title.substr(digits));
-  if (!number || digits == 0) return {};
-  const std::string_view before = without_end_marks(title.substr(0, digits));
-  for (const std::string_view word :
-       {"kinetic read", "read", "time", "cycle nr.", "cycle", "interval", "zyklus"}) {
-    if (before.size() < word.size() ||
-        !equals_ignoring_case(before.substr(before.size() - word.size()), word))
-      continue;
-    if (word == "read" && !has_time && title[digits - 1] != '#') return {};
-    title = without_end_marks(before.substr(0, before.size() - word.size()));
-    return number;
-  }
-  return {};
-}
-
-/// "OD:600 - Time 3 (0:20:00)", "Cycle 3 (0 h 20 min)" or "1200s". Leaves what is not about time.
-bool take_time(std::string_view& title, Caption& caption) {
-  const std::size_t open = title.ends_with(')') ? title.rfind('(') : std::string_view::npos;
-  const bool bracketed = open != std::string_view::npos;
-  const auto time_s = parse_elapsed_s(bracketed ? title.substr(open + 1, title.size() - open - 2) : title);
-  if (time_s) title = bracketed ? without_end_marks(title.substr(0, open)) : "";
-  const auto number = take_read_number(title, time_s.has_value());
-  if (!caption.time_s) caption.time_s = time_s;
-  if (!caption.read_number) caption.read_number = number;
-  return time_s || number;
-}
-
-/// "Time [s] | 1200" or "Cycle Nr. | 3".
-bool read_caption_pair(const Grid& grid, std::size_t row, std::string_view key, Caption& caption) {
-  const std::size_t last = grid.row(row).size() - 1;
-  const auto number = grid.try_number(row, last);
-  if (is_cycle_label(key) && number) {
-    caption.read_number = number;
-    return true;
-  }
-  const auto unit = time_label_unit(key);
-  if (!unit || caption.time_s || key.ends_with(':') != (key.ends_with("]:"))) return false;
-  // Below a date, it is the header's time of day.
-  const auto above = filled_row_before(grid, row, 0);
-  if (above && keyed_value(filled_cells(grid, *above), {"Date", "Datum"})) return false;
-  const auto unit_s = seconds_per(*unit);
-  caption.time_s = number && unit_s ? *number * *unit_s : parse_elapsed_s(grid.cell(row, last));
-  return caption.time_s.has_value();
-}
-
-Caption read_caption(const Grid& grid, std::size_t head, std::size_t floor) {
-  Caption caption;
-  std::string_view corner = filled_cells(grid, head, 1)[0];
-  if (!parse_well_column(corner)) take_time(corner, caption);
-  auto row = filled_row_before(grid, head, floor);
-  for (std::size_t count = 0; row && count < caption_rows;
-       ++count, row = filled_row_before(grid, *row, floor)) {
-    const auto cells = filled_cells(grid, *row);
-    std::string_view title = cells[0];
-    if (cells.size() == 2 && read_caption_pair(grid, *row, title, caption)) {
-      caption.first_row = row;
-    } else if (take_time(title, caption)) {
-      caption.first_row = row;
-      if (caption.channel.empty()) caption.channel = title;
-    } else if (!is_temperature_label(title)) {
-      if (cells.size() > 1 || caption.time_s || caption.titles.size() == most_caption_titles) break;
-      caption.titles.push_back(*row);
+/// From left to right.
+std::vector<MatrixColumns> matrices_in(const Grid& grid, std::size_t row) {
+  std::vector<MatrixColumns> found;
+  const auto cells = grid.row(row);
+  const std::size_t below = filled_row_after(grid, row);
+  for (std::size_t first = 1; first < cells.size(); ++first) {
+    const auto number = parse_well_column(cells[first]);
+    if (!number) continue;
+    std::size_t end = first + 1;
+    while (end < cells.size() && parse_well_column(cells[end]) == *number + (end - first)) ++end;
+    const std::string_view corner = cells[first - 1];
+    const bool is_grid = (end > first + 1 || corner == "<>") && !grid.try_number(row, end) &&
+                         !parse_well(corner) && !parse_well_row(corner) &&
+                         parse_well_row(grid.cell(below, first - 1));
+    if (!is_grid && found.empty()) break;
+    if (is_grid) {
+      if (!found.empty()) found.back().caption_end = first - 1;
+      found.push_back({first, end, found.empty() ? 0 : first - 1});
     }
+    first = end;
   }
-  return caption;
+  return found;
 }
 
 /// A row of the plate may take several lines, each with its channel's name after the last column.
@@ -105,14 +39,18 @@ struct MatrixLine {
   unsigned plate_row = 0;
 };
 
-std::vector<MatrixLine> matrix_lines(const Grid& grid, std::size_t head, std::size_t first_column) {
+std::vector<MatrixLine> matrix_lines(const Grid& grid, std::size_t head, const MatrixColumns& columns) {
+  const auto heads_wider_grid = [&](std::size_t row) {
+    const auto others = matrices_in(grid, row);
+    return !others.empty() && others[0].end > columns.end;
+  };
   std::vector<MatrixLine> lines;
   for (std::size_t row = filled_row_after(grid, head); row < grid.rows(); row = filled_row_after(grid, row)) {
-    const std::string_view label = grid.cell(row, first_column - 1);
+    const std::string_view label = grid.cell(row, columns.first - 1);
     const auto letter = parse_well_row(label);
     if (letter && (lines.empty() || *letter > lines.back().plate_row)) {
       lines.push_back({row, *letter});
-    } else if (label.empty() && !grid.cell(row, grid.row(head).size()).empty() && !find_matrix(grid, row)) {
+    } else if (label.empty() && !grid.cell(row, columns.end).empty() && !heads_wider_grid(row)) {
       lines.push_back({row, lines.back().plate_row});
     } else {
       break;
@@ -155,22 +93,72 @@ std::optional<PlateRead> read_equal_lines(const Grid& grid, CellAddress first,
   return read;
 }
 
+/// The lines by the name after their last column, in the file's order. An instrument gives every row the same
+/// names, so any others are remarks.
+std::vector<std::pair<std::string_view, std::vector<MatrixLine>>> lines_by_label(
+    const Grid& grid, const std::vector<MatrixLine>& lines, std::size_t label_column) {
+  std::vector<std::pair<std::string_view, std::vector<MatrixLine>>> groups;
+  for (const MatrixLine& line : lines) {
+    const std::string_view label = grid.cell(line.row, label_column);
+    auto group = std::ranges::find_if(groups, [&](const auto& known) { return known.first == label; });
+    if (group == groups.end()) group = groups.insert(group, {label, {}});
+    group->second.push_back(line);
+  }
+  const bool has_one_line_each = std::ranges::adjacent_find(lines, {}, &MatrixLine::plate_row) == lines.end();
+  if (has_one_line_each && groups.size() > 1) return {{"", lines}};
+  return groups;
+}
+
+/// Gives the first column past those that were used.
+std::size_t add_matrix_reads(const Grid& grid, std::size_t row, const MatrixColumns& columns,
+                             const Caption& caption, const BlockRules& rules, Block& block) {
+  double time_s = caption.time_s.value_or(no_value);
+  if (!caption.time_s && caption.read_number)
+    time_s = time_by_interval_s(*caption.read_number, *rules.options, grid.place(row));
+  const auto lines = matrix_lines(grid, row, columns);
+  block.end_row = std::max(block.end_row, lines.back().row + 1);
+  // The next grid's row letters may follow at once.
+  const auto groups = lines_by_label(grid, lines, columns.end < columns.caption_end ? columns.end : no_index);
+  for (auto [label, own] : groups) {
+    const auto numeric = [&](const MatrixLine& line) {
+      return has_number(grid, line.row, columns.first, columns.end);
+    };
+    if (rules.endpoint && std::ranges::none_of(own, numeric)) continue;
+    take_read_number(label, false);
+    BlockRead read{{label.empty() ? caption.channel : std::string(label), time_s}};
+    for (const MatrixLine& line : own) {
+      for (std::size_t column = columns.first; column < columns.end; ++column)
+        add_reading(read, grid, {line.row, column},
+                    {line.plate_row, *parse_well_column(grid.cell(row, column))});
+    }
+    block.reads.push_back(std::move(read));
+  }
+  return columns.end + (groups[0].first.empty() ? 0 : 1);
+}
+
+/// The captions of the first grid and of those to its right that have a time of their own, or a title beside
+/// the first one's. Any others are a lab's calculations.
+std::vector<Caption> read_captions(const Grid& grid, std::size_t row, const std::vector<MatrixColumns>& grids,
+                                   std::size_t floor, const BlockRules& rules) {
+  std::vector<Caption> captions{read_caption(grid, row, grids[0], floor, rules.titles_end_in_times)};
+  while (captions[0].time_s && captions.size() < grids.size()) {
+    Caption next = read_caption(grid, row, grids[captions.size()], floor, rules.titles_end_in_times);
+    const bool has_own_time = next.time_s && next.time_s != captions.back().time_s;
+    if (next.channel.empty()) next.channel = next.nearest_title;
+    if (!next.channel.empty() && captions[0].channel.empty()) captions[0].channel = captions[0].nearest_title;
+    if (!has_own_time && (next.channel.empty() || captions[0].channel.empty())) break;
+    if (!next.time_s) next.time_s = captions.back().time_s;
+    if (next.channel.empty()) next.channel = captions.back().channel;
+    captions.push_back(std::move(next));
+  }
+  return captions;
+}
+
 }  // namespace
 
 std::optional<std::size_t> find_matrix(const Grid& grid, std::size_t row) {
-  const auto cells = grid.row(row);
-  if (cells.size() < 2 || cells.size() > 2 * Well::column_limit || !parse_well_column(cells.back()))
-    return {};
-  std::size_t first = cells.size() - 1;
-  while (first > 1 &&
-         parse_well_column(cells[first - 1]).value_or(no_index - 1) + 1 == parse_well_column(cells[first])) {
-    --first;
-  }
-  if (first + 1 == cells.size() && cells[first - 1] != "<>") return {};
-  if (parse_well(cells[first - 1]) || parse_well_row(cells[first - 1]) ||
-      !parse_well_row(grid.cell(filled_row_after(grid, row), first - 1)))
-    return {};
-  return first;
+  const auto grids = matrices_in(grid, row);
+  return grids.empty() ? std::nullopt : std::optional(grids[0].first);
 }
 
 std::optional<PlateRead> read_bare_grid(const Grid& grid, CellAddress first) {
@@ -183,54 +171,46 @@ std::optional<PlateRead> read_bare_grid(const Grid& grid, CellAddress first) {
 }
 
 bool is_timed_matrix(const Grid& grid, std::size_t row) {
-  const Caption caption = read_caption(grid, row, 0);
-  return caption.time_s || caption.read_number;
+  const auto grids = matrices_in(grid, row);
+  const Caption caption = read_caption(grid, row, grids[0], 0, true);
+  if (!caption.is_doubtful) return caption.time_s || caption.read_number;
+  // A layout may be headed "EGF 10 min", but then no grid follows with the same title and another time.
+  for (std::size_t other = row; other < grid.rows(); ++other) {
+    for (const MatrixColumns& columns : matrices_in(grid, other)) {
+      const Caption next = read_caption(grid, other, columns, 0, true);
+      if (next.channel == caption.channel && next.time_s > caption.time_s) return true;
+    }
+  }
+  return false;
 }
 
-Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules) {
-  const std::size_t first_column = *find_matrix(grid, row);
-  const std::size_t end_column = grid.row(row).size();
-  const auto lines = matrix_lines(grid, row, first_column);
-  Caption caption = read_caption(grid, row, floor);
+Block read_matrix(const Grid& grid, std::size_t row, std::size_t floor, const BlockRules& rules,
+                  double held_s) {
+  const auto grids = matrices_in(grid, row);
+  const auto lines = matrix_lines(grid, row, grids[0]);
+  auto captions = read_captions(grid, row, grids, floor, rules);
+  Caption& caption = captions[0];
   grid.mark_read(row);
-  std::string_view side_label = grid.cell(lines[0].row, end_column);
+  std::string_view side_label = grid.cell(lines[0].row, grids[0].end);
   if (!caption.read_number) caption.read_number = take_read_number(side_label, false);
+  if (rules.times_hold && !caption.time_s && !std::isnan(held_s) && rules.is_own_title(caption.nearest_title))
+    caption.time_s = held_s;
   Block block{caption.first_row.value_or(row), lines.back().row + 1, caption.time_s || caption.read_number};
-  const auto heads_layout = [&](std::size_t title) {
-    return is_one_of(filled_cells(grid, title, 1)[0], {"Layout", "Plate layout"});
-  };
-  if (block.has_times == rules.endpoint || (!caption.titles.empty() && heads_layout(caption.titles[0])))
+  block.time_s = caption.time_s.value_or(no_value);
+  if (block.has_times == rules.endpoint || is_one_of(caption.nearest_title, {"Layout", "Plate layout"}))
     return block;
   std::ranges::copy_if(caption.titles, std::back_inserter(block.caption_titles),
                        [&](std::size_t title) { return title > block.first_row; });
   block.is_later_cycle = caption.read_number > 1;
-  if (block.has_times && !caption.time_s) {
-    caption.time_s = time_by_interval_s(*caption.read_number, *rules.options, grid.place(row));
-  }
-
-  std::map<std::string_view, std::vector<MatrixLine>> by_label;
-  std::vector<std::string_view> labels;
-  for (const MatrixLine& line : lines) {
-    const std::string_view label = grid.cell(line.row, end_column);
-    if (by_label[label].empty()) labels.push_back(label);
-    by_label[label].push_back(line);
-  }
-  for (std::string_view label : labels) {
-    const std::vector<MatrixLine>& own = by_label[label];
-    const auto numeric = [&](const MatrixLine& line) {
-      return has_number(grid, line.row, first_column, end_column);
-    };
-    if (rules.endpoint && std::ranges::none_of(own, numeric)) continue;
-    take_read_number(label, false);
-    BlockRead read{{label.empty() ? caption.channel : std::string(label), caption.time_s.value_or(no_value)}};
-    for (const MatrixLine& line : own) {
-      for (std::size_t column = first_column; column < end_column; ++column) {
-        add_reading(read, grid, {line.row, column},
-                    {line.plate_row, *parse_well_column(grid.cell(row, column))});
-      }
-    }
-    block.reads.push_back(std::move(read));
-  }
+  std::size_t unused = 0;
+  for (std::size_t at = 0; at < captions.size(); ++at)
+    unused = add_matrix_reads(grid, row, grids[at], captions[at], rules, block);
+  const auto has_unused = [&](const MatrixLine& line) {
+    return has_number(grid, line.row, unused, grid.width(line.row));
+  };
+  if (!block.reads.empty() && std::ranges::any_of(lines, has_unused))
+    block.notes.push_back(
+        fmt::format("{}: the numbers to the right of this grid were left out.", grid.place(row)));
   return block;
 }
 

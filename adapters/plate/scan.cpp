@@ -22,13 +22,17 @@ class Scanner {
 
   PlateExport plates;
   bool kinetic = false;
+  /// Why a table was left out, for a file that has no other.
+  std::string refusal;
 
   void scan(const Grid& grid) {
     header_ = {};
     titles_.start_sheet();
     opened_ = false;
+    held_s_ = no_value;
     std::size_t floor = 0;
     for (std::size_t row = 0; row < grid.rows();) {
+      rules_.stated_interval_s = header_.intervals_s.size() == 1 ? *header_.intervals_s.begin() : no_value;
       auto block = block_at(grid, row, floor);
       if (!block) {
         if (!grid.row_is_empty(row)) read_line_(filled_cells(grid, row, header_columns), header_);
@@ -49,7 +53,7 @@ class Scanner {
  private:
   std::optional<Block> block_at(const Grid& grid, std::size_t row, std::size_t floor) const {
     auto table = rules_.find_own_table != nullptr ? rules_.find_own_table(grid, row) : std::nullopt;
-    if (!table && find_matrix(grid, row)) return read_matrix(grid, row, floor, rules_);
+    if (!table && find_matrix(grid, row)) return read_matrix(grid, row, floor, rules_, held_s_);
     if (!table) table = find_well_table(grid, row, floor, grid.rows());
     if (!table) return {};
     Block block = read_well_table(grid, *table, rules_);
@@ -59,7 +63,7 @@ class Scanner {
   }
 
   /// Names typed over the wells hide a table of readings.
-  void check_unread_tables(const Grid& grid) const {
+  void check_unread_tables(const Grid& grid) {
     for (std::size_t row = 0; row + 1 < grid.rows(); ++row) {
       if (grid.is_read(row) || grid.is_read(row + 1) || grid.width(row) < 3) continue;
       const auto cells = filled_cells(grid, row, header_columns);
@@ -69,16 +73,16 @@ class Scanner {
       const auto below = filled_cells(grid, row + 1, 1);
       const bool is_instruments = has(is_cycle_label) || has(is_temperature_label) ||
                                   (!below.empty() && is_temperature_label(below[0]));
-      if (!has(time_label_unit) || !is_instruments || !(rules_.strict_titles || has(parse_well)) ||
-          count_numbers(grid, row + 1) < 3 || grid.width(row + 2) < 3 ||
-          find_well_table(grid, row, row, row + 1))
+      if (!has(time_label_unit) || !is_instruments || count_numbers(grid, row + 1) < 3 ||
+          grid.width(row + 2) < 3 || find_well_table(grid, row, row, row + 1))
         continue;
       if (!has(parse_well) && count_numbers(grid, row) > 0 && has_wells_below(grid, row)) continue;
-      throw InputError(
+      refusal = fmt::format(
           "{}: this table's readings are not named by their wells. Put the wells' names back (A1, A2...), "
-          "and "
-          "say what is in them in a layout.",
+          "and say what is in them in a layout.",
           grid.place(row));
+      // Gen5 also prints tables by sample beside those by well.
+      if (rules_.strict_titles || has(parse_well)) throw InputError("{}", refusal);
     }
   }
 
@@ -181,7 +185,14 @@ class Scanner {
 
   void add(const Grid& grid, Block block) {
     kinetic = kinetic || block.has_times;
-    std::ranges::move(block.notes, std::back_inserter(plates.notes));
+    if (!std::isnan(block.time_s)) held_s_ = block.time_s;
+    if (block.is_spectrum) {
+      refusal = fmt::format("{}: a spectrum, which has no times. Export a kinetic or endpoint read.",
+                            grid.place(block.first_row));
+    }
+    for (std::string& note : block.notes) {
+      if (plates.notes.empty() || plates.notes.back() != note) plates.notes.push_back(std::move(note));
+    }
     std::erase_if(block.reads, [](const BlockRead& read) { return read.readings.empty(); });
     if (block.reads.empty()) return;
     drop_surplus_names(grid, block);
@@ -213,11 +224,13 @@ class Scanner {
     header_.gains.erase(header_.gains.begin());
   }
 
-  const BlockRules& rules_;
+  BlockRules rules_;
   const LineReader& read_line_;
   RunHeader header_;
   BlockTitles titles_;
   bool opened_ = false;
+  /// The time of the latest grid that had one.
+  double held_s_ = no_value;
   /// By channel and a read's first well.
   std::map<std::pair<std::string, Index>, double> latest_s_;
   std::map<std::string, std::size_t> reads_so_far_;
@@ -231,11 +244,23 @@ PlateExport scan_blocks(const SourceFile& file, const LoadOptions& options, Bloc
   rules.options = &options;
   Scanner timed(rules, read_line);
   for (const Grid& grid : file.grids()) timed.scan(grid);
-  if (timed.kinetic) return std::move(timed.plates);
   rules.endpoint = true;
   Scanner endpoint(rules, read_line);
-  for (const Grid& grid : file.grids()) endpoint.scan(grid);
-  return std::move(endpoint.plates);
+  if (!timed.kinetic) {
+    for (const Grid& grid : file.grids()) endpoint.scan(grid);
+  }
+  PlateExport& plates = (timed.kinetic ? timed : endpoint).plates;
+  if (plates.segments.empty() && !timed.refusal.empty()) throw InputError("{}", timed.refusal);
+  return std::move(plates);
+}
+
+const Grid& main_sheet(const SourceFile& file) {
+  for (const Grid& grid : file.grids()) {
+    for (std::size_t row = 0; row < grid.rows() && file.grids().size() > 1; ++row) {
+      if (count_numbers(grid, row) >= 2) return grid;
+    }
+  }
+  return file.grids()[0];
 }
 
 bool has_header_cell(const SourceFile& file, const std::function<bool(std::string_view)>& test,

@@ -25,6 +25,8 @@ struct RunHeader {
   std::vector<std::string> gains;
   /// The procedure is kinetic, so blocks without times are only results.
   bool kinetic = false;
+  /// Between the cycles of each kinetic loop.
+  std::set<double> intervals_s;
 };
 
 /// `cells` are the line's first few that are not empty.
@@ -32,6 +34,9 @@ using LineReader = std::function<void(const std::vector<std::string_view>& cells
 
 PlateExport scan_blocks(const SourceFile& file, const LoadOptions& options, BlockRules rules,
                         const LineReader& read_line);
+
+/// For an instrument that exports one sheet: the first with numbers, past any that is empty or holds notes.
+const Grid& main_sheet(const SourceFile& file);
 
 /// Whether `test` holds for a cell among the first lines of a sheet or, if `or_last`, among its last.
 bool has_header_cell(const SourceFile& file, const std::function<bool(std::string_view)>& test,

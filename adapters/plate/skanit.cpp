@@ -15,7 +15,7 @@ bool is_skanit(const SourceFile& file) {
   const auto is_list = [](const Grid& grid) { return Header::find(grid, {"Well", "Reading"}).has_value(); };
   return has_header_cell(file, [](std::string_view cell) { return cell.ends_with(".skax"); }) &&
          has_header_cell(file, [](std::string_view cell) { return cell == "Reading"; }) &&
-         !is_list(file.grids()[0]);
+         !is_list(main_sheet(file));
 }
 
 /// "405" from "Wavelength: 405 nm", and "485,520" from "Ex: 485 nm, Em: 520 nm".

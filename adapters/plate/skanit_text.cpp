@@ -42,7 +42,7 @@ PlateRead read_grid_below(const Grid& grid, std::size_t row) {
 /// "Plate: Plate 1 - Wavelength: 600", and then "Reading: 1" above each grid.
 PlateExport read_skanit_grids(const SourceFile& file, const LoadOptions& options) {
   constexpr std::string_view between = " - Wavelength:";
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   PlateExport plates;
   std::string plate, channel = "signal";
   for (std::size_t row = 0; row < grid.rows(); ++row) {
@@ -67,7 +67,7 @@ std::optional<Header> skanit_list_header(const Grid& grid) {
   return Header::find(grid, {"Well", "Wavelength", "Reading", "Meas.", "Time", "[s]"});
 }
 
-bool is_skanit_list(const SourceFile& file) { return skanit_list_header(file.grids()[0]).has_value(); }
+bool is_skanit_list(const SourceFile& file) { return skanit_list_header(main_sheet(file)).has_value(); }
 
 /// Gathers a list's lines into reads, each of one plate, wavelength and number.
 class SkanitReads {
@@ -103,7 +103,7 @@ class SkanitReads {
 
 /// Names of plates and samples hold any number of spaces, so the numbers are counted from the line's end.
 PlateExport read_skanit_list(const SourceFile& file, const LoadOptions& /*options*/) {
-  const Grid& grid = file.grids()[0];
+  const Grid& grid = main_sheet(file);
   const Header header = skanit_list_header(grid).value_or(Header());
   if (grid.width(header.row()) != header.at("Wavelength") + 6 ||
       header.at("Reading") != header.at("Wavelength") + 1)

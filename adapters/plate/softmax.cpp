@@ -21,7 +21,8 @@ PlateLine read_plate_line(const Grid& grid, std::size_t row) {
   };
   PlateLine line{.kinetic = is_one_of(grid.cell(row, 4), {"Kinetic", "Flex"}),
                  .flex = equals_ignoring_case(grid.cell(row, 4), "Flex"),
-                 .reduced = equals_ignoring_case(grid.cell(row, fluorescence ? 7 : 6), "Reduced")};
+                 .reduced = equals_ignoring_case(grid.cell(row, fluorescence ? 7 : 6), "Reduced"),
+                 .interval_s = grid.try_number(row, wavelengths - 5).value_or(0)};
   for (const std::string_view word : words_of(grid.cell(row, wavelengths))) line.channels.emplace_back(word);
   // Plates are two wells high for every three wide.
   line.plate_rows = static_cast<unsigned>(std::lround(std::sqrt(count(wavelengths + 3) / 1.5)));
@@ -56,8 +57,12 @@ std::vector<PlateRead> read_softmax_columns(const Grid& grid, const PlateLine& l
     if (!table || !table->wells_across) break;
     std::vector<BlockRead> found;
     if (line.kinetic)
-      found =
-          read_well_table(grid, *table, {.stacked = true, .minutes_first = true, .options = &options}).reads;
+      found = read_well_table(grid, *table,
+                              {.stacked = true,
+                               .minutes_first = true,
+                               .stated_interval_s = line.interval_s,
+                               .options = &options})
+                  .reads;
     for (std::size_t row = filled_row_after(grid, head); !line.kinetic && row < table->end_record;
          row = filled_row_after(grid, row)) {
       found.push_back({{}, found.size()});

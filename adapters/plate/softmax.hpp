@@ -19,6 +19,7 @@ struct PlateLine {
   bool flex = false;
   /// Only what the protocol's formula makes of the readings was exported.
   bool reduced = false;
+  double interval_s = 0;
 
   std::string channel(std::size_t wavelength) const {
     return wavelength < channels.size() ? channels[wavelength] : fmt::format("wavelength {}", wavelength + 1);

@@ -24,7 +24,7 @@ class SoftmaxGrids {
                       ? line.plate_rows
                       : std::min<std::size_t>(Well::row_limit, (2 * wavelengths_[0].size() + 2) / 3);
     grid.mark_read(head);
-    find_end();
+    find_times_and_end();
   }
 
   std::vector<PlateRead> read() const {
@@ -55,6 +55,11 @@ class SoftmaxGrids {
   bool has_values(std::size_t row) const { return grid_.row(row).size() > wavelengths_[0][0].first; }
 
   std::optional<double> time_s(std::size_t row) const {
+    const auto time = times_s_.find(row);
+    return time == times_s_.end() ? std::nullopt : std::optional(time->second);
+  }
+
+  std::optional<double> written_time_s(std::size_t row) const {
     const std::string_view cell = grid_.cell(row, 0);
     if (cell.empty() || !line_.kinetic) return {};
     if (const auto seconds = parse_elapsed_s(cell)) return seconds;
@@ -62,8 +67,9 @@ class SoftmaxGrids {
     throw InputError("{}: \"{:.40}\" is not a time. Export the file again.", grid_.place(row, 0), cell);
   }
 
-  /// Reduced values follow the raw ones, under another row of column numbers or with the clock started again.
-  void find_end() {
+  /// Reads the times. Reduced values follow the raw ones, under another row of column numbers or with the
+  /// clock started again.
+  void find_times_and_end() {
     std::optional<double> first_s;
     double last_s = 0;
     const auto is_head = [&](std::size_t row) {
@@ -74,12 +80,13 @@ class SoftmaxGrids {
     };
     for (std::size_t row = head_ + 1; row < end_; ++row) {
       const bool ends = is_head(row) || time_label_unit(grid_.cell(row, 0));
-      const auto time = ends ? std::nullopt : time_s(row);
+      const auto time = ends ? std::nullopt : written_time_s(row);
       if (ends || (time && time == first_s)) end_ = row;
       if (end_ == row || !time) continue;
-      if (*time < last_s)
+      times_s_[row] = unstretched_s(grid_.cell(row, 0), *time, last_s, line_.interval_s);
+      if (times_s_[row] < last_s)
         throw InputError("{}: the time is earlier than the one before.", grid_.place(row, 0));
-      last_s = *time;
+      last_s = times_s_[row];
       if (!first_s) first_s = time;
     }
   }
@@ -130,6 +137,8 @@ class SoftmaxGrids {
   unsigned plate_rows_ = 0;
   /// A column of the file, and of the plate.
   std::vector<std::vector<std::pair<std::size_t, unsigned>>> wavelengths_;
+  /// By row.
+  std::map<std::size_t, double> times_s_;
 };
 
 }  // namespace

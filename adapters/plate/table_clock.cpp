@@ -57,7 +57,11 @@ bool TableClock::find() {
     }
     return unit.has_value();
   };
-  if (find_label(heads_times)) return true;
+  // A column of hours that was added beside the instrument's own is usually rounded.
+  const auto heads_own_times = [&](std::string_view cell) {
+    return cell == "Time" && parse_elapsed_s(text(table_.head + 1)) && heads_times(cell);
+  };
+  if ((rules_.day_fractions && find_label(heads_own_times)) || find_label(heads_times)) return true;
   if (find_label([](std::string_view cell) { return parse_elapsed_s(cell) || split_numbered_read(cell); }))
     return true;
   counts_cycles_ = find_label(is_cycle_label);
@@ -93,15 +97,57 @@ bool TableClock::shows_seconds() const {
   return false;
 }
 
-std::optional<double> TableClock::time_s(std::size_t record, bool is_first) const {
+/// Bare numbers in place of the instrument's 1:30:00 are a spreadsheet's days, or a lab's hours or minutes.
+void TableClock::find_unit_by_steps() {
+  constexpr double most_mismatch = 3, longest_likely_step_s = 2 * hour_s;
+  std::vector<double> times;
+  for (std::size_t record = table_.head + 1; record < table_.end_record && times.size() < 2; ++record) {
+    const auto time = grid_.try_number(text(record));
+    if (time && (times.empty() || *time > times[0])) times.push_back(*time);
+  }
+  if (times.empty()) return;
+  const double step = times.back() - (times.size() > 1 ? times[0] : 0);
+  if (counts_cycles_ && step >= 1) return;
+  has_day_fractions_ = std::isnan(rules_.stated_interval_s) && step * day_s <= longest_likely_step_s;
+  for (const std::string_view unit : {"s", "min", "h", "d"}) {
+    const double intervals = step * seconds_per(unit).value_or(0) / rules_.stated_interval_s;
+    // A run's first time is shorter than its interval.
+    if (unit == "d" && intervals < most_mismatch) {
+      has_day_fractions_ = true;
+    } else if (times.size() > 1 && intervals < most_mismatch && intervals > 1 / most_mismatch) {
+      unit_s_ = seconds_per(inferred_unit_ = unit);
+    }
+  }
+  counts_cycles_ = counts_cycles_ && !has_day_fractions_;
+}
+
+/// Without SoftMax's header, the spreadsheet's mistake shows where "23:00" is followed by "24:00:00", or
+/// "59:00:00" by "1:00:00".
+double TableClock::find_stretched_interval_s() const {
+  constexpr double minute_s = 60;
+  if (rules_.minutes_first) return rules_.stated_interval_s;
+  double last_s = no_value, step_s = no_value;
+  for (std::size_t record = table_.head + 1; record < table_.end_record; ++record) {
+    const std::string_view cell = text(record);
+    const auto time_s = cell.find(':') == std::string_view::npos ? std::nullopt : parse_elapsed_s(cell);
+    if (!time_s) break;
+    if (std::ranges::count(text(record - 1), ':') == 1 &&
+        unstretched_s(cell, *time_s, last_s, step_s) < *time_s)
+      return step_s;
+    if (*time_s >= hour_s && *time_s < last_s && std::abs(*time_s * minute_s - last_s - step_s) < step_s / 2)
+      return step_s / minute_s;
+    step_s = *time_s - std::exchange(last_s, *time_s);
+  }
+  return no_value;
+}
+
+std::optional<double> TableClock::time_s(std::size_t record) const {
   if (counts_records_) return time_by_interval_s(record - table_.head, *rules_.options, place(record));
   const std::string_view cell = text(record);
   if (const auto bare = grid_.try_number(cell)) {
     if (counts_cycles_) return time_by_interval_s(*bare, *rules_.options, place(record));
     if (unit_s_ || *bare == 0) return *bare * unit_s_.value_or(1);
-    if (rules_.day_fractions && *bare < 60 && (*bare != std::floor(*bare) || !is_first)) {
-      return std::round(*bare * day_s);
-    }
+    if (has_day_fractions_) return std::round(*bare * day_s);
     throw InputError("{}: the time \"{}\" has no unit. Give one with --time-unit.", place(record), cell);
   }
   if (std::ranges::count(cell, ':') == 1 && parse_duration_s(cell, ShortClock::hours_minutes)) {
@@ -122,6 +168,9 @@ TableClock::TableClock(const Grid& grid, const WellTable& table, const BlockRule
       is_found_(find()) {
   if (is_found_ && (rules.minutes_first || (short_clock_ == ShortClock::refused && shows_seconds())))
     short_clock_ = ShortClock::minutes_seconds;
+  if (is_found_ && rules.day_fractions && !unit_s_) find_unit_by_steps();
+  if (is_found_ && short_clock_ != ShortClock::hours_minutes)
+    stretched_interval_s_ = find_stretched_interval_s();
 }
 
 }  // namespace kinetrace

@@ -18,6 +18,10 @@ class TableClock {
   bool is_found() const { return is_found_; }
   /// The table has no line of times or of numbers, so its records are counted.
   bool counts_records() const { return counts_records_; }
+  /// Empty unless the times have no unit, and their steps and the header's interval gave one other than days.
+  std::string_view inferred_unit() const { return inferred_unit_; }
+  /// The interval by which to tell times that a spreadsheet took for hours and minutes; otherwise no_value.
+  double stretched_interval_s() const { return stretched_interval_s_; }
   std::size_t position() const { return position_; }
   std::string_view text(std::size_t record) const {
     return counts_records_ ? std::string_view() : table_.text(grid_, record, position_);
@@ -25,7 +29,7 @@ class TableClock {
   std::string place(std::size_t record) const;
 
   /// Nothing if the record's cell is no time. Throws InputError if it is one that lacks a unit.
-  std::optional<double> time_s(std::size_t record, bool is_first) const;
+  std::optional<double> time_s(std::size_t record) const;
 
  private:
   template <class Test>
@@ -33,12 +37,17 @@ class TableClock {
   bool find();
   bool has_bare_times();
   bool shows_seconds() const;
+  void find_unit_by_steps();
+  double find_stretched_interval_s() const;
 
   const Grid& grid_;
   const WellTable& table_;
   const BlockRules& rules_;
   std::size_t position_ = 0;
   std::optional<double> unit_s_;
+  std::string_view inferred_unit_;
+  bool has_day_fractions_ = false;
+  double stretched_interval_s_ = no_value;
   ShortClock short_clock_;
   bool counts_cycles_ = false;
   bool counts_records_ = false;

@@ -76,9 +76,11 @@ class VictorList {
     for (const std::size_t column : time_columns_) {
       if (column + 1 >= grid_.row(row).size()) break;
       if (grid_.cell(row, column + 1).empty()) continue;
-      const double time_s = own_time_s(row, column);
+      double& last_s = last_s_[{grid_.cell(row, plate_), column}];
+      const double time_s = unwrapped_s(own_time_s(row, column), last_s);
       const auto [entry, is_new] =
           plate.read_of.try_emplace({grid_.cell(row, repeat_), column}, plate.reads.size());
+      if (time_s < std::exchange(last_s, time_s) && is_new) check_hours(row, column);
       if (is_new) plate.reads.push_back({std::string(grid_.cell(head_, column + 1)), time_s});
       PlateRead& read = plate.reads[entry->second];
 
@@ -90,15 +92,23 @@ class VictorList {
     }
   }
 
-  double own_time_s(std::size_t row, std::size_t column) {
+  /// Excel shows "01:10:23.45" as "10:23.5", and saves text as it shows it.
+  void check_hours(std::size_t row, std::size_t column) const {
+    if (std::ranges::count(grid_.cell(row, column), ':') != 1) return;
+    throw InputError(
+        "{}: the time \"{}\" goes back, because a spreadsheet has cut off its hours. Save the "
+        "instrument's workbook as xlsx instead.",
+        grid_.place(row, column), grid_.cell(row, column));
+  }
+
+  double own_time_s(std::size_t row, std::size_t column) const {
     const auto days = grid_.try_number(row, column);
     const auto time_s = days ? *days * day_s : parse_elapsed_s(grid_.cell(row, column));
     if (!time_s) {
       throw InputError("{}: a reading without a time (\"{:.40}\"). Export the file again.",
                        grid_.place(row, column), grid_.cell(row, column));
     }
-    double& last_s = last_s_[{grid_.cell(row, plate_), column}];
-    return last_s = unwrapped_s(*time_s, last_s);
+    return *time_s;
   }
 
   const Grid& grid_;

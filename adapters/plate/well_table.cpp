@@ -27,11 +27,19 @@ class WellTableReader {
     block_.has_times = clock_.is_found();
     if (!table_.wells_across) include_label_rows();
     for (const std::size_t position : table_.labels) {
-      const std::string_view label = text(table_.head, position);
-      if (label.starts_with("T° ")) block_.hinted_channel = label.substr(label.find(' ') + 1);
+      const std::string_view channel = channel_in_temperature_label(text(table_.head, position));
+      if (!channel.empty()) block_.hinted_channel = channel;
+    }
+    if (!clock_.inferred_unit().empty()) {
+      block_.notes.push_back(
+          fmt::format("The times have no unit. Their steps match the procedure's interval in {}.",
+                      clock_.inferred_unit()));
     }
     if (block_.has_times) {
+      channel_ = table_.split_channel;
       read_timed();
+    } else if (is_spectrum()) {
+      block_.is_spectrum = true;
     } else if (rules_.endpoint) {
       read_endpoint();
     } else if (is_parted_from_times()) {
@@ -88,6 +96,28 @@ class WellTableReader {
     });
   }
 
+  /// The cell that names a record without a time.
+  std::string_view record_name(std::size_t record) const {
+    return text(record, table_.wells_across ? table_.labels.front() : table_.labels.back());
+  }
+
+  /// Its records are named by wavelengths in even steps, as a few chosen ones seldom are.
+  bool is_spectrum() const {
+    constexpr double least_nm = 190, most_nm = 1100;
+    constexpr std::size_t least_wavelengths = 5;
+    if (table_.labels.empty()) return false;
+    std::vector<double> wavelengths;
+    for (std::size_t record = table_.head + 1; record < table_.end_record; ++record) {
+      const double nm = grid_.try_number(record_name(record)).value_or(0);
+      if (nm >= least_nm && nm <= most_nm) wavelengths.push_back(nm);
+    }
+    if (wavelengths.size() < least_wavelengths) return false;
+    const double step = wavelengths[1] - wavelengths[0];
+    const auto end = wavelengths.begin() + least_wavelengths;
+    return step > 0 && std::adjacent_find(wavelengths.begin(), end,
+                                          [&](double a, double b) { return b - a != step; }) == end;
+  }
+
   void include_label_rows() {
     if (table_.labels.empty() || clock_.counts_records()) return;
     block_.first_row = block_.has_times ? clock_.position() : table_.labels.back();
@@ -137,7 +167,11 @@ class WellTableReader {
       const std::string_view label = text(record, position);
       return position != clock_.position() && !label.empty() && is_letter(label[0]) && label != channel_;
     });
-    if (!has_word) refuse_without_time(record);
+    const bool has_word_for_well = std::ranges::any_of(table_.wells, [&](const WellTable::Entry& entry) {
+      const std::string_view word = text(record, entry.position);
+      return !word.empty() && is_letter(word[0]) && !is_reading(word);
+    });
+    if (!has_word && !has_word_for_well) refuse_without_time(record);
   }
 
   [[noreturn]] void refuse_without_time(std::size_t record) const {
@@ -171,16 +205,19 @@ class WellTableReader {
   }
 
   void note_other_columns() {
-    std::vector<bool> is_well(grid_.width(table_.head));
+    if (!table_.split_channel.empty()) return;
+    std::vector<bool> is_well(table_.next_column > 0 ? table_.next_column : grid_.width(table_.head));
     if (table_.wells.back().position + 1 == is_well.size() &&
         table_.wells[0].position + table_.wells.size() == is_well.size())
       return;
     for (const WellTable::Entry& entry : table_.wells) {
       if (entry.position < is_well.size()) is_well[entry.position] = true;
     }
+    std::size_t last_row = block_.end_row - 1;
+    while (!grid_.is_read(last_row)) --last_row;
     for (std::size_t column = table_.wells[0].position; column < is_well.size(); ++column) {
       const std::string_view name = grid_.cell(table_.head, column);
-      if (is_well[column] || name.empty() || !grid_.try_number(block_.end_row - 1, column)) continue;
+      if (is_well[column] || name.empty() || !grid_.try_number(last_row, column)) continue;
       block_.notes.push_back(fmt::format("{}: \"{:.40}\" is no well, so its numbers were left out.",
                                          grid_.place(table_.head, column), name));
     }
@@ -194,6 +231,7 @@ class WellTableReader {
       clock.first_pass_s = {time_s};
       return true;
     }
+    time_s = unstretched_s(clock_.text(record), time_s, clock.last_s, clock_.stretched_interval_s());
     const bool is_clock = clock_.text(record).find(':') != std::string_view::npos;
     const double unwrapped = is_clock && !rules_.stacked ? unwrapped_s(time_s, clock.last_s) : time_s;
     if (unwrapped - clock.last_s <= 10 * clock.step_s && unwrapped >= clock.last_s) time_s = unwrapped;
@@ -261,8 +299,7 @@ class WellTableReader {
     block_.reads.reserve(std::max(table_.end_record, table_.head) - table_.head);
     for (std::size_t record = table_.head + 1; record < table_.end_record; ++record) {
       const bool filled = has_values(record);
-      auto time = filled || (!interrupted && has_words(record)) ? clock_.time_s(record, progress_.empty())
-                                                                : std::nullopt;
+      auto time = filled || (!interrupted && has_words(record)) ? clock_.time_s(record) : std::nullopt;
       if (time) {
         update_channel(record);
         if (!advance_clock(record, *time, std::exchange(interrupted, false))) break;
@@ -295,8 +332,7 @@ class WellTableReader {
     if (table_.labels.empty() || text(table_.head, table_.labels.front()) == "X Read #") return;
     for (std::size_t record = table_.head + 1; record < table_.end_record; ++record) {
       if (table_.wells_across && grid_.row_is_empty(record) && !block_.reads.empty()) return;
-      const std::string_view name =
-          text(record, table_.wells_across ? table_.labels.front() : table_.labels.back());
+      const std::string_view name = record_name(record);
       const bool has_numbers = std::ranges::any_of(table_.wells, [&](const WellTable::Entry& entry) {
         return number(record, entry.position).has_value();
       });
@@ -321,10 +357,43 @@ class WellTableReader {
   std::map<std::string_view, Progress> progress_;
 };
 
+/// Of tables side by side, each goes by the title above its own columns.
+void name_by_own_title(const Grid& grid, const WellTable& table, Block& block) {
+  std::string_view name = block.hinted_channel;
+  const auto above = filled_row_before(grid, table.head, 0);
+  for (std::size_t column = table.labels.empty() ? 0 : table.labels[0];
+       above && !grid.is_read(*above) && name.empty() && column <= table.wells[0].position; ++column)
+    name = grid.cell(*above, column);
+  for (BlockRead& read : block.reads) {
+    if (read.channel.empty()) read.channel = name;
+  }
+}
+
 }  // namespace
 
 Block read_well_table(const Grid& grid, const WellTable& table, const BlockRules& rules) {
-  return WellTableReader(grid, table, rules).read();
+  Block block = WellTableReader(grid, table, rules).read();
+  if (block.reads.empty()) return block;
+  for (std::size_t column = table.next_column; column > 0;) {
+    auto next = find_wells_across(grid, {table.head, column});
+    if (!next) break;
+    next->end_record = table.end_record;
+    Block beside = WellTableReader(grid, *next, rules).read();
+    name_by_own_title(grid, *next, beside);
+    const bool is_named = !beside.reads.empty() && !beside.reads[0].channel.empty();
+    if (is_named) name_by_own_title(grid, table, block);
+    const std::size_t stacks = std::ranges::max_element(block.reads, {}, &BlockRead::stack)->stack + 1;
+    const bool repeats_wells = !beside.reads.empty() && (beside.reads[0].wells & block.reads[0].wells).any();
+    for (BlockRead& read : beside.reads) {
+      if (repeats_wells && (read.channel.empty() || read.channel == block.reads[0].channel))
+        read.stack += stacks;
+      block.reads.push_back(std::move(read));
+    }
+    std::ranges::move(beside.notes, std::back_inserter(block.notes));
+    block.end_row = std::max(block.end_row, beside.end_row);
+    column = next->next_column;
+  }
+  return block;
 }
 
 }  // namespace kinetrace
