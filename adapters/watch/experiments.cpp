@@ -144,7 +144,7 @@ std::vector<RunNews> Experiments::news(bool may_begin) {
       remarks_.make(experiment.id,
                     fmt::format("Run {} has ended, and takes nothing more from its files.", run.name()));
     if (!experiment.is_placed || experiment.has_ended) continue;
-    if (std::vector<wire::Body> bodies = run.news(true, std::move(unlaid)); !bodies.empty())
+    if (std::vector<SharedBody> bodies = run.news(true, std::move(unlaid)); !bodies.empty())
       news.push_back({experiment.id, std::move(bodies)});
     rehome_foreign(experiment);
   }

@@ -17,10 +17,13 @@ struct EngineMemory {
   std::function<void(const std::string& run, const std::function<void(const wire::Message&)>& take)> recorded;
 };
 
+/// A frame on its way to the engine is also the watch's record of what it has sent.
+using SharedBody = std::shared_ptr<const wire::Body>;
+
 /// What is new in one run. A run begins with its RunDescription.
 struct RunNews {
   std::string run;
-  std::vector<wire::Body> bodies;
+  std::vector<SharedBody> bodies;
 };
 
 /// Turns the exports in a folder into runs, one for each experiment. It polls, which also works on a network

@@ -103,9 +103,9 @@ class FolderFollower {
     const auto send_all = [&](Sender& sender) {
       std::size_t frames = 0;
       std::size_t corrected = 0;
-      for (const wire::Body& body : news.bodies) {
-        sender.send_body(body);
-        const Event* event = std::get_if<Event>(&body);
+      for (const SharedBody& body : news.bodies) {
+        sender.send_body(*body);
+        const Event* event = std::get_if<Event>(body.get());
         frames += std::get_if<Frame>(event) != nullptr ? 1 : 0;
         if (const auto* correction = std::get_if<Correction>(event)) corrected += correction->readings.size();
       }
@@ -113,7 +113,7 @@ class FolderFollower {
       if (frames > 0) say(fmt::format("Sent {} frame{}.", frames, frames == 1 ? "" : "s"));
     };
     with_sender(news.run, send_all,
-                std::get_if<RunDescription>(std::get_if<Event>(&news.bodies.front())) != nullptr);
+                std::get_if<RunDescription>(std::get_if<Event>(news.bodies.front().get())) != nullptr);
   }
 
   /// Whether an end has been waiting only briefly. Another run's files may never all be at rest.

@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "adapters/common/large_buffer.hpp"
 #include "adapters/sources/load.hpp"
 #include "adapters/tables/tables.hpp"
 #include "adapters/watch/likeness.hpp"
@@ -60,7 +61,7 @@ std::optional<GrowingTable> GrowingTable::of(const SourceFile& source, const Exp
   }
   GrowingTable table;
   // Room to grow costs nothing until it is used.
-  table.bytes_.reserve(2 * source.bytes().size());
+  reserve_large(table.bytes_, 2 * source.bytes().size());
   table.bytes_ = source.bytes();
   table.checksum_ = file.checksum;
   table.mark_probe_ = probe_mark(source);
@@ -100,6 +101,17 @@ std::optional<ExportedFile> GrowingTable::read_added(std::string_view bytes, con
   checksum_ = checksum(bytes);
   bytes_.append(bytes.substr(bytes_.size()));
   return ExportedFile{known.path, known.format, checksum_, std::move(part)};
+}
+
+std::vector<Frame> GrowingTable::outline(const Dataset& table) {
+  std::vector<Frame> frames(table.frames.size());
+  frames.front() = table.frames.front();
+  std::ranges::copy_backward(last_round(table), frames.end());
+  return frames;
+}
+
+std::vector<Frame> GrowingTable::read_again(const ExportedFile& known, const LoadOptions& options) const {
+  return time_column_format.load(SourceFile(bytes_, known.path.string()), options).frames;
 }
 
 }  // namespace kinetrace

@@ -20,6 +20,11 @@ class GrowingTable {
   std::optional<ExportedFile> read_added(std::string_view bytes, const ExportedFile& known,
                                          const LoadOptions& options);
 
+  /// As many frames, of which only the first and those that read_added() compares with are filled.
+  static std::vector<Frame> outline(const Dataset& table);
+  /// All the frames so far.
+  std::vector<Frame> read_again(const ExportedFile& known, const LoadOptions& options) const;
+
  private:
   std::string bytes_;
   std::string checksum_;

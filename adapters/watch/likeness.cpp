@@ -5,29 +5,41 @@
 #include <cmath>
 #include <iterator>
 #include <set>
+#include <tuple>
+#include <utility>
 
 namespace kinetrace {
 
 Opening::Opening(const RunDescription& description, std::span<const Frame> all_frames) {
-  for (const Frame& frame : all_frames.first(std::min(frames, all_frames.size()))) {
+  std::vector<std::size_t> samples(description.samples.size());
+  std::ranges::transform(description.samples, samples.begin(), [](const Sample& sample) {
+    return boost::hash_value(std::tie(sample.plate, sample.name));
+  });
+  std::vector<std::size_t> channels(description.channels.size());
+  std::ranges::transform(description.channels, channels.begin(), std::hash<std::string>());
+  const auto first_frames = all_frames.first(std::min(frames, all_frames.size()));
+  if (!first_frames.empty()) values_.reserve(first_frames.size() * first_frames[0].readings.size());
+  for (const Frame& frame : first_frames) {
     for (const Reading& reading : frame.readings) {
       if (reading.flag != Flag::ok || std::isnan(reading.value)) continue;
-      std::size_t key = 0;
-      boost::hash_combine(key, description.samples[reading.sample].plate);
-      boost::hash_combine(key, description.samples[reading.sample].name);
-      boost::hash_combine(key, description.channels[reading.channel]);
+      std::size_t key = samples[reading.sample];
+      boost::hash_combine(key, channels[reading.channel]);
       boost::hash_combine(key, reading.time);
       values_.emplace_back(key, reading.value);
     }
   }
-  std::ranges::sort(values_);
+}
+
+const Opening::Values& Opening::sorted_by_place() const {
+  if (!std::exchange(is_sorted_, true)) std::ranges::sort(values_);
+  return values_;
 }
 
 Opening::Likeness Opening::compare(const Opening& other) const {
   std::size_t shared = 0;
   std::size_t equal = 0;
   std::set<double> equal_values;
-  for (auto left = values_.begin(), right = other.values_.begin();
+  for (auto left = sorted_by_place().begin(), right = other.sorted_by_place().begin();
        left != values_.end() && right != other.values_.end();) {
     if (left->first == right->first) {
       ++shared;

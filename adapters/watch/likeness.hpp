@@ -24,8 +24,14 @@ class Opening {
   bool shares_values(const Opening& other) const;
 
  private:
-  /// Values by a hash of their sample, channel and time, sorted.
-  std::vector<std::pair<std::size_t, double>> values_;
+  using Values = std::vector<std::pair<std::size_t, double>>;
+
+  /// Sorts them at the first call, which never comes for a folder's only file.
+  const Values& sorted_by_place() const;
+
+  /// By a hash of their sample, channel and time.
+  mutable Values values_;
+  mutable bool is_sorted_ = false;
 };
 
 }  // namespace kinetrace

@@ -129,13 +129,6 @@ std::vector<Member> RunFiles::remove_if(const std::function<bool(const Member&)>
   return removed;
 }
 
-void RunFiles::extend(const ExportedFile& added) {
-  Member& only = members_.front();
-  only.file.checksum = added.checksum;
-  std::ranges::copy(added.dataset()->frames,
-                    std::back_inserter(std::get<Dataset>(only.file.contents).frames));
-}
-
 bool RunFiles::has(const std::filesystem::path& path) const {
   return std::ranges::any_of(members_, [&](const Member& each) { return each.file.path == path; });
 }

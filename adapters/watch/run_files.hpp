@@ -17,6 +17,10 @@ class RunFiles {
     Opening opening;
     /// The engine has it under this name, so it is no copy of a file that is the same.
     bool is_recorded = false;
+    /// Its frames are only GrowingTable::outline().
+    bool is_outline = false;
+
+    std::vector<Frame>& frames() { return std::get<Dataset>(file.contents).frames; }
   };
   static Member member(ExportedFile file);
 
@@ -33,12 +37,11 @@ class RunFiles {
   /// Removes the files that would no longer join the first.
   std::vector<Member> remove_rivals();
   std::vector<Member> remove_if(const std::function<bool(const Member&)>& is_unwanted);
-  /// The only file has gained these frames at its end.
-  void extend(const ExportedFile& added);
 
   bool empty() const { return members_.empty(); }
   bool is_only(const std::filesystem::path& path) const { return members_.size() == 1 && has(path); }
   const Member& first() const { return members_.front(); }
+  Member& first() { return members_.front(); }
   bool has(const std::filesystem::path& path) const;
   std::vector<const ExportedFile*> files() const;
 

@@ -56,30 +56,43 @@ struct SentRun::Comparison {
   bool has_new_course = false;
 };
 
-void SentRun::record(const Event& event) {
-  if (const auto* description = std::get_if<RunDescription>(&event)) description_ = *description;
-  if (const auto* amendment = std::get_if<Amendment>(&event)) {
+void SentRun::record(const SharedBody& body) {
+  const Event* const event = std::get_if<Event>(body.get());
+  if (const auto* description = std::get_if<RunDescription>(event)) description_ = *description;
+  if (const auto* amendment = std::get_if<Amendment>(event)) {
     if (amendment->afresh) *this = {};
     description_ = amendment->description;
   }
   if (!description_) return;
   readings_.resize(description_->samples.size());
-  if (const auto* frame = std::get_if<Frame>(&event)) {
-    for (const Reading& reading : frame->readings) {
-      readings_.at(reading.sample).push_back(reading);
-      latest_time_ = std::max(latest_time_, reading.time);
+  if (const auto* frame = std::get_if<Frame>(event)) {
+    unlisted_frames_.emplace_back(body, frame);
+    if (!frame->readings.empty()) {
+      latest_time_ = std::max(latest_time_, std::ranges::max(frame->readings, {}, &Reading::time).time);
+      last_frame_size_ = frame->readings.size();
     }
     for (const InputChange& change : frame->inputs) {
       levels_[{change.sample, change.input, change.time}] = change.value;
       latest_time_ = std::max(latest_time_, change.time);
     }
-    if (first_frames_.size() < Opening::frames) first_frames_.push_back(*frame);
-    if (!frame->readings.empty()) last_frame_size_ = frame->readings.size();
-  } else if (const auto* correction = std::get_if<Correction>(&event)) {
+    if (first_frames_.size() < Opening::frames) first_frames_.emplace_back(body, frame);
+  } else if (const auto* correction = std::get_if<Correction>(event)) {
+    list_by_sample();
     withdraw(*correction);
     for (const Reading& reading : correction->readings) {
       if (!is_withdrawn(reading)) readings_[reading.sample].push_back(reading);
     }
+  }
+}
+
+void SentRun::give(Event event, std::vector<SharedBody>& events) {
+  record(events.emplace_back(std::make_shared<wire::Body>(std::move(event))));
+}
+
+void SentRun::list_by_sample() {
+  for (auto& frame : std::exchange(unlisted_frames_, {})) {
+    for (const Reading& reading : frame->readings) readings_.at(reading.sample).push_back(reading);
+    frame.reset();
   }
 }
 
@@ -106,7 +119,9 @@ bool SentRun::matches(const Dataset& dataset) const {
     const auto used = std::ssize(sent) - std::ranges::count(sent, Sample::Role::unused, &Sample::role);
     return shared > 0 && (!is_complete_ || 2 * shared >= used);
   }
-  const Opening sent(*description_, first_frames_);
+  std::vector<Frame> first_frames;
+  for (const auto& frame : first_frames_) first_frames.push_back(*frame);
+  const Opening sent(*description_, first_frames);
   const Opening now(dataset.description, dataset.frames);
   return sent.compare(now) == Opening::Likeness::same ||
          (dataset.description.name == description_->name && sent.shares_values(now));
@@ -164,6 +179,7 @@ SentRun::Comparison SentRun::compare(const Dataset& dataset) {
     std::size_t frame;
   };
   readings_.resize(dataset.description.samples.size());
+  list_by_sample();
   std::vector<std::vector<Framed>> by_sample(readings_.size());
   for (std::size_t frame = 0; frame < dataset.frames.size(); ++frame) {
     for (const Reading& reading : dataset.frames[frame].readings)
@@ -235,28 +251,27 @@ std::vector<InputChange> SentRun::take_changed_inputs(Dataset& dataset, const Co
   return changed;
 }
 
-bool SentRun::give_if_all_new(std::vector<Frame>& frames, std::vector<Event>& events) {
+bool SentRun::give_if_all_new(std::vector<Frame>& frames, std::vector<SharedBody>& events) {
   const bool is_plate = description_->instrument == Instrument::plate_reader;
   const auto is_whole_and_new = [&](const Frame& frame) {
     return frame.readings.size() >= (is_plate ? last_frame_size_ : 1) &&
            std::ranges::all_of(frame.readings, [&](const Reading& each) { return each.time > latest_time_; });
   };
   if (!std::ranges::all_of(frames, is_whole_and_new)) return false;
-  for (Frame& frame : frames) record(events.emplace_back(std::move(frame)));
+  for (Frame& frame : frames) give(std::move(frame), events);
   return true;
 }
 
-bool SentRun::append(Dataset added, std::vector<Event>& events) {
+bool SentRun::append(Dataset added, std::vector<SharedBody>& events) {
   return is_trusted_ && align(added) && added.description == description_ &&
          give_if_all_new(added.frames, events);
 }
 
 SentRun::Update SentRun::update(Dataset dataset, bool is_patient) {
   Update update;
-  const auto give = [&](auto event) { record(update.events.emplace_back(std::move(event))); };
   const bool is_described_alike = align(dataset);
   const Instrument instrument = dataset.description.instrument;
-  if (!description_) give(dataset.description);
+  if (!description_) give(dataset.description, update.events);
   const bool is_first_table = instrument == Instrument::table && first_frames_.empty();
   if (is_first_table && dataset.description == description_ && give_if_all_new(dataset.frames, update.events))
     return update;
@@ -287,8 +302,8 @@ SentRun::Update SentRun::update(Dataset dataset, bool is_patient) {
   update.needs_restating = false;
 
   if (!std::exchange(is_trusted_, true) || dataset.description != description_)
-    give(Amendment{dataset.description});
-  if (!found.changed.readings.empty()) give(std::move(found.changed));
+    give(Amendment{dataset.description}, update.events);
+  if (!found.changed.readings.empty()) give(std::move(found.changed), update.events);
   std::size_t end = dataset.frames.size();
   if (is_patient && instrument == Instrument::plate_reader && end > 0) {
     const std::size_t whole = last_frame_size_ > 0 ? last_frame_size_ : dataset.frames[0].readings.size();
@@ -296,12 +311,12 @@ SentRun::Update SentRun::update(Dataset dataset, bool is_patient) {
   }
   update.holds_cycle = end < dataset.frames.size();
   give_frames(dataset, found, end, update.events);
-  if (!changed_inputs.empty()) give(Frame{{}, changed_inputs});
+  if (!changed_inputs.empty()) give(Frame{{}, changed_inputs}, update.events);
   return update;
 }
 
 void SentRun::give_frames(Dataset& dataset, Comparison& found, std::size_t count,
-                          std::vector<Event>& events) {
+                          std::vector<SharedBody>& events) {
   for (std::size_t at = 0; at < count; ++at) {
     Frame& frame = dataset.frames[at];
     std::vector<Reading>& fresh = found.fresh[at];
@@ -319,17 +334,18 @@ void SentRun::give_frames(Dataset& dataset, Comparison& found, std::size_t count
         if (!std::ranges::binary_search(fresh, by_sample(reading), {}, by_sample))
           taken_back.readings.push_back(withdrawn(reading));
       }
-      record(events.emplace_back(std::move(taken_back)));
+      give(std::move(taken_back), events);
     }
-    record(events.emplace_back(std::move(frame)));
+    give(std::move(frame), events);
   }
 }
 
-std::vector<Event> SentRun::restate(Dataset dataset) {
+std::vector<SharedBody> SentRun::restate(Dataset dataset) {
   dataset.description.name = name();
   *this = {};
-  std::vector<Event> events = update(std::move(dataset), false).events;
-  events.front() = Amendment{std::get<RunDescription>(events.front()), true};
+  std::vector<SharedBody> events = update(std::move(dataset), false).events;
+  events.front() = std::make_shared<wire::Body>(
+      Amendment{std::get<RunDescription>(std::get<Event>(*events.front())), true});
   return events;
 }
 

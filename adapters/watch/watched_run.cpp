@@ -26,7 +26,7 @@ std::optional<double> cycle_s_of(const Dataset& dataset) {
 
 void RecordedRun::note(const wire::Message& message) {
   if (message.header.source != watch_source) return;
-  if (const auto* event = message.as<Event>()) sent.record(*event);
+  sent.record(std::make_shared<wire::Body>(message.body));
   if (const auto* file = message.as<wire::LayoutFile>()) layout = *file;
   if (const auto* provenance = message.as<Provenance>()) {
     for (const auto& [name, sum] : provenance->checksums) exports[name] = sum;
@@ -45,6 +45,7 @@ void WatchedRun::add(RunFiles::Member file, const SourceFile* source, double cha
     return remarks_.make(path.string(), fmt::format("Skipping {}: it is a copy of what run {} has.",
                                                     path.filename().string(), name()));
   }
+  restored();
   // A kinetic export's first cycle passes for a single read, and so may have joined another plate's.
   if (!options_.take_all && files_.has_kinetic_export()) {
     std::vector<RunFiles::Member> rivals = files_.remove_rivals();
@@ -61,7 +62,8 @@ bool WatchedRun::add_rows(const std::filesystem::path& path, std::string_view by
   if (!growing_ || !files_.is_only(path)) return false;
   const auto added = growing_->read_added(bytes, files_.first().file, options_.load);
   if (!added) return false;
-  files_.extend(*added);
+  files_.first().file.checksum = added->checksum;
+  std::ranges::copy(added->dataset()->frames, std::back_inserter(files_.first().frames()));
   changed_s_ = steady_s();
   const bool was_all_given = sent_.is_described() && !is_changed_ && !release_s_ && problem_.empty();
   is_changed_ = true;
@@ -69,15 +71,38 @@ bool WatchedRun::add_rows(const std::filesystem::path& path, std::string_view by
       was_all_given ? attempt([&] { return with_layout(merge({&*added}), layout_.kept()); }) : std::nullopt;
   if (!dataset) return true;
   Provenance provenance = dataset->provenance;
-  std::vector<Event> events;
-  is_changed_ = !sent_.append(*std::move(dataset), events);
-  std::ranges::move(events, std::back_inserter(news_));
-  if (!is_changed_) give_provenance(std::move(provenance));
+  is_changed_ = !sent_.append(*std::move(dataset), news_);
+  if (is_changed_) return true;
+  give_provenance(std::move(provenance));
+  keep_outline(*files_.first().file.dataset());
   return true;
 }
 
 bool WatchedRun::is_quiet() const {
   return steady_s() - changed_s_ > std::clamp(3 * cycle_s_, 2 * longest_write_s, 2 * longest_cycle_s);
+}
+
+/// A table that only grows is never merged again, so its frames would lie unused beside those that were sent.
+void WatchedRun::keep_outline(const Dataset& table) {
+  files_.first().frames() = GrowingTable::outline(table);
+  files_.first().is_outline = true;
+}
+
+Dataset WatchedRun::take_table() {
+  restored();
+  std::vector<Frame> frames = std::exchange(files_.first().frames(), {});
+  Dataset dataset = merge(files_.files());
+  dataset.frames = std::move(frames);
+  keep_outline(dataset);
+  return dataset;
+}
+
+const RunFiles& WatchedRun::restored() {
+  if (RunFiles::Member& first = files_.first(); first.is_outline) {
+    first.frames() = growing_.value().read_again(first.file, options_.load);
+    first.is_outline = false;
+  }
+  return files_;
 }
 
 Dataset WatchedRun::merge(const Parts& parts) const {
@@ -104,7 +129,7 @@ std::optional<Dataset> WatchedRun::attempt(const std::function<Dataset()>& work)
 }
 
 std::optional<Dataset> WatchedRun::unlaid() {
-  auto dataset = attempt([&] { return merge(files_.files()); });
+  auto dataset = attempt([&] { return growing_ ? take_table() : merge(files_.files()); });
   is_changed_ = dataset.has_value();
   if (!dataset) remarks_.make("problem", "Waiting for a change: " + problem_);
   return dataset;
@@ -114,13 +139,13 @@ std::optional<Dataset> WatchedRun::unlaid() {
 std::optional<Dataset> WatchedRun::laid_out(std::optional<Dataset> unlaid) {
   auto dataset = attempt([&] {
     std::optional<wire::LayoutFile> wanted = layout_.wanted(name(), has_sample_sheet());
-    Dataset merged = with_layout(unlaid ? *std::move(unlaid) : merge(files_.files()), wanted);
+    Dataset merged = with_layout(unlaid ? *std::move(unlaid) : merge(restored().files()), wanted);
     layout_.keep(std::move(wanted));
     return merged;
   });
   remarks_.make("problem", dataset ? "" : "Waiting for a change: " + problem_);
   if (dataset || !layout_.kept()) return dataset;
-  return attempt([&] { return with_layout(merge(files_.files()), layout_.kept()); });
+  return attempt([&] { return with_layout(merge(restored().files()), layout_.kept()); });
 }
 
 void WatchedRun::resume(RecordedRun recorded) {
@@ -146,7 +171,7 @@ bool WatchedRun::shed_foreign(const Dataset& dataset) {
                                    !files_.first().file.is_untimed_read() && !options_.take_all;
   if (!(has_sample_sheet() || is_one_undated_file) || sent_.matches(dataset)) return false;
   std::set<std::string> listed;
-  for (const ExportedFile* file : files_.files()) {
+  for (const ExportedFile* file : restored().files()) {
     if (attempt([&] { return merge({file}); })) listed.insert(file->checksum);
   }
   problem_.clear();
@@ -165,7 +190,7 @@ void WatchedRun::mind_absent_files() {
   sent_.expect_gaps(!absent_.empty());
 }
 
-std::vector<wire::Body> WatchedRun::news(bool is_patient, std::optional<Dataset> unlaid) {
+std::vector<SharedBody> WatchedRun::news(bool is_patient, std::optional<Dataset> unlaid) {
   const bool is_released = release_s_ && (!is_patient || (!is_changed_ && steady_s() >= *release_s_));
   if ((std::exchange(is_changed_, false) || is_released) && !files_.empty()) {
     release_s_.reset();
@@ -192,7 +217,7 @@ void WatchedRun::give(Dataset dataset, bool is_patient) {
   if (sent_.is_complete()) absent_.clear();
   if (update.needs_restating) {
     options_.say(fmt::format("Run {} has been corrected, and is worked out anew.", name()));
-    update.events = sent_.restate(with_layout(merge(files_.files()), layout_.kept()));
+    update.events = sent_.restate(with_layout(merge(restored().files()), layout_.kept()));
   }
   if (update.holds_cycle)
     release_s_ = steady_s() + std::clamp(2 * cycle_s_, longest_write_s, 2 * longest_cycle_s);
@@ -201,7 +226,8 @@ void WatchedRun::give(Dataset dataset, bool is_patient) {
   std::ranges::move(update.events, std::back_inserter(news_));
   if (has_new_layout && layout_.kept()) {
     // Straight after the description, so that a restart finds it.
-    news_.insert(news_.begin() + std::min(first + 1, news_.size()), *layout_.kept());
+    news_.insert(news_.begin() + std::min(first + 1, news_.size()),
+                 std::make_shared<wire::Body>(*layout_.kept()));
   }
   layout_given_ = layout_.kept();
   give_provenance(std::move(provenance));
@@ -212,7 +238,8 @@ void WatchedRun::give_provenance(Provenance provenance) {
   std::erase_if(provenance.checksums, [&](const auto& entry) {
     return std::exchange(checksums_given_[entry.first], entry.second) == entry.second;
   });
-  if (!provenance.checksums.empty() || !news_.empty()) news_.emplace_back(std::move(provenance));
+  if (!provenance.checksums.empty() || !news_.empty())
+    news_.push_back(std::make_shared<wire::Body>(std::move(provenance)));
 }
 
 }  // namespace kinetrace

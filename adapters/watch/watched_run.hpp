@@ -54,7 +54,7 @@ class WatchedRun {
 
   /// What is new, in order. Without `is_patient`, also what was held back because a file may be unfinished.
   /// What unlaid() has just given saves merging the files again.
-  std::vector<wire::Body> news(bool is_patient, std::optional<Dataset> unlaid = std::nullopt);
+  std::vector<SharedBody> news(bool is_patient, std::optional<Dataset> unlaid = std::nullopt);
   /// The files that have turned out to be of another experiment.
   std::vector<RunFiles::Member> take_foreign() { return std::exchange(foreign_, {}); }
   bool is_described() const { return sent_.is_described(); }
@@ -64,6 +64,11 @@ class WatchedRun {
  private:
   using Parts = std::vector<const ExportedFile*>;
 
+  void keep_outline(const Dataset& table);
+  /// Moves the frames out of a growing table, and leaves their outline.
+  Dataset take_table();
+  /// The files, with such an outline filled in again.
+  const RunFiles& restored();
   /// Both throw InputError.
   Dataset merge(const Parts& parts) const;
   Dataset with_layout(Dataset dataset, const std::optional<wire::LayoutFile>& layout) const;
@@ -85,7 +90,7 @@ class WatchedRun {
   SentRun sent_;
   std::optional<wire::LayoutFile> layout_given_;
   std::map<std::string, std::string> checksums_given_;
-  std::vector<wire::Body> news_;
+  std::vector<SharedBody> news_;
   std::vector<RunFiles::Member> foreign_;
   bool is_changed_ = false;
   double changed_s_ = -HUGE_VAL;

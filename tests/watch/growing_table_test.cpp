@@ -86,7 +86,10 @@ void check_states(const std::vector<std::string>& states, std::string_view layou
     const Dataset whole = merge_exported_files(std::vector{&file}, options.load);
     const SentRun::Update update = afresh.update(whole, true);
     watched.poll();
-    CHECK(printed(watched.last) == printed(update.needs_restating ? afresh.restate(whole) : update.events));
+    std::vector<Event> expected;
+    for (const SharedBody& body : update.needs_restating ? afresh.restate(whole) : update.events)
+      expected.push_back(std::get<Event>(*body));
+    CHECK(printed(watched.last) == printed(expected));
     CHECK(watched.runs.at(0).entry.files == whole.provenance.checksums);
     CHECK(std::get<Provenance>(watched.runs[0].bodies.back()).notes == whole.provenance.notes);
   }
@@ -138,6 +141,35 @@ TEST_CASE("a table that grows is still corrected, and one that shrinks and grows
   edited.replace(edited.find("1.2"), 3, "7.2");
   check_states({table.text(6), table.text(7), edited, edited + table.rows_at(8)});
   check_states({table.text(8), table.text(5), table.text(6), table.text(9), table.text(10)});
+}
+
+TEST_CASE_METHOD(testing::Watched,
+                 "a growing table keeps all its readings when the run is put together again") {
+  const Table table = plain_tables().back();
+  const std::string more = table.header + "A3,200,OD,5\nA3,202,GFP,6\nA1,204,OD,7\nA2,206,OD,8\n";
+  options.load.layout = folder.write("layout.csv", "well,stim:EGF\nA1,1\nA2,0\nA3,0\n");
+  restart();
+  write("run.csv", table.text(6));
+  REQUIRE(poll() == "DFFFFFF");
+  const int cycles = GENERATE(6, 8);
+  write("run.csv", table.text(cycles));
+  REQUIRE(poll() == std::string(cycles - 6, 'F'));
+  SECTION("for a corrected layout") {
+    write("run.layout.csv", "well,stim:EGF\nA1,2\nA2,0\n");
+    CHECK(poll() == "A");
+    write("run.csv", table.text(cycles + 1));
+    CHECK(poll() == "F");
+  }
+  SECTION("for a second file") {
+    write("more.csv", more);
+    CHECK(poll() == "AF");
+  }
+  SECTION("after a copy of an earlier state") {
+    write("copy.csv", table.text(5));
+    CHECK(poll().empty());
+    CHECK_THAT(said, mentions("Skipping copy.csv"));
+  }
+  CHECK(flush().empty());
 }
 
 TEST_CASE_METHOD(testing::Watched, "a bad row at the end of a growing table is reported with its line") {

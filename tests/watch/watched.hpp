@@ -55,7 +55,7 @@ struct Watched {
       const std::size_t number = number_of(news.run);
       if (number == runs.size()) runs.push_back({{news.run}});
       if (number > 0) letters += std::to_string(number + 1);
-      for (const wire::Body& body : news.bodies) letters += record(runs[number], {{}, body});
+      for (const SharedBody& body : news.bodies) letters += record(runs[number], {{}, *body});
     }
     return letters;
   }
