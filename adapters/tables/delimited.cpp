@@ -38,13 +38,14 @@ class RowSplitter {
     check_width(fields);
     if (separator == ' ') return line.find('"') == line.npos ? split_words(line) : split_quoted(line);
     if (has_quotes_ && has_quoted_field(line)) return split_quoted(line);
-    Grid::Storage::Row row{line, static_cast<std::uint32_t>(fields), static_cast<std::uint32_t>(fields)};
+    Grid::Storage::Row& row = storage_.rows.emplace_back();
+    row.line = line;
+    row.width = row.fields = static_cast<std::uint32_t>(fields);
     for (; row.width > 0; --row.width) {
       const std::size_t last = row.line.rfind(separator) + 1;
       if (std::string_view cell = row.line.substr(last); !take_cell(cell, separator).empty()) break;
       row.line = row.line.substr(0, last == 0 ? 0 : last - 1);
     }
-    storage_.rows.push_back(row);
     return fields;
   }
 
