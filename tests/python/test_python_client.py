@@ -337,6 +337,16 @@ def test_messages_come_back_as_they_were_and_damaged_ones_are_refused():
                 _codec.decode(damaged)
 
 
+def test_messages_of_one_shape_or_nearly_keep_their_own_contents():
+    chance = random.Random(1)
+    for sequence in range(300):
+        body = {"samples": chance.choices(range(9), k=chance.randrange(2)),
+                "channels": chance.choices(range(9), k=chance.randrange(2)),
+                "from_time": chance.random(), "to_time": 1.0, "reason": chance.choice(["ab", "α", "abc"])}
+        message = _codec.Message("Exclusion", body, chance.choice("st"), "run", sequence, 7)
+        assert _codec.decode(_codec.encode(message)) == message
+
+
 def test_a_subscriber_follows_the_run_that_it_names(engine):
     with Sender(engine.address, run="front") as front, Subscriber(engine.address, run="other") as subscriber:
         front.send_rows({"time": 0, "ERK": 1})

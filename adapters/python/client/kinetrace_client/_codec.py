@@ -11,7 +11,7 @@ import struct
 import sys
 import zlib
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import resources
 from typing import Any, NamedTuple
 
@@ -88,72 +88,112 @@ def _alignment(codes: str) -> int:
 _schema = _Schema(resources.files("kinetrace_client").joinpath("kinetrace.fbs").read_text(encoding="utf-8"))
 
 
-def _place_vector(builder: Any, length: int, data: bytes, alignment: int) -> int:
-    """The builder takes a call for each element, so this copies them in at once."""
-    builder.Prep(max(alignment, 4), len(data))
-    builder.Prep(4, len(data) + 4)
-    builder.head -= len(data) + 4
-    builder.Bytes[builder.head:builder.head + len(data) + 4] = struct.pack("<I", length) + data
-    return int(builder.Offset())
+#: All that decides where the bytes of a value go: a method of _Layout, and its arguments.
+_Shape = tuple[Any, ...]
 
 
-def _write_strings(builder: Any, items: Sequence[str]) -> int:
+class _Layout:
+    """Builds a message with blanks for its numbers and texts. A method adds a value and gives its offset."""
+
+    def __init__(self) -> None:
+        self.builder = flatbuffers.Builder(1024)
+        #: Where the blank for each part begins, counted from the end of the message.
+        self.blanks: dict[int, int] = {}
+
+    def add(self, method: Callable[..., int], *arguments: Any) -> int:
+        return method(self, *arguments)
+
+    def number(self, part: int, flags: Any) -> int:
+        self.builder.Prepend(flags, 0)
+        self.blanks[part] = self.builder.Offset()
+        return self.blanks[part]
+
+    def vector(self, part: int, length: int, size: int, alignment: int) -> int:
+        """The builder takes a call for each element, so this passes over them all at once."""
+        self.builder.Prep(max(alignment, 4), size)
+        self.builder.head -= size
+        self.blanks[part] = self.builder.Offset()
+        self.builder.PrependUint32(length)
+        return int(self.builder.Offset())
+
+    def tables(self, *shapes: _Shape) -> int:
+        offsets = [self.add(*shape) for shape in shapes]
+        self.builder.StartVector(4, len(offsets), 4)
+        for offset in reversed(offsets):
+            self.builder.PrependUOffsetTRelative(offset)
+        return int(self.builder.EndVector())
+
+    def table(self, *fields: tuple[int, _Shape]) -> int:
+        offsets = {slot: self.add(*shape) for slot, shape in fields if shape[0] is not _Layout.number}
+        self.builder.StartObject(fields[-1][0] + 1 if fields else 0)
+        for slot, shape in fields:
+            if slot in offsets:
+                self.builder.PrependUOffsetTRelative(offsets[slot])
+            else:
+                self.add(*shape)
+            self.builder.Slot(slot)
+        return int(self.builder.EndObject())
+
+
+@functools.lru_cache(maxsize=8)
+def _form(shape: _Shape) -> tuple[bytes, dict[int, int]]:
+    """The builder takes hundreds of calls for a small frame, and the next frame mostly has the same shape."""
+    layout = _Layout()
+    layout.builder.Finish(layout.add(*shape), file_identifier=IDENTIFIER)
+    form = bytes(layout.builder.Output())
+    return form, {part: len(form) - offset for part, offset in layout.blanks.items()}
+
+
+def _packed_strings(items: Sequence[str]) -> bytes:
     """Each offset counts from its own place. The strings follow, with a length before and zeros behind."""
     texts = [struct.pack("<I", len(text)) + text + bytes(4 - len(text) % 4)
              for text in map(str.encode, items)]
     offsets = itertools.accumulate((len(text) - 4 for text in texts), initial=4 * len(texts))
-    data = struct.pack(f"<{len(texts)}I", *itertools.islice(offsets, len(texts))) + b"".join(texts)
-    return _place_vector(builder, len(texts), data, 4)
+    return struct.pack(f"<{len(texts)}I", *itertools.islice(offsets, len(texts))) + b"".join(texts)
 
 
-def _write_vector(builder: Any, type: str, items: Sequence[Any]) -> int:
+def _packed(type: str, items: Sequence[Any]) -> bytes:
     if type == "string":
-        return _write_strings(builder, items)
-    codes = _schema.formats.get(type)
-    if codes is None:
-        offsets = [_write(builder, type, item) for item in items]
-        builder.StartVector(4, len(offsets), 4)
-        for offset in reversed(offsets):
-            builder.PrependUOffsetTRelative(offset)
-        return int(builder.EndVector())
+        return _packed_strings(items)
+    codes = _schema.formats[type]
     if type in _schema.members:
         items = list(map(_schema.members[type].index, items))
     if isinstance(items, array) and items.typecode == codes and sys.byteorder == "little":
-        data = items.tobytes()
-    elif len(codes) == 1:
-        data = struct.pack(f"<{len(items)}{codes}", *items)
-    else:
-        data = b"".join(itertools.starmap(struct.Struct("<" + codes).pack, items))
-    return _place_vector(builder, len(items), data, _alignment(codes))
+        return items.tobytes()
+    if len(codes) == 1:
+        return struct.pack(f"<{len(items)}{codes}", *items)
+    return b"".join(itertools.starmap(struct.Struct("<" + codes).pack, items))
 
 
-def _write(builder: Any, type: str, value: Any) -> int:
+def _vector_shape(type: str, items: Sequence[Any], parts: list[bytes]) -> _Shape:
+    if type in _schema.tables:
+        return _Layout.tables, *(_shape(type, item, parts) for item in items)
+    parts.append(data := _packed(type, items))
+    return _Layout.vector, len(parts) - 1, len(items), len(data), _alignment(_schema.formats.get(type, "I"))
+
+
+def _shape(type: str, value: Any, parts: list[bytes]) -> _Shape:
+    """Adds to `parts` what goes into the value's blanks."""
     if type == "string":
-        return int(builder.CreateString(value))
-    entries: list[tuple[int, Any, Any]] = []
+        parts.append(text := str.encode(value))
+        return _Layout.vector, len(parts) - 1, len(text), len(text) + 1, 1
+    if type in _schema.members:
+        type, value = "ubyte", _schema.members[type].index(value)
+    if type in _SCALARS:
+        flags = _SCALARS[type][1]
+        parts.append(flags.packer_type.pack(value))
+        return _Layout.number, len(parts) - 1, flags
+    fields = []
     for slot, field in _schema.slots[type]:
         if field.name not in value:
             continue
         item = value[field.name]
-        if field.is_vector:
-            entries.append((slot, None, _write_vector(builder, field.type, item)))
-        elif field.type in _schema.members:
-            is_union = field.type in _schema.unions
-            number = _schema.members[field.type].index(item[0] if is_union else item)
-            entries.append((slot - is_union, number_types.Uint8Flags, number))
-            entries += [(slot, None, _write(builder, *item))] if is_union else []
-        elif field.type in _SCALARS:
-            entries.append((slot, _SCALARS[field.type][1], item))
+        if field.type in _schema.unions:
+            kind, member = item
+            fields += [(slot - 1, _shape(field.type, kind, parts)), (slot, _shape(kind, member, parts))]
         else:
-            entries.append((slot, None, _write(builder, field.type, item)))
-    builder.StartObject(len(_schema.tables[type]) + 1)
-    for slot, flags, item in entries:
-        if flags is None:
-            builder.PrependUOffsetTRelative(item)
-        else:
-            builder.Prepend(flags, item)
-        builder.Slot(slot)
-    return int(builder.EndObject())
+            fields.append((slot, (_vector_shape if field.is_vector else _shape)(field.type, item, parts)))
+    return _Layout.table, *fields
 
 
 def _follow(data: bytes, at: int) -> int:
@@ -212,11 +252,14 @@ def _read(data: bytes, at: int, type: str) -> Any:
 
 
 def encode(message: Message) -> bytes:
-    builder = flatbuffers.Builder(1024)
-    envelope = {**message._asdict(), "body": (message.kind, message.body)}
-    builder.Finish(_write(builder, "Envelope", envelope), file_identifier=IDENTIFIER)
-    data = bytes(builder.Output())
-    return data + struct.pack("<I", zlib.crc32(data))
+    parts: list[bytes] = []
+    shape = _shape("Envelope", {**message._asdict(), "body": (message.kind, message.body)}, parts)
+    form, starts = _form(shape)
+    data = bytearray(form)
+    for part, start in starts.items():
+        data[start:start + len(parts[part])] = parts[part]
+    data += struct.pack("<I", zlib.crc32(data))
+    return bytes(data)
 
 
 def decode(data: bytes) -> Message:
