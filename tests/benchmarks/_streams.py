@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import zmq
 
+from tests.benchmarks import _watch_peer
 from tests.benchmarks._files import page_timing
 from tests.benchmarks._trial import CONDITIONS, RECORDING, SETTINGS, TABLE, Timing, Trial
 from tests.benchmarks.live import stream
@@ -91,28 +92,41 @@ def python_send(trial: Trial) -> Timing:
     return Timing(own_total_s, done.peak_mib, peer_total_s, percentile_99(own_s))
 
 
-def cpu_s_when_sent(watcher: "subprocess.Popen[str]") -> float:
-    assert watcher.stderr and any(line.startswith("Sent") for line in watcher.stderr)
-    return main_thread_cpu_s(watcher.pid)
+def cpu_s_after(watcher: "subprocess.Popen[str]", word: str, engine: Engine, frames: int) -> float:
+    """Of all its threads, once it has said the word and the engine has the frames."""
+    assert watcher.stderr and any(line.startswith(word) for line in watcher.stderr)
+    engine.status(lambda status: status["frames"] == frames, timeout_s=600)
+    return sum(main_thread_cpu_s(int(task.name)) for task in Path(f"/proc/{watcher.pid}/task").iterdir())
+
+
+def watch_peer_s(table: str, first_frame: int) -> float:
+    with zmq.Context.instance().socket(zmq.PULL) as receiver:
+        receiver.rcvhwm = 0
+        address = f"tcp://127.0.0.1:{receiver.bind_to_random_port('tcp://127.0.0.1')}"
+        return float(run(sys.executable, _watch_peer.__file__, table, address, first_frame).stdout)
 
 
 def follow_export(trial: Trial, engine: Engine) -> list[Timing]:
-    """The export lacks its last frames at first, and is then saved again with each of them."""
+    """The export lacks its last frames at first, and is then saved again with each of them.
+
+    As with the peer, the start of the process does not count.
+    """
     later_frames = 3
+    first_frames = trial.frames - later_frames
     lines = Path(TABLE).read_bytes().splitlines(keepends=True)
     rows = len(trial.table) // trial.frames
     Path("exports").mkdir()
     watcher = engine.spawn("watch", "exports", "--settle", "0.05s")
-    spent_s = []
-    for frames in range(trial.frames - later_frames, trial.frames + 1):
+    so_far_s = [cpu_s_after(watcher, "Watching", engine, 0)]
+    for frames in range(first_frames, trial.frames + 1):
         Path("draft").write_bytes(b"".join(lines[:1 + frames * rows]))
         shutil.move("draft", f"exports/{TABLE}")
-        spent_s.append(cpu_s_when_sent(watcher))
+        so_far_s.append(cpu_s_after(watcher, "Sent", engine, frames))
     peak = peak_mib(watcher.pid)
-    engine.status(lambda status: status["frames"] == trial.frames, timeout_s=600)
-    return [Timing(spent_s[0], peak, trial.read_s),
-            Timing(spent_s[-1] - spent_s[0], peak, later_frames * trial.read_s,
-                   percentile_99(list(np.diff(spent_s))))]
+    Path("first.csv").write_bytes(b"".join(lines[:1 + first_frames * rows]))
+    first_s, *later_s = np.diff(so_far_s)
+    return [Timing(first_s, peak, watch_peer_s("first.csv", 0)),
+            Timing(sum(later_s), peak, later_frames * watch_peer_s(TABLE, -1), percentile_99(later_s))]
 
 
 def watch(trial: Trial) -> list[Timing]:
