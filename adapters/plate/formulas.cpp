@@ -1,7 +1,5 @@
 #include "adapters/plate/formulas.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "adapters/tables/derived_values.hpp"
@@ -39,28 +37,26 @@ bool settle_formula(const std::array<const PlateRead*, 3>& reads, PlateExport& p
   }
   plates.calculated.erase(result);
   plates.replaced.insert({first, second});
-  plates.notes.push_back(fmt::format("\"{}\" is \"{}\" {} \"{}\", so it is analysed in their place.", result,
-                                     first, subtracts ? "less" : "divided by", second));
+  plates.notes.push_back(replacement_note(result, first, subtracts ? "less" : "divided by", second));
   return true;
 }
 
 }  // namespace
 
 void settle_formulas(PlateExport& plates) {
-  // More are a spectrum, and too many to try.
-  constexpr std::size_t most_channels = 12;
   if (plates.segments.empty()) return;
   std::vector<const PlateRead*> firsts;
   for (const PlateRead& read : plates.segments[0].reads) {
     if (std::ranges::count(firsts, read.channel, &PlateRead::channel) == 0) firsts.push_back(&read);
-    if (firsts.size() > most_channels) return;
+    if (firsts.size() > most_formula_sources) return;
   }
   // Software prints a result after its sources.
-  for (std::size_t result = 2; result < firsts.size(); ++result) {
-    for (std::size_t pair = 0; pair < result * result; ++pair) {
-      const std::size_t first = pair / result, second = pair % result;
-      if (first != second && settle_formula({firsts[result], firsts[first], firsts[second]}, plates)) break;
-    }
+  std::vector<std::size_t> earlier;
+  for (const PlateRead* result : firsts) {
+    try_pairs_of_sources(earlier, [&](std::size_t first, std::size_t second) {
+      return settle_formula({result, firsts[first], firsts[second]}, plates);
+    });
+    earlier.push_back(earlier.size());
   }
 }
 

@@ -1,5 +1,7 @@
 #include "adapters/tables/derived_values.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -28,6 +30,21 @@ bool is_ratio(const Triples& triples) {
   const double of_first = spread([](const auto& values) { return values[0] / values[1]; });
   const double of_second = spread([](const auto& values) { return values[0] * values[2]; });
   return of_both < 0.02 && 10 * of_both + 1e-9 < std::min(of_first, of_second);
+}
+
+void try_pairs_of_sources(std::span<const std::size_t> sources,
+                          const std::function<bool(std::size_t, std::size_t)>& settle) {
+  for (const std::size_t first : sources) {
+    for (const std::size_t second : sources) {
+      if (first != second && settle(first, second)) return;
+    }
+  }
+}
+
+std::string replacement_note(std::string_view result, std::string_view first, std::string_view operation,
+                             std::string_view second) {
+  return fmt::format("\"{}\" is \"{}\" {} \"{}\", so it is analysed in their place.", result, first,
+                     operation, second);
 }
 
 }  // namespace kinetrace
