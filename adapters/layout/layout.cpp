@@ -40,7 +40,8 @@ Layout read_layout(const SourceFile& file, const LoadOptions& options) {
   std::optional<Layout> layout = first_layout(file, options, false);
   if (!layout) {
     throw InputError(
-        "{}: not a layout or sample sheet. Give a table with a column \"well\" or \"run\", grids headed "
+        "{}: not a layout or sample sheet. Give a table with a column \"well\" or \"run\" and a row for "
+        "each, grids headed "
         "NAME,1,2,3... with rows A, B, C..., or wellmap TOML.",
         file.name());
   }

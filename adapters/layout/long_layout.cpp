@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/readers.hpp"
 #include "adapters/layout/run_names.hpp"
+#include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/wells.hpp"
@@ -27,6 +30,16 @@ struct KeyColumns {
   bool vague = false;
 };
 
+/// Whether one of these headers says how the samples differ.
+template <class Headers>
+bool has_design(const Headers& headers) {
+  return std::ranges::any_of(headers, [](std::string_view header) {
+    const Meaning meaning = meaning_of_header(header).meaning;
+    return meaning == Meaning::condition || meaning == Meaning::series || meaning == Meaning::time ||
+           meaning == Meaning::group;
+  });
+}
+
 std::optional<KeyColumns> key_columns(const Grid& grid, std::size_t row, const LoadOptions& options) {
   std::vector<std::string> names;
   for (const std::string_view cell : grid.row(row)) names.push_back(folded(cell));
@@ -49,6 +62,8 @@ std::optional<KeyColumns> key_columns(const Grid& grid, std::size_t row, const L
   key.column = find({"column", "col", "wellcolumn", "wellcol"});
   if (!key.run && !key.well && !(key.row && key.column)) {
     key.run = find({"experiment", "sample", "samplename", "sampleid", "name", "position"});
+    if (!key.run && has_design(grid.row(row)) && meaning_of_header(names[0]).meaning == Meaning::label)
+      key.run = 0;
     key.vague = true;
     const auto is_number = [](std::string_view cell) { return parse_number(cell).has_value(); };
     if (!key.run || std::ranges::any_of(grid.row(row), is_number)) return std::nullopt;
@@ -88,9 +103,12 @@ std::string sample_text(const Grid& grid, std::size_t row, const KeyColumns& key
 }
 
 /// A search engine's own sheet lists files, and its report the experiments that they were added up to.
+/// Or the sheet numbers its runs, and the report names their files.
 void add_experiment_names(Layout& layout) {
   for (std::size_t column = 0; column < layout.columns.size(); ++column) {
-    if (!folds_to(layout.columns[column], {"experiment", "sample", "samplename"})) continue;
+    if (!folds_to(layout.columns[column],
+                  {"experiment", "sample", "samplename", "rawfile", "filename", "file"}))
+      continue;
     std::map<std::string_view, const Layout::Row*> first_rows;
     const bool names_samples = std::ranges::all_of(layout.rows, [&](const Layout::Row& row) {
       return first_rows.try_emplace(row.values[column], &row).first->second->values == row.values;
@@ -146,18 +164,36 @@ std::optional<Layout> read_layout_rows(const Grid& grid, const KeyColumns& key, 
   return layout;
 }
 
+/// Fractions that hardly ever recur were measured.
+bool holds_measurements(const Layout& layout, std::size_t column) {
+  std::set<double> fractions;
+  for (const Layout::Row& row : layout.rows) {
+    const double number = parse_number(row.values[column]).value_or(0);
+    if (number != std::floor(number)) fractions.insert(number);
+  }
+  return fractions.size() > 3 && 4 * fractions.size() > 3 * layout.rows.size();
+}
+
 /// A report of one injection lists its run on every row; a sheet has words where a table has readings.
 bool describes_samples(const Layout& layout, const KeyColumns& key) {
-  if (layout.rows.empty() || key.vague) return false;
-  if (!key.run) {
-    const auto is_readings = [](const std::string& name) { return folded(name) == "value"; };
-    return std::ranges::none_of(layout.columns, is_readings) &&
-           std::ranges::any_of(layout.columns, [](const std::string& name) { return !parse_number(name); });
+  bool has_times = false, has_measurements = false, may_have_readings = false;
+  for (std::size_t column = 0; column < layout.columns.size(); ++column) {
+    const ColumnMeaning found = meaning_of_header(layout.columns[column]);
+    const auto has_word_in = [&](const Layout::Row& row) {
+      return !row.values[column].empty() && !is_reading(row.values[column]);
+    };
+    has_times = has_times || found.meaning == Meaning::time;
+    if (found.meaning == Meaning::time || found.meaning == Meaning::replicate) continue;
+    may_have_readings = may_have_readings || !std::ranges::all_of(layout.rows, has_word_in);
+    if (found.meaning == Meaning::label && found.unit.empty() && holds_measurements(layout, column))
+      has_measurements = true;
   }
-  return std::ranges::any_of(layout.columns, [](const std::string& name) {
-    const Meaning meaning = meaning_of_header(name).meaning;
-    return meaning == Meaning::condition || meaning == Meaning::series || meaning == Meaning::time;
-  });
+  if (layout.rows.empty() || (has_times && has_measurements) || (key.vague && may_have_readings))
+    return false;
+  if (key.run) return has_design(layout.columns);
+  const auto is_readings = [](const std::string& name) { return folded(name) == "value"; };
+  return std::ranges::none_of(layout.columns, is_readings) &&
+         std::ranges::any_of(layout.columns, [](const std::string& name) { return !parse_number(name); });
 }
 
 }  // namespace

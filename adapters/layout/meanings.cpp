@@ -51,7 +51,7 @@ Meaning meaning_of_word(std::string_view name) {
   if (is({"unit", "units", "doseunit", "concentrationunit", "concunit"})) return Meaning::dose_unit;
   if (is({"ignore", "note", "notes", "comment", "comments", "description", "date", "operator", "order",
           "runorder", "injectionorder", "techreplicate", "technicalreplicate", "techrep", "fraction",
-          "vial"})) {
+          "rawfile", "filename", "file", "vial"})) {
     return Meaning::ignored;
   }
   return Meaning::label;
@@ -156,8 +156,10 @@ void apply_column_settings(const Layout& layout, const LoadOptions& options, Mea
 }  // namespace
 
 bool means_untreated(std::string_view text) {
-  return folds_to(text, {"", "none", "no", "untreated", "unstimulated", "unstim", "notreatment", "control",
-                         "ctrl", "mock", "vehicle", "dmso", "pbs", "water", "buffer", "blank"});
+  return folds_to(text,
+                  {"",        "none",   "no",         "untreated",   "unstimulated", "unstim", "notreatment",
+                   "notreat", "nostim", "nontreated", "non-treated", "control",      "ctrl",   "mock",
+                   "vehicle", "dmso",   "pbs",        "water",       "buffer",       "blank"});
 }
 
 ColumnMeaning meaning_of_header(std::string_view header) {

@@ -55,6 +55,10 @@ bool is_time_word(std::string_view word) {
   return parse_duration_s(word).has_value();
 }
 
+bool is_time_zero(std::string_view word) {
+  return is_time_word(word) && word.find_first_of("123456789") == word.npos;
+}
+
 /// A word that all names share, such as the length of the gradient, is not the time.
 std::optional<std::vector<TimedName>> split_times(const std::vector<std::string_view>& names,
                                                   bool bare_numbers) {
@@ -64,6 +68,7 @@ std::optional<std::vector<TimedName>> split_times(const std::vector<std::string_
     const auto& words = all_words.emplace_back(name_parts(name));
     for (const std::string& word : std::set(words.begin(), words.end())) ++names_with[word];
   }
+  const std::vector<bool> controls = find_starting_controls(names);
   std::vector<TimedName> split;
   for (std::size_t at = 0; at < names.size(); ++at) {
     TimedName& timed = split.emplace_back();
@@ -76,6 +81,7 @@ std::optional<std::vector<TimedName>> split_times(const std::vector<std::string_
       if (is_time && !timed.time.empty()) return std::nullopt;
       (is_time ? timed.time : timed.others.emplace_back()) = word;
     }
+    if (controls[at]) timed.time = "0";
     if (timed.time.empty()) return std::nullopt;
   }
   return split;
@@ -121,6 +127,19 @@ bool names_a_time(std::string_view name) {
   return std::ranges::any_of(name_parts(run_stem(name)), is_time_word);
 }
 
+std::vector<bool> find_starting_controls(std::span<const std::string_view> names) {
+  std::vector<bool> controls(names.size());
+  std::set<std::string> times;
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    const std::vector<std::string> words = name_parts(run_stem(names[at]));
+    std::ranges::copy_if(words, std::inserter(times, times.end()), is_time_word);
+    controls[at] = std::ranges::none_of(words, is_time_word) &&
+                   has_word(names[at], {"control", "ctrl", "untreated", "unstimulated", "unstim", "basal"});
+  }
+  const bool lacks_start = times.size() > 1 && std::ranges::none_of(times, is_time_zero);
+  return lacks_start ? controls : std::vector<bool>(names.size());
+}
+
 bool ensure_times(Layout& sheet, const LoadOptions& options, std::vector<std::string>& notes) {
   std::vector<std::string> repeated_later;
   const Meanings meanings = meanings_of(sheet, options, repeated_later);
@@ -153,6 +172,11 @@ bool ensure_times(Layout& sheet, const LoadOptions& options, std::vector<std::st
   notes.push_back(fmt::format(
       "Times were taken from the {}: \"{}\" for run {}. A sample sheet (--samples) sets them.",
       from_conditions ? "conditions" : "runs' names", names->back().time, sheet.rows[rows.back()].sample));
+  const std::vector<bool> controls = find_starting_controls(from_conditions ? conditions : runs);
+  if (const auto control = std::ranges::find(controls, true); control != controls.end()) {
+    notes.push_back(fmt::format("Controls without a time, such as run {}, were taken as time 0.",
+                                sheet.rows[rows[control - controls.begin()]].sample));
+  }
   return true;
 }
 

@@ -29,8 +29,8 @@ bool holds_positions(const QuantityTable& table, std::size_t column) {
 /// The first column of positions whose header speaks of sites, such as "Swiss-Prot phosphosite".
 ReportColumn worded_position(const QuantityTable& table) {
   for (std::size_t column = 0; column < table.header().size(); ++column) {
-    if (has_word(table.header()[column], {"site", "phosphosite", "psite", "residue"}) &&
-        holds_positions(table, column) && is_letter(table.grid().cell(table.header_row() + 1, column)[0]))
+    if (heads_sites(table.header()[column]) && holds_positions(table, column) &&
+        is_letter(table.grid().cell(table.header_row() + 1, column)[0]))
       return column;
   }
   return {};
@@ -80,6 +80,12 @@ ColumnKinds kinds_of(const QuantityTable& table) {
   return kinds;
 }
 
+/// Empty, or what R and pandas put in an empty header.
+bool is_unnamed(std::string_view header) {
+  return header.empty() || (header.starts_with("X.") && without_number(header) == "X") ||
+         header.starts_with("...") || header.starts_with("Unnamed: ");
+}
+
 /// The header is the first row that is as wide as the next.
 std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
   constexpr std::size_t most_rows_above = 30;
@@ -87,7 +93,7 @@ std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
     for (std::size_t row = 0; row < std::min(grid.rows(), most_rows_above); ++row) {
       const auto cells = grid.row(row);
       if (cells.size() <= least_samples || cells.size() < grid.width(row + 1) ||
-          2 * std::ranges::count(cells, "") > std::ssize(cells))
+          2 * std::ranges::count_if(cells, is_unnamed) > std::ssize(cells))
         continue;
       // Samples may be numbered, but a row with fractions, or after a time, is one of readings.
       const auto is_fraction = [&](std::string_view cell) {
@@ -134,6 +140,19 @@ std::string_view without_measure(std::string_view header) {
   return header;
 }
 
+/// Those of these columns that have no number in any row.
+std::set<std::size_t> columns_without_numbers(const QuantityTable& table,
+                                              std::span<const std::size_t> columns) {
+  std::set<std::size_t> left(columns.begin(), columns.end());
+  std::vector<double> numbers;
+  for (std::size_t row = table.header_row() + 1; row < table.grid().rows() && !left.empty(); ++row) {
+    table.grid().try_numbers(row, numbers);
+    std::erase_if(
+        left, [&](std::size_t column) { return column < numbers.size() && !std::isnan(numbers[column]); });
+  }
+  return left;
+}
+
 /// Without a sheet, only a sample with a time in its name can be placed. Beside the names of raw files,
 /// other columns are a search engine's scores.
 std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
@@ -145,9 +164,15 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
                              std::ranges::count_if(columns, is_timed) >= 2;
   const auto is_file = [&](std::size_t column) { return names_a_raw_file(header[column]); };
   const bool goes_by_files = table.options().samples.empty() && std::ranges::count_if(columns, is_file) >= 2;
+  const std::vector<bool> controls = find_starting_controls(header);
+  const std::set<std::size_t> empty =
+      table.options().samples.empty() ? columns_without_numbers(table, columns) : std::set<std::size_t>();
   const auto is_other = [&](std::size_t column) {
+    const auto words = words_of(header[column]);
     return heads_annotation(table.folded_header()[column]) || heads_statistic(header[column]) ||
-           (goes_by_names && !is_timed(column)) || (goes_by_files && !is_file(column));
+           (!words.empty() && is_one_of(words.back(), {"id", "ids"})) ||
+           (empty.contains(column) && !is_timed(column) && !is_file(column)) ||
+           (goes_by_names && !is_timed(column) && !controls[column]) || (goes_by_files && !is_file(column));
   };
   // Means and comparisons are the samples only of a table that has little else.
   const auto is_derived = [&](std::size_t column) {
@@ -210,7 +235,10 @@ AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kin
 std::set<std::string> sheet_keys(const LoadOptions& options) {
   std::set<std::string> keys;
   if (options.samples.empty()) return keys;
-  for (const Layout::Row& row : read_layout(options.samples, options).rows) keys.insert(run_key(row.sample));
+  for (const Layout::Row& row : read_layout(options.samples, options).rows) {
+    keys.insert(run_key(row.sample));
+    for (const std::string& name : row.other_names) keys.insert(run_key(name));
+  }
   return keys;
 }
 

@@ -162,7 +162,10 @@ MassSpecReport QuantityTable::read_matrix(const AnalyteColumns& analytes,
   ExactNumbering numbers;
   for (const QuantityColumns& columns : quantities) {
     if (!numbers.add(columns.injection.name).second) {
-      throw InputError("{}: run \"{}\" has two columns.", grid_->place(header_row_), columns.injection.name);
+      throw InputError(
+          "{}: run \"{}\" has two columns. Rename one or, if the table has several kinds of quantity, keep "
+          "only one kind.",
+          grid_->place(header_row_), columns.injection.name);
     }
     reader.report.add_injection(columns.injection);
     reader.need({columns.excluded, columns.site_probabilities});

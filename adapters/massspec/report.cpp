@@ -193,7 +193,11 @@ Dataset load_reports(std::span<const MassSpecReport* const> reports, const LoadO
   Layout sheet = given ? *given : sheet_of_names(chosen, report.file_name);
   add_own_design(sheet, chosen, options);
   if (!ensure_times(sheet, options, notes)) {
-    const bool may_be_other_table = !given && report.scale == MassSpecReport::Scale::unknown;
+    if (given) {
+      throw InputError("{}: the sheet does not say when each sample was taken. Add a column \"time (min)\".",
+                       sheet.file_name);
+    }
+    const bool may_be_other_table = report.scale == MassSpecReport::Scale::unknown;
     throw InputError(
         "{}: nothing says when each sample was taken. Give --samples SHEET, a table with the columns run, "
         "series and time (min), and a row for each run, such as \"{}\".{}",

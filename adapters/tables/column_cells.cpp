@@ -4,9 +4,51 @@
 #include <cmath>
 
 #include "adapters/tables/derived_values.hpp"
+#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
+#include "adapters/tables/wells.hpp"
 
 namespace kinetrace {
+namespace {
+
+/// Without the word that gives this time, as "15", "15min", "15 min" and "T15" do.
+std::string without_own_time(std::string_view name, double time) {
+  std::string kept;
+  bool is_found = false, follows_time = false;
+  for (std::size_t from = 0; from < name.size();) {
+    const std::size_t to = std::min(name.find_first_of("_ -", from), name.size());
+    const std::string_view word = name.substr(from, to - from);
+    const std::string_view timed = word.substr(starts_ignoring_case(word, "t") ? 1 : 0);
+    const bool is_time = !is_found && (parse_duration_s(timed) || parse_number(timed) == time);
+    if (!is_time && !(follows_time && seconds_per(word))) kept = spaced(kept, word);
+    follows_time = is_time;
+    is_found = is_found || is_time;
+    from = to + 1;
+  }
+  return kept;
+}
+
+}  // namespace
+
+template <class Names>
+bool ColumnCells::has_name_with_two_times(const Names& name_of) const {
+  std::map<std::string_view, double> first_times;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (first_times.try_emplace(name_of(i), times_[i]).first->second != times_[i]) return true;
+  }
+  return false;
+}
+
+template <class Names>
+bool ColumnCells::differs_in_replicates(const Names& name_of, Columns labels) const {
+  std::map<std::pair<double, std::string>, std::string_view> first_names;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const std::string_view name = name_of(i);
+    if (first_names.try_emplace({times_[i], series_key(i, labels)}, name).first->second != name) return true;
+  }
+  return false;
+}
 
 std::set<std::string_view> ColumnCells::distinct(std::size_t column) const {
   std::set<std::string_view> cells;
@@ -136,6 +178,11 @@ bool ColumnCells::recurs_like_label(std::size_t column, const std::set<double>& 
   return numeric ? recurring == std::ssize(counts) && recurring > 0 : 3 * recurring >= 2 * std::ssize(counts);
 }
 
+bool ColumnCells::names_samples(std::size_t column) const {
+  return !has_name_with_two_times([&](std::size_t i) { return grid_.cell(rows_[i], column); }) &&
+         !has_one_time();
+}
+
 bool ColumnCells::describes_courses(std::size_t column) const {
   constexpr std::size_t least_steps_in_course = 3;
   std::size_t courses = 1, steps = 0;
@@ -199,12 +246,26 @@ bool ColumnCells::holds_steady(std::size_t column, Columns labels, std::size_t m
 }
 
 bool ColumnCells::parts_replicates(std::size_t column, Columns labels) const {
-  std::map<std::pair<double, std::string>, std::string_view> first_cells;
+  return differs_in_replicates([&](std::size_t i) { return grid_.cell(rows_[i], column); }, labels);
+}
+
+std::vector<std::string> ColumnCells::courses_in_names(std::size_t column, Columns labels) const {
+  std::vector<std::string> courses;
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const std::string_view cell = grid_.cell(rows_[i], column);
-    if (first_cells.try_emplace({times_[i], series_key(i, labels)}, cell).first->second != cell) return true;
+    const std::string_view name = grid_.cell(rows_[i], column);
+    if (parse_well(name) || std::ranges::none_of(name, is_letter)) return {};
+    courses.push_back(without_own_time(name, times_[i]));
   }
-  return false;
+  const auto course_of = [&](std::size_t i) { return std::string_view(courses[i]); };
+  const auto have_two_rows_each = [&] {
+    return 2 * std::set(courses.begin(), courses.end()).size() <= rows_.size();
+  };
+  const auto recur = [&] { return have_two_rows_each() && has_name_with_two_times(course_of); };
+  if (!recur()) {
+    for (std::string& course : courses) course.resize(without_number(course).size());
+  }
+  if (std::ranges::count(courses, "") > 0 || !recur() || !differs_in_replicates(course_of, labels)) return {};
+  return courses;
 }
 
 }  // namespace kinetrace

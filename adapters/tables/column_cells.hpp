@@ -38,6 +38,8 @@ class ColumnCells {
   bool divides(std::size_t column, std::size_t dividend, std::size_t divisor) const;
   /// A label comes back at later times. A number must do so equally often at each, as no reading would.
   bool recurs_like_label(std::size_t column, const std::set<double>& all_times) const;
+  /// Whether, of several times, each of its names has only one: it names samples, and not time courses.
+  bool names_samples(std::size_t column) const;
   /// Whether the rows are time courses, one after another, in each of which it keeps one value.
   bool describes_courses(std::size_t column) const;
   /// Whether it has a few levels, and only now and then goes from one to another.
@@ -51,8 +53,16 @@ class ColumnCells {
   bool holds_steady(std::size_t column, Columns labels, std::size_t most_levels) const;
   /// Whether it differs between rows that would otherwise be replicates.
   bool parts_replicates(std::size_t column, Columns labels) const;
+  /// For each row, the time course in its sample's name: "WT" from "WT_15min" or "WT3". Empty unless those
+  /// tell apart rows that would otherwise be replicates.
+  std::vector<std::string> courses_in_names(std::size_t column, Columns labels) const;
 
  private:
+  /// `name_of` takes a position among the rows.
+  template <class Names>
+  bool has_name_with_two_times(const Names& name_of) const;
+  template <class Names>
+  bool differs_in_replicates(const Names& name_of, Columns labels) const;
   std::string series_key(std::size_t i, Columns labels) const;
 
   const Grid& grid_;

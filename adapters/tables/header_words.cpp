@@ -42,13 +42,17 @@ bool names_a_control(std::string_view name) {
   return has_word(name, {"control", "ctrl", "ctl", "blank", "buffer", "pbs"});
 }
 
-bool names_a_treatment(std::string_view name) {
+bool names_a_ligand(std::string_view name) {
+  return has_word(name, {"egf", "hgf", "ngf", "fgf", "fgf2", "igf", "igf1", "pdgf", "vegf", "hrg", "nrg1",
+                         "tgfa", "tgfb", "insulin", "serum", "histamine"});
+}
+
+bool names_a_reagent(std::string_view name) {
   return name.ends_with("nib") || name.ends_with("mab") ||
-         has_word(name, {"egf",       "hgf",        "ngf",           "fgf",       "fgf2",      "igf",
-                         "igf1",      "pdgf",       "vegf",          "hrg",       "nrg1",      "tgfa",
-                         "tgfb",      "insulin",    "lps",           "pma",       "serum",     "fbs",
-                         "forskolin", "ionomycin",  "isoproterenol", "carbachol", "histamine", "thapsigargin",
-                         "rapamycin", "wortmannin", "u0126",         "ly294002"});
+         has_word(name, {"lps",       "pma",          "fbs",       "forskolin",  "ionomycin", "isoproterenol",
+                         "carbachol", "thapsigargin", "rapamycin", "wortmannin", "u0126",     "ly294002",
+                         "hela",      "hek293",       "hek293t",   "mcf7",       "mcf10a",    "a549",
+                         "u2os",      "hct116",       "hepg2",     "jurkat"});
 }
 
 bool names_a_phosphoprotein(std::string_view name) {
@@ -67,15 +71,19 @@ bool heads_statistic(std::string_view header) {
   for (std::size_t at = 1; at < words.size(); ++at) {
     if (is_one_of(words[at - 1], {"p", "q"}) && is_one_of(words[at], {"value", "val", "values", "adj"}))
       return true;
+    if (is_one_of(words[at - 1], {"st", "std", "standard"}) && is_one_of(words[at], {"dev", "deviation"}))
+      return true;
   }
   return has_word(header, {"sd", "sem", "stdev", "stddev", "stderr", "var", "variance", "pval", "pvalue",
                            "padj", "qval", "qvalue", "fdr", "anova"}) ||
          (!words.empty() && (is_one_of(words.back(), {"std"}) ||
                              (words.size() > 1 && is_one_of(words.back(), {"se", "err", "error", "cv"})))) ||
-         is_one_of(header, {"se", "sigma", "cv", "error", "standard deviation"});
+         is_one_of(header, {"se", "sigma", "cv", "error"});
 }
 
-bool heads_average(std::string_view header) { return has_word(header, {"mean", "average", "avg", "median"}); }
+bool heads_average(std::string_view header) {
+  return has_word(header, {"mean", "average", "avg", "ave", "median"});
+}
 
 bool heads_no_readings(std::string_view header) {
   const auto words = words_of(header);
@@ -138,6 +146,20 @@ bool heads_channels(std::string_view header) {
       name, {"channel",        "species",  "variable", "analyte",  "protein",  "gene",       "genesymbol",
              "phosphoprotein", "cytokine", "molecule", "measure",  "peptide",  "site",       "phosphosite",
              "target",         "readout",  "marker",   "antibody", "reporter", "metabolite", "observable"});
+}
+
+bool surely_heads_channels(std::string_view header) {
+  return heads_channels(header) && !heads_sites(header) && !folds_to(header, {"species", "cytokine"});
+}
+
+bool heads_sites(std::string_view header) {
+  return has_word(header, {"site", "sites", "phosphosite", "psite", "residue"});
+}
+
+bool names_a_site(std::string_view name) {
+  const std::size_t digits = name.find_first_of("0123456789");
+  return digits != name.npos &&
+         is_one_of(name.substr(0, digits), {"S", "T", "Y", "K", "pS", "pT", "pY", "Ser", "Thr", "Tyr"});
 }
 
 bool heads_series(std::string_view header) {

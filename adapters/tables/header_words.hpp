@@ -18,8 +18,10 @@ bool heads_reference_condition(std::string_view header);
 bool describes_condition(std::string_view header);
 /// It has a word such as "control" or "blank".
 bool names_a_control(std::string_view name);
-/// It has the name of a ligand or drug that labs commonly add.
-bool names_a_treatment(std::string_view name);
+/// It has the name of a ligand that labs commonly add, but may also measure.
+bool names_a_ligand(std::string_view name);
+/// It has the name of a common drug or cell line, which hardly anyone measures.
+bool names_a_reagent(std::string_view name);
 /// "pERK", "p-Akt" or "phospho-S6".
 bool names_a_phosphoprotein(std::string_view name);
 /// Without a number at its end: "time" for "time.1".
@@ -36,6 +38,12 @@ bool heads_bookkeeping(std::string_view header);
 bool heads_time_units(std::string_view header);
 /// Whether a header announces the names of channels, such as "protein".
 bool heads_channels(std::string_view header);
+/// A "species" may instead be an organism, a "cytokine" a stimulus, and a "site" only part of a name.
+bool surely_heads_channels(std::string_view header);
+/// It has a word such as "phosphosite".
+bool heads_sites(std::string_view header);
+/// "S473" or "Tyr1068".
+bool names_a_site(std::string_view name);
 /// Whether it announces what tells series apart, such as "condition" or "Cell ID".
 bool heads_series(std::string_view header);
 

@@ -1,27 +1,43 @@
 #include "adapters/tables/measured_columns.hpp"
 
+#include "adapters/tables/derived_values.hpp"
 #include "adapters/tables/header_words.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {
 namespace {
 
-/// "norm ERK" beside "ERK".
-bool rescales_another(std::string_view name, const std::set<std::string>& folded_names) {
+/// The name, folded, without the first of its words that passes the test. Nothing if none does.
+template <class Test>
+std::optional<std::string> without_word(std::string_view name, const Test& test) {
   const auto words = words_of(name);
-  const auto is_scaling = [](std::string_view word) {
-    return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10"});
-  };
-  const auto scaling = std::ranges::find_if(words, is_scaling);
-  if (scaling == words.end() || words.size() < 2) return false;
-  return folded_names.contains(
-      folded(std::string(name).erase(scaling->data() - name.data(), scaling->size())));
+  const auto word = std::ranges::find_if(words, test);
+  if (word == words.end()) return {};
+  return folded(std::string(name).erase(word->data() - name.data(), word->size()));
+}
+
+/// "norm ERK" beside "ERK", or "ERK upper" beside "ERK mean". `quantities` are the columns' folded names,
+/// also without a word such as "mean".
+bool restates_another(std::string_view name, const std::set<std::string>& quantities) {
+  const auto quantity = without_word(name, [](std::string_view word) {
+    return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10", "lower", "upper",
+                            "min", "max", "ci"});
+  });
+  return quantity && quantities.contains(*quantity);
+}
+
+/// Where a tracked cell is, and its size and shape.
+bool heads_geometry(std::string_view name) {
+  return is_one_of(name, {"x", "y", "z"}) ||
+         has_word(name, {"position", "location", "centroid", "area", "radius", "perimeter", "eccentricity",
+                         "solidity", "circularity"});
 }
 
 /// MetaFluor heads the first ratio of its seventh region "R7 R1".
 bool heads_ratio(std::string_view name) {
   const auto words = words_of(name);
-  return name.find('/') != name.npos || has_word(name, {"ratio", "norm", "normalized", "normalised"}) ||
+  return name.find('/') != name.npos ||
+         has_word(name, {"ratio", "norm", "normalized", "normalised", "relative", "fret", "cn", "nc"}) ||
          (words.size() == 2 && std::ranges::count(words, "R", without_number) == 2);
 }
 
@@ -53,8 +69,15 @@ bool holds_few_doses(const TableOutline& table, const ColumnCells& cells, std::s
 void keep_measured_columns(const Grid& grid, const TableOutline& table, const ColumnCells& cells,
                            std::span<const std::size_t> labels, std::vector<std::size_t>& readings) {
   std::vector<std::size_t> measured;
-  std::set<std::string> folded_names;
-  for (const std::size_t column : readings) folded_names.insert(folded(table.names[column]));
+  std::set<std::string> quantities;
+  for (const std::size_t column : readings) {
+    quantities.insert(folded(table.names[column]));
+    if (const auto quantity = without_word(table.names[column], heads_average)) quantities.insert(*quantity);
+  }
+  const bool are_tracks = std::ranges::any_of(labels, [&](std::size_t label) {
+    return has_word(table.names[label], {"track", "trackid", "object", "particle", "roi"}) ||
+           folds_to(table.names[label], {"cell", "cellid"});
+  });
   for (const std::size_t column : readings) {
     const std::string_view name = table.names[column];
     const bool describes_series = holds_few_doses(table, cells, column) || cells.describes_courses(column) ||
@@ -64,8 +87,8 @@ void keep_measured_columns(const Grid& grid, const TableOutline& table, const Co
         (names_a_control(name) || describes_condition(name)) && std::ranges::any_of(table.rows, has_number);
     const bool is_rough_clock =
         has_word(name, {"day", "days", "hour", "hours", "minutes", "seconds"}) && cells.follows_times(column);
-    const bool is_other = cells.is_a_clock(column) || is_rough_clock ||
-                          rescales_another(name, folded_names) || (describes_series && !is_flat_condition) ||
+    const bool is_other = cells.is_a_clock(column) || is_rough_clock || restates_another(name, quantities) ||
+                          (are_tracks && heads_geometry(name)) || (describes_series && !is_flat_condition) ||
                           (heads_average(name) && cells.averages(column, measured));
     if (!is_other) measured.push_back(column);
   }
@@ -75,24 +98,36 @@ void keep_measured_columns(const Grid& grid, const TableOutline& table, const Co
 
 void replace_sources_of_ratios(const TableOutline& table, const ColumnCells& cells,
                                std::vector<std::size_t>& readings, std::vector<std::string>& notes) {
-  constexpr std::size_t most_sources = 12;
   std::set<std::size_t> replaced;
   for (std::size_t at = 2; at < readings.size(); ++at) {
     const std::string& name = table.names[readings[at]];
     if (!heads_ratio(name)) continue;
-    const auto sources = std::span(readings).first(at).last(std::min(at, most_sources));
-    // The nearest columns are tried first.
-    for (std::size_t pair = sources.size() * sources.size(); pair-- > 0;) {
-      const std::size_t dividend = sources[pair / sources.size()], divisor = sources[pair % sources.size()];
-      if (dividend == divisor || !cells.divides(readings[at], dividend, divisor)) continue;
+    const auto before = std::span(readings).first(at).last(std::min(at, most_formula_sources));
+    const std::vector<std::size_t> nearest_first(before.rbegin(), before.rend());
+    try_pairs_of_sources(nearest_first, [&](std::size_t dividend, std::size_t divisor) {
+      if (!cells.divides(readings[at], dividend, divisor)) return false;
       if (replaced.empty())
-        notes.push_back(fmt::format("\"{}\" is \"{}\" divided by \"{}\", so it is analysed in their place.",
-                                    name, table.names[dividend], table.names[divisor]));
+        notes.push_back(replacement_note(name, table.names[dividend], "divided by", table.names[divisor]));
       replaced.insert({dividend, divisor});
-      break;
-    }
+      return true;
+    });
   }
   std::erase_if(readings, [&](std::size_t column) { return replaced.contains(column); });
+}
+
+void leave_out_pcr_cycles(const Grid& grid, const TableOutline& table, std::vector<std::size_t>& readings) {
+  if (readings.empty()) return;
+  const std::size_t first = readings[0];
+  std::erase_if(readings, [&](std::size_t column) {
+    const std::string& name = table.names[column];
+    return has_word(name, {"ct", "cq", "dct", "dcq", "ddct", "ddcq", "deltact"}) && !name.starts_with('2');
+  });
+  if (!readings.empty()) return;
+  throw InputError(
+      "{0}: \"{1}\" counts PCR cycles, which fall as the amount rises. Add a column of amounts, such as "
+      "2^-ddCt. "
+      "If it holds amounts, set \"{1}\" = \"readings\" under [table_columns] in the settings.",
+      grid.place(table.time.row, first), table.names[first]);
 }
 
 void leave_out_summaries_of_cells(const TableOutline& table, std::vector<std::size_t>& readings) {

@@ -18,10 +18,6 @@ using Names = std::span<const std::string_view>;
 
 std::size_t count_distinct(Names names) { return std::set(names.begin(), names.end()).size(); }
 
-bool are_phosphoproteins(Names names) {
-  return 2 * std::ranges::count_if(names, names_a_phosphoprotein) >= std::ssize(names);
-}
-
 bool are_surely_conditions(Names names) {
   const auto described = std::ranges::count_if(names, describes_condition);
   return std::ranges::any_of(names, heads_reference_condition) || folds_to(names[0], {"control", "ctrl"}) ||
@@ -53,12 +49,15 @@ bool are_crossed(Names names) {
 
 /// A later "control" may be a loading control, and a ligand may have been measured.
 bool may_be_conditions(Names names) {
-  // A long list of proteins has some "cell division control protein".
-  constexpr std::ptrdiff_t most_names_for_a_control = 50;
-  return are_surely_conditions(names) ||
+  // A long list of proteins has some "cell division control protein" or "target of rapamycin".
+  constexpr std::ptrdiff_t most_names_for_each = 50;
+  const auto has_some = [&](const auto& test) {
+    return std::ranges::count_if(names, test) * most_names_for_each >= std::ssize(names);
+  };
+  return are_surely_conditions(names) || (has_some(names_a_reagent) && !are_phosphoproteins(names)) ||
          (std::ranges::none_of(names, names_a_phosphoprotein) &&
-          (std::ranges::count_if(names, names_a_control) * most_names_for_a_control >= std::ssize(names) ||
-           2 * std::ranges::count_if(names, names_a_treatment) > std::ssize(names) || are_crossed(names)));
+          (has_some(names_a_control) ||
+           2 * std::ranges::count_if(names, names_a_ligand) > std::ssize(names) || are_crossed(names)));
 }
 
 /// Species may be called S1 or G2, so it takes several rows of a plate.
@@ -81,9 +80,13 @@ bool are_padded_wells(Names names) {
          std::ranges::any_of(names, [](std::string_view name) { return name[1] == '0'; });
 }
 
-bool count_from_one(Names names) {
-  std::size_t count = 0;
-  return std::ranges::all_of(names, [&](std::string_view name) { return name == std::to_string(++count); });
+/// Bare numbers are doses or count cells, unless all are large enough to be wavelengths or masses.
+bool are_small_numbers(Names names) {
+  constexpr double least_wavelength_nm = 200;
+  return std::ranges::all_of(names, is_number_by_any_mark) &&
+         std::ranges::any_of(names, [&](std::string_view name) {
+           return parse_ungrouped(name).value_or(least_wavelength_nm) < least_wavelength_nm;
+         });
 }
 
 /// The point in "EGF 0.5", unlike that which a program has put into "IL6.1".
@@ -172,7 +175,7 @@ bool names_are_series(const NamedReadings& readings) {
   // Numbers below a heading are doses, unless they are the wavelengths at which a cell was seen.
   if (!readings.headings.empty() && std::ranges::all_of(names, is_number_by_any_mark))
     return !std::ranges::all_of(readings.headings, heads_numbered_series);
-  if (count_from_one(names) || are_padded_wells(names) || are_surely_conditions(names) ||
+  if (are_small_numbers(names) || are_padded_wells(names) || are_surely_conditions(names) ||
       (!readings.has_labels && fill_a_plate(names)))
     return true;
   if (!readings.headings.empty()) {
@@ -211,6 +214,10 @@ std::string account_of(const ReadingNames& found, Names names) {
 }
 
 }  // namespace
+
+bool are_phosphoproteins(std::span<const std::string_view> names) {
+  return 2 * std::ranges::count_if(names, names_a_phosphoprotein) >= std::ssize(names);
+}
 
 Index position_among(std::vector<std::string>& names, std::string_view name) {
   const auto found = std::ranges::find(names.rbegin(), names.rend(), name);

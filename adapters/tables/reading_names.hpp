@@ -45,6 +45,9 @@ ReadingNames interpret_names(NamedReadings readings, std::vector<std::string>& n
 bool titles_name_species(std::span<const std::string_view> titles, const ReadingNames& names,
                          std::vector<std::string>& notes);
 
+/// Whether at least half are.
+bool are_phosphoproteins(std::span<const std::string_view> names);
+
 /// The name is added if it is new.
 Index position_among(std::vector<std::string>& names, std::string_view name);
 

@@ -42,7 +42,10 @@ std::vector<std::size_t> data_rows(const Grid& grid, std::size_t header_row,
   for (std::size_t row = header_row + 1; row < grid.rows(); ++row) {
     const std::size_t width = grid.width(row);
     const std::string_view first = grid.cell(row, 0);
-    if (width == 0 || first.starts_with("```") || (first.starts_with('#') && width < header.size())) continue;
+    // Perseus describes its columns in rows that start with "#!{".
+    if (width == 0 || first.starts_with("```") || first.starts_with("#!{") ||
+        (first.starts_with('#') && width < header.size()))
+      continue;
     if (first == header[0] && std::ranges::equal(grid.row(row), header)) continue;
     if (header_width ? width > *header_width && !grid.cell(row, *header_width).empty()
                      : width > header.size()) {

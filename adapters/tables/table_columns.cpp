@@ -1,5 +1,8 @@
 #include "adapters/tables/table_columns.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -43,20 +46,20 @@ class ColumnFinder {
       if (heads_time_units(header_[column])) take(column);
     }
     const OptionalColumn value = found_.readings.empty() ? value_column() : std::nullopt;
-    for (const std::size_t column : columns_left()) {
-      if (!found_.channel && heads_channels(header_[column]) && (value || !cells_.has_numbers(column)))
-        found_.channel = take(column);
-    }
-    if (!found_.channel && value) found_.channel = take_named({"name"});
-    if (!found_.channel) take_wavelengths();
+    if (!found_.channel) take_channel(value.has_value());
     if (found_.channel) found_.flag = take_named({"flag"});
     if (found_.channel && value) found_.readings = {take(*value)};
-    if (!found_.series) take_other_labels();
+    if (!found_.series) {
+      take_other_labels();
+      take_courses_from_samples();
+    }
     // A series that was repeated in another batch is another series.
     if (found_.batch && parts_replicates(*found_.batch)) found_.names.push_back(*found_.batch);
     take_doses();
     if (!found_.channel || found_.readings.empty()) take_readings();
+    if (!found_.channel) take_label_as_channel();
     name_readings();
+    note_guesses();
     note_columns_left();
     for (const std::size_t column : found_.names) {
       if (const auto row = cells_.row_without_label(column)) refuse_empty_label(grid_, head_, {*row, column});
@@ -161,10 +164,16 @@ class ColumnFinder {
     found_.group = take_named({"group", "cellline", "strain"});
     found_.condition = take_named({"condition", "treatment"});
     if (found_.series) found_.names.insert(found_.names.begin(), *found_.series);
-    for (const auto column :
-         {found_.group, found_.condition, found_.culture, take_named({"experiment"}), take_named({"well"}),
-          take_named({"sample", "sampleid", "id"}), take_named({"replicate", "rep"})}) {
-      if (!found_.series && column && cells_.repeats(*column)) found_.names.push_back(*column);
+    const OptionalColumn experiment = take_named({"experiment"}), well = take_named({"well"}),
+                         sample = take_named({"sample", "sampleid", "id"});
+    for (const auto column : {found_.group, found_.condition, found_.culture, experiment, well, sample,
+                              take_named({"replicate", "rep"})}) {
+      if (found_.series || !column) continue;
+      if (column != well && !found_.from_convert && cells_.names_samples(*column)) {
+        sample_names_.push_back(*column);
+      } else if (cells_.repeats(*column)) {
+        found_.names.push_back(*column);
+      }
     }
     found_.batch = take_named({"batch"});
   }
@@ -190,6 +199,43 @@ class ColumnFinder {
         "Each scale was made a batch with series of its own.");
   }
 
+  void take_channel(bool has_values) {
+    std::vector<std::size_t> named = columns_left();
+    std::erase_if(named, [&](std::size_t column) {
+      return !heads_channels(header_[column]) || (!has_values && cells_.has_numbers(column));
+    });
+    std::ranges::stable_sort(named, std::greater(),
+                             [&](std::size_t column) { return surely_heads_channels(header_[column]); });
+    if (named.empty()) {
+      if (has_values) found_.channel = take_named({"name"});
+      if (!found_.channel) take_wavelengths();
+      return;
+    }
+    found_.channel = take(named[0]);
+    for (const std::size_t column : columns_left()) {
+      if (!found_.site && heads_sites(header_[column]) && cells_.any(column, names_a_site) &&
+          cells_.parts_replicates(column, std::array{named[0]}))
+        found_.site = take(column);
+    }
+    is_channel_guessed_ = !surely_heads_channels(header_[named[0]]) || named.size() > (found_.site ? 2 : 1);
+  }
+
+  /// Beside a lone column of values, names such as "pERK" are species under any header but a plasmid's.
+  void take_label_as_channel() {
+    if (found_.readings.size() != 1 || names_a_phosphoprotein(header_[found_.readings[0]])) return;
+    const auto label = std::ranges::find_if(guessed_labels_, [&](std::size_t column) {
+      const auto names = cells_.distinct(column);
+      return folds_to(header_[column], {"key"}) ||
+             (!has_word(header_[column], {"plasmid", "vector", "construct", "promoter"}) &&
+              are_phosphoproteins(std::vector(names.begin(), names.end())));
+    });
+    if (label == guessed_labels_.end()) return;
+    found_.channel = *label;
+    is_channel_guessed_ = true;
+    std::erase(found_.names, *label);
+    guessed_labels_.erase(label);
+  }
+
   /// Of several columns of wavelengths, the one that varies most names the channel.
   void take_wavelengths() {
     std::size_t most = 0;
@@ -209,10 +255,17 @@ class ColumnFinder {
     return labels;
   }
 
-  bool parts_replicates(std::size_t column) const {
+  /// Rows that agree in these and in their time are replicates.
+  std::vector<std::size_t> reading_labels() const {
     std::vector<std::size_t> labels = series_labels();
-    if (found_.channel) labels.push_back(*found_.channel);
-    return cells_.parts_replicates(column, labels);
+    for (const OptionalColumn column : {found_.channel, found_.site}) {
+      if (column) labels.push_back(*column);
+    }
+    return labels;
+  }
+
+  bool parts_replicates(std::size_t column) const {
+    return cells_.parts_replicates(column, reading_labels());
   }
 
   /// A concentration that was measured changes from row to row. One that was given has few levels in each
@@ -251,6 +304,11 @@ class ColumnFinder {
     for (const std::size_t column : columns_left()) {
       const std::string_view name = header_[column];
       if (name.empty() || heads_no_readings(name)) continue;
+      if ((heads_series(name) || has_word(name, {"sample", "name", "label", "file"})) &&
+          cells_.names_samples(column)) {
+        sample_names_.push_back(column);
+        continue;
+      }
       const bool is_label = heads_series(name) ? cells_.repeats(column)
                                                : holds_few_doses(table_, cells_, column) ||
                                                      cells_.describes_courses(column) ||
@@ -262,9 +320,49 @@ class ColumnFinder {
 
   void take_as_label(std::size_t column) {
     found_.names.push_back(take(column));
-    if (dose_unit(name_and_unit(header_[column]).second) && holds_steady(column)) return;
-    found_.notes.push_back(fmt::format("Column \"{}\" was taken to tell series apart.{}", header_[column],
-                                       cells_.has_numbers(column) ? input_advice : ""));
+    if (!dose_unit(name_and_unit(header_[column]).second) || !holds_steady(column))
+      guessed_labels_.push_back(column);
+  }
+
+  /// Samples that were each taken at one time are replicates, unless their names or conditions say otherwise.
+  void take_courses_from_samples() {
+    for (const std::size_t column : sample_names_) {
+      const bool is_design = column == found_.group || column == found_.condition;
+      if (found_.courses.empty()) found_.courses = cells_.courses_in_names(column, reading_labels());
+      if (!found_.courses.empty() && !courses_column_) {
+        courses_column_ = take(column);
+      } else if (is_design && cells_.repeats(column) && parts_replicates(column)) {
+        found_.names.push_back(column);
+        continue;
+      } else if (is_design) {
+        taken_[column] = false;
+      }
+      for (OptionalColumn* label : {&found_.group, &found_.condition, &found_.culture}) {
+        if (*label == column) label->reset();
+      }
+    }
+  }
+
+  void note_guesses() {
+    std::vector<std::string> notes;
+    for (const std::size_t column : guessed_labels_) {
+      if (!taken_[column]) continue;
+      notes.push_back(fmt::format("Column \"{}\" was taken to tell series apart.{}", header_[column],
+                                  cells_.has_numbers(column) ? input_advice : ""));
+    }
+    if (courses_column_) {
+      notes.push_back(fmt::format("Series were told apart by the names under \"{}\", as \"{}\" from \"{}\".",
+                                  header_[*courses_column_], found_.courses.back(),
+                                  grid_.cell(rows_.back(), *courses_column_)));
+    }
+    if (found_.channel && !found_.series && is_channel_guessed_) {
+      notes.push_back(
+          fmt::format("Column \"{0}\" was taken to name the species. If it tells series apart, set \"{0}\" = "
+                      "\"series\" under "
+                      "[table_columns].",
+                      header_[*found_.channel]));
+    }
+    found_.notes.insert(found_.notes.begin(), notes.begin(), notes.end());
   }
 
   /// People work things out beside a table, beyond an empty column.
@@ -283,8 +381,13 @@ class ColumnFinder {
       throw InputError("{}: this column has no name. Name it.", grid_.place(head_, column));
     }
     const auto starts_with_number = [](std::string_view cell) {
-      return cell.find_first_of("0123456789") < 3 && !is_letter(cell[0]) && parse_date_time_s(cell).empty() &&
-             (cell.find(':') == cell.npos || !parse_time_of_day_s(cell));
+      // A name may start with a digit too: "4EBP1", "02_EGF".
+      const std::size_t letter = std::ranges::find_if(cell, is_letter) - cell.begin();
+      const bool is_name =
+          cell.find('_') != cell.npos ||
+          (cell.find_first_of("0123456789", letter) != cell.npos && !is_number_by_any_mark(cell));
+      return cell.find_first_of("0123456789") < 3 && letter > 0 && !is_name &&
+             parse_date_time_s(cell).empty() && (cell.find(':') == cell.npos || !parse_time_of_day_s(cell));
     };
     const auto is_text = [](std::string_view cell) { return !try_marked_value(cell); };
     const auto is_fraction = [&](std::string_view cell) {
@@ -326,6 +429,7 @@ class ColumnFinder {
     if (found_.readings.empty() && as_set.empty())
       throw InputError("{}: no column holds readings. Add a column for each species.", grid_.place(head_));
     if (!found_.series) {
+      if (found_.channel) leave_out_pcr_cycles(grid_, table_, found_.readings);
       keep_measured_columns(grid_, table_, cells_, series_labels(), found_.readings);
       replace_sources_of_ratios(table_, cells_, found_.readings, found_.notes);
     }
@@ -338,7 +442,7 @@ class ColumnFinder {
     NamedReadings readings{.place = grid_.place(head_),
                            .names_are = options_.names_are,
                            .has_series_column = found_.series.has_value(),
-                           .has_labels = !found_.names.empty()};
+                           .has_labels = !found_.names.empty() || !found_.courses.empty()};
     for (const std::size_t column : found_.readings) {
       readings.names.emplace_back(header_[column]);
       if (!table_.headings.empty()) readings.headings.emplace_back(table_.headings[column]);
@@ -376,6 +480,10 @@ class ColumnFinder {
   std::span<const double> times_;
   ColumnCells cells_;
   std::vector<bool> taken_;
+  /// Labels that no header announced as such, and columns that name each time's samples.
+  std::vector<std::size_t> guessed_labels_, sample_names_;
+  OptionalColumn courses_column_;
+  bool is_channel_guessed_ = false;
   TableColumns found_;
 };
 

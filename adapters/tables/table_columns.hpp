@@ -11,10 +11,12 @@ struct TableColumns {
   OptionalColumn series, plate, culture, group, condition, batch;
   /// Together they name a row's series.
   std::vector<std::size_t> names;
+  /// For each row, the end of that name, if a sample's name holds it.
+  std::vector<std::string> courses;
   /// With their names, such as "stim:EGF".
   std::vector<std::pair<std::size_t, std::string>> inputs;
-  /// Only a long table has a channel.
-  OptionalColumn channel, flag;
+  /// Only a long table has a channel. A site completes its name.
+  OptionalColumn channel, site, flag;
   std::vector<std::size_t> readings;
   /// With a place for each column of readings.
   ReadingNames across;

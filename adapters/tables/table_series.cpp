@@ -65,27 +65,28 @@ class SeriesFinder {
       Index next = 0;
     };
     std::vector<Seen> seen;
-    std::vector<std::string_view> own(labels.size() + (columns_.scales.empty() ? 0 : 1) +
-                                      (titles_.empty() ? 0 : 1));
+    std::vector<std::string_view> own(labels.size() + 3);
     samples_.reserve(table_.rows.size());
     for (const std::size_t row : table_.rows) {
-      const std::string_view scale =
-          columns_.scales.empty() ? std::string_view() : columns_.scales[samples_.size()];
-      const std::string_view title = titles_.empty() ? std::string_view() : titles_[samples_.size()];
-      if (!scale.empty()) own[labels.size()] = scale;
-      if (!title.empty()) own.back() = title;
+      const auto of_row = [&](const auto& all) {
+        return all.empty() ? std::string_view() : all[samples_.size()];
+      };
+      const std::string_view scale = of_row(columns_.scales), title = of_row(titles_),
+                             course = of_row(columns_.courses);
+      std::ranges::copy(std::array{scale, title, course}, own.end() - 3);
       std::ranges::transform(labels, own.begin(),
                              [&](std::size_t column) { return grid_.cell(row, column); });
       const Index last = samples_.empty() ? 0 : samples_.back();
       const bool is_foreseen = !seen.empty() && seen[seen[last].next].labels == own;
-      const Index sample = is_foreseen ? seen[last].next : read_sample(row, scale, title);
+      const Index sample = is_foreseen ? seen[last].next : read_sample(row, scale, title, course);
       if (sample == seen.size()) seen.push_back({own, sample});
       seen[last].next = sample;
       samples_.push_back(sample);
     }
   }
 
-  Index read_sample(std::size_t row, std::string_view scale, std::string_view title) {
+  Index read_sample(std::size_t row, std::string_view scale, std::string_view title,
+                    std::string_view course) {
     const auto label = [&](OptionalColumn column) {
       return std::string(column ? grid_.cell(row, *column) : "");
     };
@@ -98,7 +99,8 @@ class SeriesFinder {
     if (!scale.empty()) sample.plate = sample.batch = scale;
     for (const std::size_t column : columns_.names)
       sample.name = spaced(sample.name, grid_.cell(row, column));
-    if (columns_.names.empty() && title.empty()) sample.name = "1";
+    if (!course.empty()) sample.name = spaced(sample.name, course);
+    if (columns_.names.empty() && sample.name.empty()) sample.name = "1";
     if (sample.name.empty()) refuse_empty_label(grid_, table_.time.row, {row, columns_.names[0]});
     if (const auto usual = respelled_.find({sample.plate, sample.name}); usual != respelled_.end())
       sample = usual->second;

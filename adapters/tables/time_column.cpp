@@ -72,7 +72,8 @@ class TimeColumnReader {
     const std::vector<Sample> whole = run().samples;
     builder_.forget_samples();
     series_in_row_ = static_cast<Index>(columns_.across.series.size());
-    const bool has_names = !columns_.names.empty() || (!table_.titles.empty() && !titles_name_species_);
+    const bool has_names = !columns_.names.empty() || !columns_.courses.empty() ||
+                           (!table_.titles.empty() && !titles_name_species_);
     for (const Sample& sample : whole) {
       for (const std::string& name : columns_.across.series) {
         Sample part = sample;
@@ -160,7 +161,7 @@ class TimeColumnReader {
       const std::size_t row = rows_[i];
       if (!columns_.inputs.empty()) start_row(i);
       const double time = times_.values[i];
-      const auto [index, is_input] = targets.at(grid_.cell(row, channel_column));
+      const auto [index, is_input] = targets.at(long_name(row, channel_column));
       if (is_input) {
         for (Index part = 0; part < series_in_row_; ++part) {
           const auto at = std::ranges::find(columns_.across.places, part, &ReadingNames::Place::series) -
@@ -180,21 +181,30 @@ class TimeColumnReader {
     }
   }
 
+  /// A channel and its site, if any.
+  using LongName = std::pair<std::string_view, std::string_view>;
+  LongName long_name(std::size_t row, std::size_t column) const {
+    return {grid_.cell(row, column), columns_.site ? grid_.cell(row, *columns_.site) : ""};
+  }
+
   /// Each name's position among the channels or, if `second`, the inputs. The order of rows plays no part.
-  std::map<std::string_view, std::pair<Index, bool>> name_long_channels(std::size_t column) {
-    std::map<std::string_view, std::pair<Index, bool>> targets;
-    std::vector<std::string_view> names;
+  std::map<LongName, std::pair<Index, bool>> name_long_channels(std::size_t column) {
+    std::map<LongName, std::pair<Index, bool>> targets;
+    std::vector<std::pair<std::string, LongName>> names;
     for (const std::size_t row : rows_) {
-      const std::string_view name = grid_.cell(row, column);
-      if (name.empty()) throw InputError("{}: the channel is empty. Fill it in.", grid_.place(row, column));
-      if (targets.try_emplace(name).second) names.push_back(name);
+      const LongName parts = long_name(row, column);
+      if (parts.first.empty())
+        throw InputError("{}: the channel is empty. Fill it in.", grid_.place(row, column));
+      if (!targets.try_emplace(parts).second) continue;
+      names.emplace_back(fmt::format("{}{}{}", parts.first, parts.second.empty() ? "" : "_", parts.second),
+                         parts);
     }
-    std::ranges::sort(names, natural_less);
-    for (const std::string_view name : names) {
+    std::ranges::sort(names, natural_less, [](const auto& name) { return std::string_view(name.first); });
+    for (const auto& [name, parts] : names) {
       const auto input = input_name(name);
       auto& list = input ? run().inputs : run().channels;
-      targets[name] = {static_cast<Index>(list.size()), input.has_value()};
-      list.push_back(input.value_or(std::string(name)));
+      targets[parts] = {static_cast<Index>(list.size()), input.has_value()};
+      list.push_back(input.value_or(name));
     }
     return targets;
   }

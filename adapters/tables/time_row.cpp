@@ -95,11 +95,13 @@ std::string joined_cells(const Grid& grid, std::size_t row, std::span<const std:
 }
 
 /// Species are measured in several series. Names that each stand in only one, under no heading that announces
-/// species, are its animals or wells.
+/// species, are its animals or wells. So are numbers that count from 0 or 1.
 bool names_samples(const Grid& grid, std::size_t header_row, const RowLabels& labels,
-                   std::span<const std::size_t> rows) {
+                   std::span<const std::size_t> rows, std::string_view names_are) {
   const auto is_announced = [&](std::size_t column) { return heads_channels(grid.cell(header_row, column)); };
   if (labels.series.empty() || std::ranges::any_of(labels.channel, is_announced)) return false;
+  if (!names_are.empty()) return names_are == "conditions";
+  if (is_one_of(joined_cells(grid, rows[0], labels.channel, '_'), {"0", "1"})) return true;
   std::map<std::string, std::string> series_of;
   std::set<std::string> all_series;
   for (const std::size_t row : rows) {
@@ -111,8 +113,42 @@ bool names_samples(const Grid& grid, std::size_t header_row, const RowLabels& la
   return all_series.size() > 1;
 }
 
+bool is_tick(std::string_view cell) { return is_one_of(cell, {"", "x", "ok", "yes", "no", "true", "false"}); }
+
+/// The first column before the times that plainly names species.
+std::optional<std::size_t> species_column(const Grid& grid, const TimeRow& times, std::size_t first_row) {
+  for (std::size_t column = 0; column < times.column; ++column) {
+    if (surely_heads_channels(grid.cell(times.row, column)) ||
+        names_a_phosphoprotein(grid.cell(first_row, column)))
+      return column;
+  }
+  return {};
+}
+
+/// Each of a column's treatments goes with most species, and rows differ in nothing else. A site or a
+/// description belongs to one protein, and a cluster's number only follows from the other names.
+bool holds_treatments(const Grid& grid, const TimeRow& times, std::span<const std::size_t> rows,
+                      std::size_t species, std::size_t column) {
+  const std::string_view header = grid.cell(times.row, column);
+  if (heads_sites(header) || heads_no_readings(header) || is_tick(grid.cell(rows[0], column))) return false;
+  const auto count_names = [&](const std::vector<std::size_t>& columns) {
+    std::set<std::string> names;
+    for (const std::size_t row : rows) names.insert(joined_cells(grid, row, columns, '\n'));
+    return names.size();
+  };
+  std::vector<std::size_t> other_names;
+  for (std::size_t other = 0; other < times.column; ++other) {
+    if (other != column && !grid.try_number(rows[0], other)) other_names.push_back(other);
+  }
+  const std::size_t all_species = count_names({species}), treatments = count_names({column});
+  return all_species > 1 && treatments > 1 &&
+         3 * count_names({species, column}) > 2 * all_species * treatments &&
+         3 * count_names(other_names) <= 2 * rows.size();
+}
+
 RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<const std::size_t> rows,
-                          std::span<const std::string_view> titles) {
+                          std::span<const std::string_view> titles, std::string_view names_are) {
+  const auto species = species_column(grid, times, rows[0]);
   RowLabels labels;
   std::vector<std::size_t> others;
   for (std::size_t column = 0; column < times.column; ++column) {
@@ -121,7 +157,8 @@ RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<cons
     // "ID" and "Protein ID" name a row.
     const bool is_series = heads_series(header) && !table_time_unit(header) && !is_one_of(words[0], {"id"}) &&
                            !heads_channels(words[0]);
-    (is_series ? labels.series : others).push_back(column);
+    const bool is_treatment = !is_series && species && holds_treatments(grid, times, rows, *species, column);
+    (is_series || is_treatment ? labels.series : others).push_back(column);
   }
   const auto are_distinct = [&] {
     std::set<std::pair<std::string, std::string>> seen;
@@ -140,16 +177,14 @@ RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<cons
         std::ranges::all_of(rows, is_number))
       continue;
     // Ticks and remarks are no part of a name.
-    const auto is_tick = [&](std::size_t row) {
-      return is_one_of(grid.cell(row, column), {"", "x", "ok", "yes", "no", "true", "false"});
-    };
+    const auto is_ticked = [&](std::size_t row) { return is_tick(grid.cell(row, column)); };
     if (others.size() > 1 && !heads_channels(grid.cell(times.row, column)) &&
-        (heads_no_readings(grid.cell(times.row, column)) || std::ranges::all_of(rows, is_tick)))
+        (heads_no_readings(grid.cell(times.row, column)) || std::ranges::all_of(rows, is_ticked)))
       continue;
     labels.channel.push_back(column);
     if (labels.channel.size() == most_name_parts || are_distinct()) break;
   }
-  if (names_samples(grid, times.row, labels, rows))
+  if (names_samples(grid, times.row, labels, rows, names_are))
     std::ranges::move(std::exchange(labels.channel, {}), std::back_inserter(labels.series));
   return labels;
 }
@@ -260,6 +295,12 @@ std::vector<RowName> name_rows(const Grid& grid, const TimeRow& first, std::span
                    meant.species[meant.places[at].species]};
   } else {
     meant.species.clear();
+    if (options.names_are.empty() && std::ranges::none_of(labels.channel, is_announced)) {
+      notes.push_back(
+          fmt::format("Names such as \"{}\" were taken as species. If they are conditions or samples, give "
+                      "--names-are conditions.",
+                      names[0].channel));
+    }
   }
   const bool titles_are_species = titles_name_species(titles, meant, notes);
   for (std::size_t at = 0; at < titles.size(); ++at) {
@@ -296,7 +337,7 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
   auto titles = take_titles(grid, {first.row, first.column - 1}, rows);
   if (titles.empty()) titles = take_corner_titles(grid, first, rows);
   check_table_size(grid, rows.size() * cells.size());
-  const RowLabels labels = find_row_labels(grid, first, rows, titles);
+  const RowLabels labels = find_row_labels(grid, first, rows, titles, options.names_are);
   const bool has_series = !labels.series.empty();
   const auto above = series_above(grid, first, times.values);
 
