@@ -33,7 +33,7 @@ std::optional<std::string> subject_beside(std::string_view name,
 
 Meaning meaning_of_word(std::string_view name) {
   const auto is = [&](std::initializer_list<std::string_view> words) { return folds_to(name, words); };
-  if (is({"condition", "conditions", "rcondition"})) return Meaning::condition;
+  if (is({"condition", "conditions", "rcondition", "samplegroup"})) return Meaning::condition;
   if (is({"series", "timecourse"})) return Meaning::series;
   if (is({"replicate", "rep", "bioreplicate", "biologicalreplicate", "biorep", "rreplicate", "subject",
           "donor"})) {

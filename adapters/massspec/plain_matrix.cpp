@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include <array>
 #include "adapters/layout/run_names.hpp"
@@ -138,6 +139,23 @@ std::string_view without_measure(std::string_view header) {
       return trimmed(header.substr(measure.size() + 1));
   }
   return header;
+}
+
+/// Progenesis lists its samples once for each kind of quantity, which it names above them. Gives the
+/// normalised ones, or else all columns of numbers. Its peptides' modifications are not read, so those tables
+/// stay refused.
+std::vector<std::size_t> quantity_columns(const QuantityTable& table) {
+  std::vector<std::size_t> columns = numeric_columns(table);
+  if (table.header_row() < 2 || table.column({"Modifications"})) return columns;
+  const auto kinds = table.grid().row(table.header_row() - 2);
+  const auto first = std::ranges::find(kinds, "normalizedabundance", folded);
+  if (first == kinds.end()) return columns;
+  const auto next = std::find_if_not(first + 1, kinds.end(), is_unnamed);
+  std::erase_if(columns, [&](std::size_t column) {
+    return std::cmp_less(column, first - kinds.begin()) ||
+           (next != kinds.end() && std::cmp_greater_equal(column, next - kinds.begin()));
+  });
+  return columns;
 }
 
 /// Those of these columns that have no number in any row.
@@ -343,7 +361,9 @@ std::vector<std::size_t> numeric_columns(const QuantityTable& table) { return ki
 MassSpecReport read_renamed_samples(const QuantityTable& table, const AnalyteColumns& analytes,
                                     ReportColumn localisation) {
   std::vector<std::string> notes;
-  std::vector<QuantityColumns> samples = sample_columns(table, numeric_columns(table), notes);
+  const std::vector<std::size_t> columns = quantity_columns(table);
+  if (columns != numeric_columns(table)) notes.emplace_back("Only the normalised abundances were read.");
+  std::vector<QuantityColumns> samples = sample_columns(table, columns, notes);
   for (QuantityColumns& sample : samples) sample.localisation = localisation;
   MassSpecReport report = table.read_matrix(analytes, samples);
   report.notes.insert(report.notes.end(), notes.begin(), notes.end());

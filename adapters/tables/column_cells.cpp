@@ -250,12 +250,10 @@ bool ColumnCells::parts_replicates(std::size_t column, Columns labels) const {
 }
 
 std::vector<std::string> ColumnCells::courses_in_names(std::size_t column, Columns labels) const {
-  std::vector<std::string> courses;
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const std::string_view name = grid_.cell(rows_[i], column);
-    if (parse_well(name) || std::ranges::none_of(name, is_letter)) return {};
-    courses.push_back(without_own_time(name, times_[i]));
-  }
+  if (!any(column, [](std::string_view name) { return !parse_well(name); })) return {};
+  std::vector<std::string> courses(rows_.size());
+  for (std::size_t i = 0; i < rows_.size(); ++i)
+    courses[i] = without_own_time(grid_.cell(rows_[i], column), times_[i]);
   const auto course_of = [&](std::size_t i) { return std::string_view(courses[i]); };
   const auto have_two_rows_each = [&] {
     return 2 * std::set(courses.begin(), courses.end()).size() <= rows_.size();
@@ -264,7 +262,7 @@ std::vector<std::string> ColumnCells::courses_in_names(std::size_t column, Colum
   if (!recur()) {
     for (std::string& course : courses) course.resize(without_number(course).size());
   }
-  if (std::ranges::count(courses, "") > 0 || !recur() || !differs_in_replicates(course_of, labels)) return {};
+  if (!recur() || !differs_in_replicates(course_of, labels)) return {};
   return courses;
 }
 
