@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include <array>
 #include "adapters/layout/run_names.hpp"
@@ -29,8 +30,8 @@ bool holds_positions(const QuantityTable& table, std::size_t column) {
 /// The first column of positions whose header speaks of sites, such as "Swiss-Prot phosphosite".
 ReportColumn worded_position(const QuantityTable& table) {
   for (std::size_t column = 0; column < table.header().size(); ++column) {
-    if (has_word(table.header()[column], {"site", "phosphosite", "psite", "residue"}) &&
-        holds_positions(table, column) && is_letter(table.grid().cell(table.header_row() + 1, column)[0]))
+    if (heads_sites(table.header()[column]) && holds_positions(table, column) &&
+        is_letter(table.grid().cell(table.header_row() + 1, column)[0]))
       return column;
   }
   return {};
@@ -80,6 +81,12 @@ ColumnKinds kinds_of(const QuantityTable& table) {
   return kinds;
 }
 
+/// Empty, or what R and pandas put in an empty header.
+bool is_unnamed(std::string_view header) {
+  return header.empty() || (header.starts_with("X.") && without_number(header) == "X") ||
+         header.starts_with("...") || header.starts_with("Unnamed: ");
+}
+
 /// The header is the first row that is as wide as the next.
 std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
   constexpr std::size_t most_rows_above = 30;
@@ -87,7 +94,7 @@ std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
     for (std::size_t row = 0; row < std::min(grid.rows(), most_rows_above); ++row) {
       const auto cells = grid.row(row);
       if (cells.size() <= least_samples || cells.size() < grid.width(row + 1) ||
-          2 * std::ranges::count(cells, "") > std::ssize(cells))
+          2 * std::ranges::count_if(cells, is_unnamed) > std::ssize(cells))
         continue;
       // Samples may be numbered, but a row with fractions, or after a time, is one of readings.
       const auto is_fraction = [&](std::string_view cell) {
@@ -134,6 +141,36 @@ std::string_view without_measure(std::string_view header) {
   return header;
 }
 
+/// Progenesis lists its samples once for each kind of quantity, which it names above them. Gives the
+/// normalised ones, or else all columns of numbers. Its peptides' modifications are not read, so those tables
+/// stay refused.
+std::vector<std::size_t> quantity_columns(const QuantityTable& table) {
+  std::vector<std::size_t> columns = numeric_columns(table);
+  if (table.header_row() < 2 || table.column({"Modifications"})) return columns;
+  const auto kinds = table.grid().row(table.header_row() - 2);
+  const auto first = std::ranges::find(kinds, "normalizedabundance", folded);
+  if (first == kinds.end()) return columns;
+  const auto next = std::find_if_not(first + 1, kinds.end(), is_unnamed);
+  std::erase_if(columns, [&](std::size_t column) {
+    return std::cmp_less(column, first - kinds.begin()) ||
+           (next != kinds.end() && std::cmp_greater_equal(column, next - kinds.begin()));
+  });
+  return columns;
+}
+
+/// Those of these columns that have no number in any row.
+std::set<std::size_t> columns_without_numbers(const QuantityTable& table,
+                                              std::span<const std::size_t> columns) {
+  std::set<std::size_t> left(columns.begin(), columns.end());
+  std::vector<double> numbers;
+  for (std::size_t row = table.header_row() + 1; row < table.grid().rows() && !left.empty(); ++row) {
+    table.grid().try_numbers(row, numbers);
+    std::erase_if(
+        left, [&](std::size_t column) { return column < numbers.size() && !std::isnan(numbers[column]); });
+  }
+  return left;
+}
+
 /// Without a sheet, only a sample with a time in its name can be placed. Beside the names of raw files,
 /// other columns are a search engine's scores.
 std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
@@ -145,9 +182,15 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
                              std::ranges::count_if(columns, is_timed) >= 2;
   const auto is_file = [&](std::size_t column) { return names_a_raw_file(header[column]); };
   const bool goes_by_files = table.options().samples.empty() && std::ranges::count_if(columns, is_file) >= 2;
+  const std::vector<bool> controls = find_starting_controls(header);
+  const std::set<std::size_t> empty =
+      table.options().samples.empty() ? columns_without_numbers(table, columns) : std::set<std::size_t>();
   const auto is_other = [&](std::size_t column) {
+    const auto words = words_of(header[column]);
     return heads_annotation(table.folded_header()[column]) || heads_statistic(header[column]) ||
-           (goes_by_names && !is_timed(column)) || (goes_by_files && !is_file(column));
+           (!words.empty() && is_one_of(words.back(), {"id", "ids"})) ||
+           (empty.contains(column) && !is_timed(column) && !is_file(column)) ||
+           (goes_by_names && !is_timed(column) && !controls[column]) || (goes_by_files && !is_file(column));
   };
   // Means and comparisons are the samples only of a table that has little else.
   const auto is_derived = [&](std::size_t column) {
@@ -210,7 +253,10 @@ AnalyteColumns plain_analytes(const QuantityTable& table, const ColumnKinds& kin
 std::set<std::string> sheet_keys(const LoadOptions& options) {
   std::set<std::string> keys;
   if (options.samples.empty()) return keys;
-  for (const Layout::Row& row : read_layout(options.samples, options).rows) keys.insert(run_key(row.sample));
+  for (const Layout::Row& row : read_layout(options.samples, options).rows) {
+    keys.insert(run_key(row.sample));
+    for (const std::string& name : row.other_names) keys.insert(run_key(name));
+  }
   return keys;
 }
 
@@ -315,7 +361,9 @@ std::vector<std::size_t> numeric_columns(const QuantityTable& table) { return ki
 MassSpecReport read_renamed_samples(const QuantityTable& table, const AnalyteColumns& analytes,
                                     ReportColumn localisation) {
   std::vector<std::string> notes;
-  std::vector<QuantityColumns> samples = sample_columns(table, numeric_columns(table), notes);
+  const std::vector<std::size_t> columns = quantity_columns(table);
+  if (columns != numeric_columns(table)) notes.emplace_back("Only the normalised abundances were read.");
+  std::vector<QuantityColumns> samples = sample_columns(table, columns, notes);
   for (QuantityColumns& sample : samples) sample.localisation = localisation;
   MassSpecReport report = table.read_matrix(analytes, samples);
   report.notes.insert(report.notes.end(), notes.begin(), notes.end());
