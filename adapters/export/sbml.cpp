@@ -165,45 +165,52 @@ or blocked_NAME for a new inhibitor.</p></notes>
     return share;
   }
 
-  double at_rest(const Influence& influence) const {
-    Waveform shaped = fitted_.rest.blank();
-    Waveform scratch = shaped;
-    shape_signal(influence, fitted_.rest, shaped, scratch);
-    return shaped.front();
-  }
+  /// What the families write their equations with. The names are those of one link.
+  struct LinkWriter {
+    SbmlWriter& sbml;
+    std::string link;
+    /// The signal at rest, before and after the family that is being written.
+    double rest_before = 0;
+    double rest_after = 0;
+
+    std::string id_of(std::string_view name) const { return fmt::format("{}_{}", name, link); }
+    Math scale(std::string_view name, double value) const { return sbml.fitted(id_of(name), value); }
+    Math share(std::string_view name, double value) const { return sbml.fitted(id_of(name), value, false); }
+    static Math at_least_zero(const Math& value) { return not_negative(value); }
+    Math follower(std::string_view name, double rate, const Math& signal) const {
+      const std::string id = id_of(name);
+      const Math speed = sbml.fitted("rate_" + id, rate);
+      sbml.state(id, id, rest_before, speed * signal, speed * named(id));
+      return named(id);
+    }
+    Math cycle(std::string_view name, const kernels::CycleRates& rates, const Math& on) const {
+      const std::string id = id_of(name);
+      sbml.cycle_state(id, id, rest_after, rates, sbml.rule("on_" + id, on), 1);
+      return named(id);
+    }
+  };
 
   /// The steps of shape_signal().
   Math effect_of(const Influence& influence, Index target) {
     const std::string& source = stems_[influence.source];
-    const std::string link =
-        as_identifiers({fmt::format("{}_to_{}_{}", source, stems_[target], ++links_)}).front();
+    LinkWriter writer{*this,
+                      as_identifiers({fmt::format("{}_to_{}_{}", source, stems_[target], ++links_)}).front()};
     Math signal = named("signal_" + source);
     if (influence.source < species_) {
-      const Math floor = fitted("floor_" + link, influence.floor, false);
+      const Math floor = writer.share("floor", influence.floor);
       signal = not_negative((signal - floor) / (1 - floor)) * named("unblocked_" + source);
     }
-    if (influence.half_dose > 0) {
-      const Math half = fitted("half_dose_" + link, influence.half_dose);
-      signal = signal * (1 + half) / (half + signal);
-    }
-    signal = rule("input_" + link, signal);
-    if (influence.faded_share > 0) {
-      const std::string id = "adapted_" + link;
-      const Math rate = fitted("rate_" + id, influence.fading_rate);
-      state(id, id,
-            at_rest({.source = influence.source, .floor = influence.floor, .half_dose = influence.half_dose}),
-            rate * signal, rate * named(id));
-      signal = not_negative(signal - fitted("faded_share_" + link, influence.faded_share, false) * named(id));
-    }
-    if (influence.bend != 0)
-      signal = signal / (1 + fitted("bend_" + link, influence.bend, false) * (1 - signal));
-    if (influence.relay_weight > 0) {
-      const std::string id = "relay_" + link;
-      cycle_state(id, id, at_rest(influence), influence.relay,
-                  rule("on_" + id, fitted("weight_" + id, influence.relay_weight) * signal), 1);
-      signal = named(id);
-    }
-    return fitted("weight_" + link, influence.weight) * signal;
+    signal = rule(writer.id_of("input"), signal);
+    Waveform rest = fitted_.rest.blank();
+    Waveform scratch = rest;
+    acting_signal(influence, fitted_.rest, rest);
+    for_each_present(influence.families, [&](const auto& family) {
+      writer.rest_before = rest.front();
+      family.shape(fitted_.rest, rest, scratch);
+      writer.rest_after = rest.front();
+      signal = family.equation(writer, signal);
+    });
+    return writer.scale("weight", influence.weight) * signal;
   }
 
   void add_cycle(Index one) {

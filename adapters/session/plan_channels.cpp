@@ -179,8 +179,8 @@ void plan_reporters(const Ledger& ledger, Blueprint& blueprint) {
     }
   }
   blueprint.notes.push_back(
-      fmt::format("Each well reports one of {} species by {}; the wells make {} series.", reported.size(),
-                  list_some(signals), blueprint.arrangement.series.size()));
+      fmt::format("The wells hold reporters of {} species, one in each, read as {}. They make {} series.",
+                  reported.size(), list_some(signals), blueprint.arrangement.series.size()));
 }
 
 /// Whether the background is left to be estimated.
@@ -246,7 +246,7 @@ void plan_normalisation(const Ledger& ledger, Blueprint& blueprint) {
   } else if (is_intensity && !settings.prepare.normalise) {
     blueprint.notes.push_back(
         fmt::format("Injections were not normalised: with {} analytes or fewer, too few may be unchanged. "
-                    "Refinement still removes an error that all of a sample's analytes share.",
+                    "The full analysis still removes an error that all of a sample's analytes share.",
                     analytes_to_normalise));
   }
 }

@@ -85,23 +85,20 @@ void Regression::remove_parent(Index slot) {
 
 void Regression::mark_sources(Index without_slot, bool present) {
   for (Index slot = 0; slot < parents().size(); ++slot) {
-    if (slot == without_slot) continue;
-    for (const Index source : parent_terms_[slot].sources) {
-      if (source != no_index) present_[source] = present;
-    }
+    if (slot != without_slot) present_[parent_terms_[slot].source] = present;
   }
 }
 
-// A product costs what a term of each of its sources would.
 float Regression::odds_of(const ExtraTerm& term) const {
-  float odds = term.odds;
-  for (const Index source : term.sources) {
-    if (source == no_index) continue;
-    const float first =
-        source < candidates_.regular_sources ? first_odds_[source] : candidates_.source_odds[source];
-    odds *= present_[source] ? candidates_.further_odds : first;
-  }
-  return odds;
+  if (present_[term.source]) return term.odds * candidates_.further_odds;
+  const bool is_regular = term.source < candidates_.regular_sources;
+  return term.odds * (is_regular ? first_odds_[term.source] : candidates_.source_odds[term.source]);
+}
+
+void Regression::set_regular_terms(Index source, float value, std::span<float> chances) const {
+  if (source >= candidates_.regular_sources) return;
+  for (Index term = source; term < candidates_.regular_terms(); term += candidates_.regular_sources)
+    chances[term] = value;
 }
 
 void Regression::compute_conditional(Index slot) {
@@ -112,12 +109,7 @@ void Regression::compute_conditional(Index slot) {
   for (Index term = regular; term < chances.size(); ++term)
     chances[term] = odds_of(candidates_.extras[term - regular]);
   for (const ExtraTerm& parent : parent_terms()) {
-    for (const Index source : parent.sources) {
-      if (source >= candidates_.regular_sources || !present_[source]) continue;
-      for (Index term = source; term < regular; term += candidates_.regular_sources) {
-        chances[term] = candidates_.further_odds;
-      }
-    }
+    if (present_[parent.source]) set_regular_terms(parent.source, candidates_.further_odds, chances);
   }
   mark_sources(slot, false);
   Index others = 0;
@@ -169,17 +161,13 @@ void Regression::tally_conditionals() {
     const std::span<float> chances = chances_of(slot);
     mark_sources(slot, true);
     for (Index term = regular; term < chances.size(); ++term) {
-      for (const Index source : candidates_.extras[term - regular].sources) {
-        if (source != no_index && !present_[source]) tallies_[source].presence += draws * chances[term];
-      }
+      const Index source = candidates_.extras[term - regular].source;
+      if (!present_[source]) tallies_[source].presence += draws * chances[term];
     }
     for (const ExtraTerm& parent : parent_terms()) {
-      for (const Index source : parent.sources) {
-        if (source == no_index || !std::exchange(present_[source], false)) continue;
-        tallies_[source].presence += draws;
-        if (source >= candidates_.regular_sources) continue;
-        for (Index term = source; term < regular; term += candidates_.regular_sources) chances[term] = 0;
-      }
+      if (!std::exchange(present_[parent.source], false)) continue;
+      tallies_[parent.source].presence += draws;
+      set_regular_terms(parent.source, 0, chances);
     }
     kernels::add_rows_roughly({chances.data(), 1, regular}, &draws, term_mass_.data());
   }
@@ -191,21 +179,18 @@ void Regression::tally_weights(double draws) {
   const std::span<const ExtraTerm> terms = parent_terms();
   mark_sources(empty_slot, true);
   for (const ExtraTerm& parent : terms) {
-    for (const Index source : parent.sources) {
-      if (source == no_index || !std::exchange(present_[source], false)) continue;
-      std::fill_n(contrast_.begin(), fit_.fixed(), 0.0);
-      double weight = 0;
-      for (Index slot = 0; slot < terms.size(); ++slot) {
-        const auto& [sources, slopes, odds] = terms[slot];
-        const double slope = (sources[0] == source ? slopes[0] : 0) + (sources[1] == source ? slopes[1] : 0);
-        contrast_[fit_.fixed() + slot] = slope;
-        weight += slope * weights_[fit_.fixed() + slot];
-      }
-      Tally& tally = tallies_[source];
-      tally.draws += draws;
-      tally.weight += draws * weight;
-      tally.square += draws * (weight * weight + fit_.variance_of(contrast_));
+    if (!std::exchange(present_[parent.source], false)) continue;
+    std::fill_n(contrast_.begin(), fit_.fixed(), 0.0);
+    double weight = 0;
+    for (Index slot = 0; slot < terms.size(); ++slot) {
+      const double slope = terms[slot].source == parent.source ? terms[slot].slope : 0;
+      contrast_[fit_.fixed() + slot] = slope;
+      weight += slope * weights_[fit_.fixed() + slot];
     }
+    Tally& tally = tallies_[parent.source];
+    tally.draws += draws;
+    tally.weight += draws * weight;
+    tally.square += draws * (weight * weight + fit_.variance_of(contrast_));
   }
 }
 
@@ -219,8 +204,8 @@ void Regression::conclude(Index moves) {
   const Index regular = candidates_.regular_terms();
   // Backwards, so that an input is left with its plain term.
   for (Index term = candidates_.terms(); term-- > regular;) {
-    const auto& [sources, slopes, odds] = candidates_.extras[term - regular];
-    if (sources[1] == no_index) posteriors_[sources[0]] = if_added(term, slopes[0]);
+    const ExtraTerm& extra = candidates_.extras[term - regular];
+    posteriors_[extra.source] = if_added(term, extra.slope);
   }
   for (Index source = 0; source < candidates_.source_odds.size(); ++source) {
     Tally& tally = tallies_[source];

@@ -16,12 +16,12 @@ struct ParentSet {
   std::span<const Index> span() const { return {terms.data(), size}; }
 };
 
-/// A term outside the regular part of a dictionary: of one source, or the product of two.
+/// A term outside the regular part of a dictionary.
 struct ExtraTerm {
-  std::array<Index, 2> sources{no_index, no_index};
-  /// Its mean slope against each.
-  std::array<double, 2> slopes{1, 0};
-  /// Multiplies the odds that its sources give it.
+  Index source = 0;
+  /// Its mean slope against its source.
+  double slope = 1;
+  /// Multiplies the odds that its source gives it.
   float odds = 1;
 };
 
@@ -40,7 +40,7 @@ struct Candidates {
   Index regular_terms() const { return regular_sources * shapes; }
   Index terms() const { return regular_terms() + static_cast<Index>(extras.size()); }
   ExtraTerm describe(Index term) const {
-    return term < regular_terms() ? ExtraTerm{{term % regular_sources, no_index}, {slopes[term], 0}}
+    return term < regular_terms() ? ExtraTerm{term % regular_sources, slopes[term]}
                                   : extras[term - regular_terms()];
   }
 };
@@ -91,6 +91,7 @@ class Regression {
   void remove_parent(Index slot);
   void mark_sources(Index without_slot, bool present);
   float odds_of(const ExtraTerm& term) const;
+  void set_regular_terms(Index source, float value, std::span<float> chances) const;
   void compute_conditional(Index slot);
   void move(bool counted, Random& random);
   void tally_conditionals();

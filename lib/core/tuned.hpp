@@ -101,6 +101,10 @@ inline constexpr double relayed_share = 0.25;
 /// Multiplies the prior odds of an edge, since the low power leaves each link less evidence to pay with.
 inline constexpr double kinetic_density = 2;
 
+/// The odds of a species' edges halve if its curves vary by this share of their readings' noise. Without it,
+/// species that never respond are each given some activator.
+inline constexpr double half_lively_signal = 0.1;
+
 /// The share of a prior network's signs that are right.
 inline constexpr double prior_sign_trust = 0.97;
 
@@ -125,7 +129,7 @@ inline constexpr double tolerated_confounding_of_curves = 0.2;
 /// The regression errs in other ways than the cycles do, so it has a say even where they fit.
 inline constexpr double least_regression_share = 0.15;
 /// As a second opinion it gets this share of its usual work.
-inline constexpr double second_opinion_effort = 0.35;
+inline constexpr double second_opinion_effort = 0.2;
 /// It has less where an inhibitor of the source lets the cycles test an edge directly.
 inline constexpr double regression_share_if_inhibited = 0.08;
 /// Both may be wrong, and more often where cycles have only the timing to go by. Without that difference, 3

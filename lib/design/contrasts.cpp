@@ -74,14 +74,21 @@ Eigen::ArrayXf distances_between_sides(Eigen::MatrixXf curves, const Eigen::Matr
 
 }  // namespace
 
-Contrasts::Contrasts(const Predictor& predictor, const EdgeTable& belief)
+Contrasts::Contrasts(const Predictor& predictor, const EdgeTable& belief,
+                     std::span<const ResponseRow> responses)
     : predictor_(predictor), cycles_(*predictor.cycles()) {
   const std::span<const Model> models = cycles_.draws().models;
   const Experiment& experiment = predictor.experiment();
   std::vector<float> bits;
   std::vector<double> unspoken(experiment.species + experiment.inputs.size());
   std::vector<std::pair<double, Index>> most_doubtful(unspoken.size(), {0, no_index});
+  std::vector<bool> still(experiment.species);
+  for (const ResponseRow& row : responses) still[row.species] = true;
+  for (const ResponseRow& row : responses) {
+    if (row.responds()) still[row.species] = false;
+  }
   for (Index target = 0; target < experiment.species; ++target) {
+    if (still[target]) continue;
     for (const Edge& edge : belief.into(target)) {
       Eigen::VectorXf present(models.size());
       for (std::size_t draw = 0; draw < models.size(); ++draw)

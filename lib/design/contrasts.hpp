@@ -1,5 +1,6 @@
 #pragma once
 // For lib's own source files: it includes Eigen.
+#include "lib/effects/responses.hpp"
 #include "lib/network/edge_table.hpp"
 #include "lib/predict/predictor.hpp"
 
@@ -11,8 +12,9 @@ namespace kinetrace {
 /// regulators. An edge is settled as far as the draws that have it then part from those that lack it.
 class Contrasts {
  public:
-  /// The predictor has draws, and must outlive it.
-  Contrasts(const Predictor& predictor, const EdgeTable& belief);
+  /// The predictor has draws, and must outlive it. No question is asked about the regulators of a
+  /// species that responds to nothing.
+  Contrasts(const Predictor& predictor, const EdgeTable& belief, std::span<const ResponseRow> responses);
 
   /// The doubt that each question holds, in bits.
   const Eigen::ArrayXf& bits() const { return bits_; }

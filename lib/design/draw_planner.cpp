@@ -7,7 +7,7 @@ namespace kinetrace {
 
 std::vector<Suggestion> choose_by_draws(const Knowledge& knowledge, const std::vector<Suggestion>& options,
                                         std::size_t count, std::size_t count_to_obtain, Workers& workers) {
-  const Contrasts contrasts(*knowledge.predictor, knowledge.edges);
+  const Contrasts contrasts(*knowledge.predictor, knowledge.edges, knowledge.responses);
   std::vector<Treatment> treatments;
   treatments.reserve(options.size());
   for (const Suggestion& option : options)

@@ -4,6 +4,7 @@
 #include "lib/core/workers.hpp"
 #include "lib/design/menu.hpp"
 #include "lib/design/source_levels.hpp"
+#include "lib/effects/responses.hpp"
 #include "lib/network/edge_table.hpp"
 
 namespace kinetrace {
@@ -22,6 +23,7 @@ struct Knowledge {
   const Predictor* predictor = nullptr;
   /// The belief rests mostly on the predictor's draws.
   bool trusts_draws = false;
+  std::span<const ResponseRow> responses;
 };
 
 /// Up to `count` different series, by expected information about which edges exist per unit of cost. Each is

@@ -39,6 +39,18 @@ double add_error(Eigen::MatrixXd& precision, const Direction& direction, double 
   return growth;
 }
 
+/// Of a series with so many readings at each knot. Returns the log determinant of its covariance.
+double series_precision(const Eigen::ArrayXd& counts, SeriesNoise noise, const Eigen::MatrixXd& straying,
+                        Eigen::MatrixXd& precision) {
+  precision = counts.matrix().asDiagonal();
+  double spread = 1 / counts.max(1).prod();
+  for (Eigen::Index part = 0; noise.straying > 0 && part < straying.cols(); ++part)
+    spread *= add_error(precision, straying.col(part), straying_variances[noise.straying]);
+  if (noise.offset > 0)
+    spread *= add_error(precision, Eigen::VectorXd::Ones(counts.size()), offset_variances[noise.offset]);
+  return std::log(spread);
+}
+
 }  // namespace
 
 // One part forgets over a quarter of the run, and one is a random walk. The third walks on the logarithmic
@@ -55,36 +67,35 @@ Eigen::MatrixXd straying_root(const Conditions& conditions) {
   return covariance.llt().matrixL();
 }
 
-CurveEvidence arm_evidence(const LogReadings& readings, const Arm& arm, SeriesNoise noise,
-                           const Eigen::MatrixXd& straying) {
+std::vector<CurveEvidence> arm_evidence(const LogReadings& readings, std::span<const Arm> arms,
+                                        SeriesNoise noise, const Eigen::MatrixXd& straying) {
   const Eigen::Index knots = readings.means.rows();
-  CurveEvidence evidence{Eigen::MatrixXd::Zero(knots, knots), Eigen::VectorXd::Zero(knots)};
+  std::vector<CurveEvidence> all(arms.size(),
+                                 {Eigen::MatrixXd::Zero(knots, knots), Eigen::VectorXd::Zero(knots)});
   Eigen::MatrixXd precision(knots, knots);
   Eigen::VectorXd means(knots);
   Eigen::VectorXd pull(knots);
   double log_spread = 0;
   Index last = no_index;
-  for (const Index series : arm.series) {
-    const auto counts = readings.counts.col(series);
-    if (last == no_index || (counts != readings.counts.col(last)).any()) {
-      precision = counts.cast<double>().matrix().asDiagonal();
-      double spread = 1 / counts.max(1).cast<double>().prod();
-      for (Eigen::Index part = 0; noise.straying > 0 && part < straying.cols(); ++part)
-        spread *= add_error(precision, straying.col(part), straying_variances[noise.straying]);
-      if (noise.offset > 0)
-        spread *= add_error(precision, Eigen::VectorXd::Ones(knots), offset_variances[noise.offset]);
-      log_spread = std::log(spread);
-      last = series;
+  for (std::size_t arm = 0; arm < arms.size(); ++arm) {
+    CurveEvidence& evidence = all[arm];
+    for (const Index series : arms[arm].series) {
+      const auto counts = readings.counts.col(series);
+      // Most series were read at the same times as the one before.
+      if (last == no_index || (counts != readings.counts.col(last)).any()) {
+        log_spread = series_precision(counts.cast<double>(), noise, straying, precision);
+        last = series;
+      }
+      means = readings.means.col(series).cast<double>();
+      pull.noalias() = precision.lazyProduct(means);
+      evidence.precision += precision;
+      evidence.pull += pull;
+      evidence.squares += pull.dot(means);
+      evidence.freedom += static_cast<double>((counts > 0).count());
+      evidence.log_spread += log_spread;
     }
-    means = readings.means.col(series).cast<double>();
-    pull.noalias() = precision.lazyProduct(means);
-    evidence.precision += precision;
-    evidence.pull += pull;
-    evidence.squares += pull.dot(means);
-    evidence.freedom += static_cast<double>((counts > 0).count());
-    evidence.log_spread += log_spread;
   }
-  return evidence;
+  return all;
 }
 
 CurveEvidence difference_evidence(const CurveEvidence& treated, const CurveEvidence& control,

@@ -42,8 +42,8 @@ struct SeriesNoise {
 Eigen::MatrixXd straying_root(const Conditions& conditions);
 
 /// Of an arm's mean curve.
-CurveEvidence arm_evidence(const LogReadings& readings, const Arm& arm, SeriesNoise noise,
-                           const Eigen::MatrixXd& straying);
+std::vector<CurveEvidence> arm_evidence(const LogReadings& readings, std::span<const Arm> arms,
+                                        SeriesNoise noise, const Eigen::MatrixXd& straying);
 
 /// Of x, if `treated` is of x + baselines b and `control` is of b, which may be anything. An empty `control`
 /// has no readings.

@@ -76,10 +76,9 @@ std::vector<Index> ResponseStudy::some_species(Index most) const {
 
 ResponseStudy::ArmsEvidence ResponseStudy::arms_evidence(const LogReadings& readings,
                                                          SeriesNoise noise) const {
-  ArmsEvidence found;
-  for (const Arm& arm : plan_.arms) {
-    const CurveEvidence left =
-        replicate_evidence(found.arms.emplace_back(arm_evidence(readings, arm, noise, straying_)));
+  ArmsEvidence found{.arms = arm_evidence(readings, plan_.arms, noise, straying_)};
+  for (const CurveEvidence& arm : found.arms) {
+    const CurveEvidence left = replicate_evidence(arm);
     found.replicates.push_back({left.freedom > 0 ? left.squares : 0, left.freedom});
     found.all_replicates = found.all_replicates + found.replicates.back();
     found.log_spread += left.log_spread;

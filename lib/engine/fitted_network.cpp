@@ -1,7 +1,6 @@
 #include "lib/engine/fitted_network.hpp"
 
 #include "lib/belief/belief.hpp"
-#include "lib/core/tuned.hpp"
 #include "lib/effects/find_responses.hpp"
 #include "lib/engine/intake.hpp"
 #include "lib/engine/reporting.hpp"
@@ -27,11 +26,13 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
   if (!kinetics) return std::nullopt;
   if (!refit_loading(clean, experiment, options, workers)) return std::nullopt;
   const Courses courses(clean, experiment, options.half_life);
-  const double importance = std::lerp(1, tuned::second_opinion_effort, trust_in_cycles(*kinetics, clean));
-  NetworkFit fit(courses, experiment, options.seed, effort_for(courses, effort, importance), workers);
-  Results results;
-  if (!fit.run() || !add_trajectories(fit, first_state, workers, results)) return std::nullopt;
+  NetworkFit fit(courses, experiment, options.seed,
+                 effort_for(courses, effort, trust_in_cycles(*kinetics, clean)), workers);
+  if (!fit.run()) return std::nullopt;
   Belief belief(*kinetics, fit, experiment);
+  const bool trusts_draws = belief.between_species.kinetics > 0.5;
+  Results results;
+  if (!add_trajectories(fit, trusts_draws, first_state, workers, results)) return std::nullopt;
   results.caveats = std::move(belief.caveats);
   results.caveats.insert(results.caveats.end(), response_caveats.begin(), response_caveats.end());
   results.responses = std::move(*responses);
@@ -54,9 +55,6 @@ std::optional<FittedNetwork> fit_history(const History& history, History::Id fir
   if (extent.validates && !workers.cancelled())
     results.validation = validate(clean, *results.predictor, experiment, options, effort, workers);
   if (workers.cancelled()) return std::nullopt;
-  const bool trusts_draws = belief.between_species.kinetics > 0.5;
-  // What the regression misses needs no unmeasured cause if the cycles explain it.
-  if (trusts_draws) results.hidden_influences.clear();
   return FittedNetwork{std::move(belief.edges), trusts_draws, decay, std::move(results)};
 }
 

@@ -89,8 +89,8 @@ std::optional<Results> complete_refinement(const Snapshot& snapshot, FittedNetwo
   Results results = refined_outline(snapshot);
   if (!fitted.edges) return results;
   const Knowledge knowledge{
-      *snapshot.history, snapshot.experiment->inputs,    *snapshot.levels,   **fitted.edges,
-      fitted.decay,      fitted.results.predictor.get(), fitted.trusts_draws};
+      *snapshot.history, snapshot.experiment->inputs,    *snapshot.levels,    **fitted.edges,
+      fitted.decay,      fitted.results.predictor.get(), fitted.trusts_draws, fitted.results.responses.rows};
   if (!add_findings(snapshot, knowledge, workers, extent, results)) return std::nullopt;
   results.predictor = std::move(fitted.results.predictor);
   results.validation = std::move(fitted.results.validation);

@@ -50,14 +50,6 @@ std::vector<MixedRow> mix_draws(const NetworkFit& fit, Index target, TargetSampl
   return mixed;
 }
 
-bool has_replicates(const CleanHistory& clean) {
-  const History& history = clean.history();
-  Index series = 0;
-  for (History::Id id = history.begin(); id < history.end(); ++id)
-    series += history.entry(id).next == History::none ? 1 : 0;
-  return series > clean.response().conditions().size();
-}
-
 /// Whether each reading has a cell of the response's grid to itself.
 bool fits_the_grid(const CleanHistory& clean) {
   const History& history = clean.history();
@@ -109,7 +101,8 @@ std::vector<HiddenInfluence> hidden_stretches(std::span<const Courses::Row> rows
 
 }  // namespace
 
-bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& workers, Results& results) {
+bool add_trajectories(const NetworkFit& fit, bool cycles_fit, History::Id first_state, Workers& workers,
+                      Results& results) {
   const Courses& courses = fit.courses();
   const CleanHistory& clean = courses.clean();
   const History& history = clean.raw();
@@ -119,12 +112,12 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
   results.states.resize((history.end() - first_state) * species);
   std::vector<std::vector<HiddenInfluence>> influences(species);
   std::vector<std::vector<Estimate>> outliers(species);
-  const bool replicates_agree = has_replicates(clean) && clean.own_share() < tuned::tolerated_own_variation;
+  const bool has_replicates = clean.response().conditions().replicates() > 1;
+  const bool replicates_agree = has_replicates && clean.own_share() < tuned::tolerated_own_variation;
   // Steps of very different lengths, with a leap after each treatment, are more than the regression can
   // follow.
   std::optional<ConditionLevels> by_condition;
-  if (fits_the_grid(clean) && (replicates_agree || !has_replicates(clean)))
-    by_condition.emplace(clean.response());
+  if (fits_the_grid(clean) && (replicates_agree || !has_replicates)) by_condition.emplace(clean.response());
 
   const bool done = workers.run("Smoothing", species, [&](std::size_t task, std::size_t worker) {
     const auto target = static_cast<Index>(task);
@@ -149,7 +142,7 @@ bool add_trajectories(const NetworkFit& fit, History::Id first_state, Workers& w
         results.states[(rows[row].id - first_state) * species + target] = estimate(row);
     }
     for (const Index row : fit.draws(target).back().outliers) outliers[target].push_back(estimate(row));
-    influences[target] = hidden_stretches(rows, target, mixed, replicates_agree);
+    if (!cycles_fit) influences[target] = hidden_stretches(rows, target, mixed, replicates_agree);
   });
 
   for (Index target = 0; target < species; ++target) {

@@ -103,19 +103,12 @@ void multiply_tile(ConstFloatView a, ConstFloatView b, FloatView out, std::size_
   }
 }
 
-/// Covers `count` things with calls of visit(size, first), where `size` is a constant of at most `Most`.
-template <std::size_t Most, class Visit>
-void for_each_group(std::size_t count, Visit visit, std::size_t first = 0) {
-  for (; first + Most <= count; first += Most) visit(std::integral_constant<std::size_t, Most>(), first);
-  if constexpr (Most > 1) for_each_group<Most - 1>(count, visit, first);
-}
-
 }  // namespace
 
-void bend_waveform(ConstFloatView in, float bend, float* out) noexcept {
+void saturate_waveform(ConstFloatView in, float half, float* out) noexcept {
   for (std::size_t at = 0; at < in.rows * in.columns; at += float_count) {
     const Floats x = load_floats(in.data + at);
-    store_floats(out + at, x / (1 + bend * (1 - x)));
+    store_floats(out + at, x * (1 + half) / (half + x));
   }
 }
 

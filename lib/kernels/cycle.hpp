@@ -8,8 +8,8 @@ namespace kinetrace::kernels {
 
 inline constexpr std::size_t waveform_lanes = 8;
 
-/// Each x from 0 to 1 becomes x / (1 + bend (1 - x)), for a bend above -1. `out` may be `in`.
-KINETRACE_KERNEL void bend_waveform(ConstFloatView in, float bend, float* out) noexcept;
+/// Each x from 0 to 1 becomes x (1 + half) / (half + x). `out` may be `in`.
+KINETRACE_KERNEL void saturate_waveform(ConstFloatView in, float half, float* out) noexcept;
 
 /// out' = rate (in - out) from rest, where `in` runs straight from row to row and row r comes `steps[r]`
 /// after the one before. `out` may be `in`.

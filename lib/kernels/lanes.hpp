@@ -78,4 +78,12 @@ inline __attribute__((always_inline)) void for_each_vector(std::size_t columns, 
   for (std::size_t left = columns % lane_count; left > 0; --left) visit(Strip<double, 1>{}, column++);
 }
 
+/// Covers `count` things with calls of visit(size, first), where `size` is a constant of at most `Most`.
+template <std::size_t Most, class Visit>
+inline __attribute__((always_inline)) void for_each_group(std::size_t count, Visit visit,
+                                                          std::size_t first = 0) {
+  for (; first + Most <= count; first += Most) visit(std::integral_constant<std::size_t, Most>(), first);
+  if constexpr (Most > 1) for_each_group<Most - 1>(count, visit, first);
+}
+
 }  // namespace kinetrace::kernels

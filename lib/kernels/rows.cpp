@@ -5,21 +5,11 @@
 namespace kinetrace::kernels {
 namespace {
 
-/// Covers the rows with calls of visit(height, top), where `height` is a constant of at most 8.
-template <class Visit>
-inline __attribute__((always_inline)) void for_each_band(std::size_t rows, Visit visit) {
-  std::size_t top = 0;
-  for (; top + 8 <= rows; top += 8) visit(std::integral_constant<std::size_t, 8>(), top);
-  if ((rows & 4U) != 0) visit(std::integral_constant<std::size_t, 4>(), rows & ~std::size_t{7});
-  if ((rows & 2U) != 0) visit(std::integral_constant<std::size_t, 2>(), rows & ~std::size_t{3});
-  if ((rows & 1U) != 0) visit(std::integral_constant<std::size_t, 1>(), rows - 1);
-}
-
 // A band's weights stay in registers while its rows stream past side by side.
 template <class T, class Shape>
 void add_shaped_rows(MatrixSpan<const T> rows, const double* weights, std::size_t weight_stride, double* out,
                      Shape shape) {
-  for_each_band(rows.rows, [=](auto height, std::size_t top) {
+  for_each_group<8>(rows.rows, [=](auto height, std::size_t top) {
     double factors[height];
     for (std::size_t r = 0; r < height; ++r) factors[r] = weights[(top + r) * weight_stride];
     const auto add = [&]<class S>(S, std::size_t column) {
@@ -66,7 +56,7 @@ void add_float_rows(ConstFloatView rows, const double* weights, std::size_t weig
 }
 
 void add_rows_roughly(ConstFloatView rows, const float* weights, float* out) noexcept {
-  for_each_band(rows.rows, [=](auto height, std::size_t top) {
+  for_each_group<8>(rows.rows, [=](auto height, std::size_t top) {
     add_rough_band<height>(rows.row_range(top, height), weights + top, out);
   });
 }

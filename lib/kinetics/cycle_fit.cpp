@@ -240,9 +240,10 @@ std::vector<CycleFit::Promise> CycleFit::promises(const Account& account, std::s
   std::vector<Promise> found;
   Eigen::VectorXd overlaps(count + 1);
   Eigen::VectorXd matches(count + 1);
+  constexpr double trial_weight = -1;
+  std::vector<double> coordinates{trial_weight};
   for (const CycleLink& link : links) {
-    constexpr double trial_weight = -1;
-    const std::array<double, CyclePrior::most_link_coordinates> coordinates{trial_weight};
+    coordinates.resize(prior_.coordinates_of(link));
     changed.influences.back() = prior_.influence(link, coordinates.data());
     shape_signal(changed.influences.back(), signals_, shaped_[account.links.size()], scratch_);
     difference(changed, 1, added);

@@ -28,7 +28,6 @@ class CyclePrior {
 
   CyclePrior(const MeasuredSignals& signals, const Dictionary& dictionary, Index target);
 
-  static constexpr Index most_link_coordinates = 8;
   Index coordinates_of(const CycleLink& link) const;
   Influence influence(const CycleLink& link, const double* coordinates) const;
   /// Sets all but the influences.
@@ -42,9 +41,7 @@ class CyclePrior {
   Normal background_prior, gain_prior;
 
  private:
-  kernels::CycleRates rates(double rate_coordinate, double saturation_coordinate) const;
-  bool is_stimulus(Index source) const;
-  bool has_doses(Index source) const { return signals_.sources[source].lowest < 0.99; }
+  LinkFacts facts_of(const CycleLink& link) const;
 
   const MeasuredSignals& signals_;
   const Dictionary& dictionary_;

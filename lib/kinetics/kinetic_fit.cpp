@@ -11,11 +11,24 @@
 namespace kinetrace {
 namespace {
 
+/// From nearly 0 for a species whose curves are flat, to 1 for one that clearly responds.
+float liveliness_of(const Curve& curve) {
+  const double signal = (curve.fitted.array() - curve.fitted.mean()).square().mean() * curve.counts.mean();
+  return static_cast<float>(
+      std::max(signal / (signal + tuned::half_lively_signal * curve.noise_variance), 0.02));
+}
+
 /// The prior odds of an edge, shared out among its directions and whether it is relayed.
 std::vector<double> link_odds(const EdgePrior& prior, const Variation& variation,
-                              const MeasuredSignals& signals, const Dictionary& dictionary, Index target) {
+                              std::span<const float> liveliness, const MeasuredSignals& signals,
+                              const Dictionary& dictionary, Index target) {
   std::vector<float> odds(dictionary.sources());
   prior.odds_into(target, odds);
+  for (Index source = 0; source < odds.size(); ++source)
+    odds[source] *=
+        liveliness[target] *
+        (source < dictionary.species && signals.unblocked[source].empty() ? liveliness[source] : 1);
+  prior.set_listed_odds(target, odds);
   variation.rule_out(target, odds);
   odds.push_back(0.5F / static_cast<float>(dictionary.species + 3));
   std::vector<double> activating(odds.size(), tuned::activating_share);
@@ -114,7 +127,10 @@ class KineticFitter {
         dictionary_{experiment.species, shape_count, experiment.inputs},
         signals_(clean.response(), dictionary_),
         prior_(experiment),
-        targets_(experiment.species) {}
+        targets_(experiment.species) {
+    for (Index species = 0; species < experiment.species; ++species)
+      liveliness_.push_back(liveliness_of(clean.response().curve(species)));
+  }
 
   /// Whether a quick fit of a few targets leaves hope. It spares a large network the whole search.
   bool looks_kinetic() {
@@ -161,7 +177,8 @@ class KineticFitter {
   bool search(std::span<const Index> some, double fits) {
     return workers_.run(stage, some.size(), [&](std::size_t task, std::size_t) {
       TargetAccounts& target = targets_[some[task]];
-      target.log_odds = link_odds(*prior_, clean_.variation(), signals_, dictionary_, some[task]);
+      target.log_odds =
+          link_odds(*prior_, clean_.variation(), liveliness_, signals_, dictionary_, some[task]);
       CycleFit fit(clean_.response(), signals_, dictionary_, some[task]);
       target.accounts =
           search_accounts(fit, target.log_odds, static_cast<Index>(fits), std::move(target.accounts));
@@ -220,6 +237,7 @@ class KineticFitter {
   MeasuredSignals signals_;
   OnHeap<EdgePrior> prior_;
   std::vector<TargetAccounts> targets_;
+  std::vector<float> liveliness_;
 };
 
 }  // namespace

@@ -9,10 +9,8 @@ namespace {
 
 constexpr Index chain_count = 12;
 constexpr Index networks_of_a_chain = 8;
-/// The prior's idea of how common a kind of link is counts as much as this many links.
-constexpr double imagined_links = 4;
-/// In log odds: more than two rings and the rarest kinds of link could make up.
-constexpr double hopeless_gap_in_network = 35;
+/// In log odds: more than the price of two rings could make up.
+constexpr double hopeless_gap_in_network = 30;
 
 struct Choice {
   Index account = 0;
@@ -28,8 +26,6 @@ class NetworkChain {
   NetworkChain(std::span<const TargetAccounts> targets, double power, Random random)
       : targets_(targets), random_(random), network_(targets.size(), no_index), activated_(targets.size()) {
     for (const TargetAccounts& target : targets) {
-      for (Index number = 0; number < target.log_odds.size(); ++number)
-        expected_[kind_of(CycleLink::numbered(number))] += std::exp(target.log_odds[number]);
       std::vector<Choice>& choices = choices_.emplace_back();
       for (const Account& account : target.accounts)
         choices.push_back({static_cast<Index>(choices.size()), account.merit(power),
@@ -44,18 +40,13 @@ class NetworkChain {
   /// Draws one target's account again, with the evidence and the price of rings scaled by `sharpness`.
   /// Returns those that it was drawn from.
   std::span<const Choice> move(Index target, double sharpness) {
-    count(target, -1);
+    set_links(target, false);
     const std::vector<bool> downstream = downstream_of(target);
-    std::array<double, 4> commonness{};
-    for (std::size_t kind = 0; kind < commonness.size(); ++kind)
-      commonness[kind] = std::log((counts_[kind] + imagined_links) / (expected_[kind] + imagined_links));
-
     std::vector<Choice>& choices = choices_[target];
     double best = -HUGE_VAL;
     for (Choice& choice : choices) {
       double merit = sharpness * choice.merit + choice.log_prior;
       for (const CycleLink& link : targets_[target].accounts[choice.account].links) {
-        merit += commonness[kind_of(link)];
         if (link.activates && link.source < downstream.size() && downstream[link.source])
           merit -= sharpness * tuned::ring_price;
       }
@@ -70,23 +61,18 @@ class NetworkChain {
       if (left >= 0 && choice.chance > 0) network_[target] = choice.account;
       left -= choice.chance /= total;
     }
-    count(target, 1);
+    set_links(target, true);
     return choices;
   }
 
   const std::vector<Index>& network() const { return network_; }
 
  private:
-  std::size_t kind_of(const CycleLink& link) const {
-    return (link.source < targets_.size() ? 0 : 2) + (link.activates ? 1 : 0);
-  }
-
-  void count(Index target, int change) {
+  void set_links(Index target, bool present) {
     if (network_[target] == no_index) return;
     for (const CycleLink& link : targets_[target].accounts[network_[target]].links) {
-      counts_[kind_of(link)] += change;
       if (!link.activates || link.source >= activated_.size()) continue;
-      if (change > 0) {
+      if (present) {
         activated_[link.source].push_back(target);
       } else {
         std::erase(activated_[link.source], target);
@@ -115,8 +101,6 @@ class NetworkChain {
   std::vector<Index> network_;
   /// The targets that each species activates.
   std::vector<std::vector<Index>> activated_;
-  /// Links from species and from inputs, inactivating and activating: how many the prior expects, and has.
-  std::array<double, 4> expected_{}, counts_{};
 };
 
 }  // namespace

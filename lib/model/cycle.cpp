@@ -6,22 +6,16 @@
 
 namespace kinetrace {
 
-void shape_signal(const Influence& influence, const Signals& signals, Waveform& out, Waveform& scratch) {
+void acting_signal(const Influence& influence, const Signals& signals, Waveform& out) {
   const Waveform& unblocked = signals.unblocked[influence.source];
   const float above = 1 / (1 - influence.floor);
   kernels::mix_waveform(signals.view(signals.levels[influence.source]), above, 0, -influence.floor * above,
                         unblocked.empty() ? nullptr : unblocked.data(), out.data());
-  const ConstFloatView signal = signals.view(out);
-  if (influence.half_dose > 0) kernels::bend_waveform(signal, -1 / (1 + influence.half_dose), out.data());
-  if (influence.faded_share > 0) {
-    kernels::follow_waveform(signal, signals.steps.data(), influence.fading_rate, scratch.data());
-    kernels::mix_waveform(signals.view(scratch), -influence.faded_share, 1, 0, nullptr, out.data());
-  }
-  if (influence.bend != 0) kernels::bend_waveform(signal, influence.bend, out.data());
-  if (influence.relay_weight > 0) {
-    kernels::mix_waveform(signal, influence.relay_weight, 0, 0, nullptr, scratch.data());
-    kernels::run_cycle(signals.view(scratch), nullptr, signals.steps.data(), influence.relay, out.data());
-  }
+}
+
+void shape_signal(const Influence& influence, const Signals& signals, Waveform& out, Waveform& scratch) {
+  acting_signal(influence, signals, out);
+  for_each_present(influence.families, [&](const auto& family) { family.shape(signals, out, scratch); });
 }
 
 double mean_slope(const Cycle& cycle, Index source, const Signals& signals) {

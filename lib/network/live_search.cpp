@@ -46,7 +46,7 @@ LiveSearch::LiveSearch(Arena& arena, const Dictionary& dictionary, const Experim
       found_(arena.take<Edge>(dictionary.sources())),
       events_(arena.take<EdgeEvent>(16 * std::size_t{dictionary.species})) {
   for (Index term = 0; term < input_terms_.size(); ++term)
-    input_terms_[term].sources[0] = dictionary.source_of(dictionary.first_input_term() + term);
+    input_terms_[term].source = dictionary.source_of(dictionary.first_input_term() + term);
   if (arena.holds() && experiment.channels != 0) variation_.assume_species_vary();
 }
 
@@ -92,7 +92,7 @@ bool LiveSearch::start_fit(const RunningSums::Target& products, double slab, dou
   // A fading term counts in its input's weight by its size.
   const std::span<const double> squares = ridge_.subspan(dictionary_.first_input_term());
   for (std::size_t term = dictionary_.inputs.size(); term < input_terms_.size(); ++term)
-    input_terms_[term].slopes[0] =
+    input_terms_[term].slope =
         std::sqrt(std::max(squares[term], 0.0) / (squares[term % dictionary_.inputs.size()] + 1e-100));
   for (Index term = 0; term < constant; ++term) {
     const double centred = ridge_[term] - constant_column_[term] * constant_column_[term] / constant_square;

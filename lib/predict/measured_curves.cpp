@@ -72,7 +72,7 @@ MeasuredCurves::MeasuredCurves(const CleanHistory& clean) {
   curve_variance = blank();
   for (const LevelGrid& count : counts) curve_variance += count / static_cast<float>(conditions());
   // The mean of n series errs by their variance about it over n - 1.
-  const double spare_series = std::max(static_cast<double>(grid.series()) / conditions() - 1, 1.0);
+  const double spare_series = std::max(grid.replicates() - 1, 1.0);
   // Replicates seem to differ a little even where they do not.
   const double own_odds =
       std::max(clean.own_share() - tuned::tolerated_own_variation, 0.0) / (1 - clean.own_share() + 1e-9);

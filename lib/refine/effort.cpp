@@ -6,13 +6,14 @@
 namespace kinetrace {
 
 // Small problems get more rounds for the same time.
-Effort effort_for(const Courses& courses, double share, double importance) {
+Effort effort_for(const Courses& courses, double share, double trust_in_cycles) {
   const Index species = courses.dictionary().species;
   const double round_cost = static_cast<double>(species) * (courses.fitted_rows() + 100);
-  const bool is_second_opinion = importance < 1.1 * tuned::second_opinion_effort;
+  const double importance = std::lerp(1, tuned::second_opinion_effort, trust_in_cycles);
+  const bool is_second_opinion = trust_in_cycles > 0.95;
   // Parents and noise settle together, which takes some rounds. With too few rows there is nothing to settle.
   const bool identifiable = static_cast<double>(courses.history().size()) > rows_needed(species);
-  const double least_rounds = !identifiable ? 7 : species > 2000 ? 12 : 18;
+  const double least_rounds = !identifiable ? 7 : species > 2000 || is_second_opinion ? 12 : 18;
   const auto all_rounds =
       static_cast<Index>(std::max(importance * std::min(1.7e6 / round_cost, 224.0), least_rounds));
   const Index starts = std::clamp<Index>(all_rounds / 26, 1, 8);

@@ -16,7 +16,8 @@ struct Effort {
 };
 
 /// A `share` above 1 multiplies the starts. Below 1 it cuts each short, though not below 4 rounds of burn-in
-/// and 5 of averaging. With less `importance` than 1 there are fewer starts.
-Effort effort_for(const Courses& courses, double share, double importance = 1);
+/// and 5 of averaging. The more that cycles are trusted, from 0 to 1, the less work is left to the
+/// regression.
+Effort effort_for(const Courses& courses, double share, double trust_in_cycles = 0);
 
 }  // namespace kinetrace

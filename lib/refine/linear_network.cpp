@@ -49,7 +49,7 @@ LinearNetwork::LinearNetwork(const History& history, const Experiment& experimen
     const double noise = recovery.displacements().posterior_variance(species);
     target_places_[species] = static_cast<Index>(targets_.size());
     targets_.push_back({species, noise, noise});
-    if (history.size() > rows_for_curves) curves_.insert(curves_.end(), 2, {{species, no_index}, {0, 0}});
+    if (history.size() > rows_for_curves) curves_.insert(curves_.end(), 2, {.source = species, .slope = 0});
   }
   for (std::size_t worker = 0; worker < workers.count(); ++worker)
     scratch_.push_back(std::make_unique<Scratch>(constant() + 1 + static_cast<Index>(curves_.size())));
@@ -83,7 +83,7 @@ double LinearNetwork::source_level(std::size_t row, Index source) const {
 double LinearNetwork::value_at(std::size_t row, Index column, std::span<const Moments> spreads) const {
   if (column <= constant()) return column == constant() ? 1 : source_level(row, column);
   const Index curve = column - constant() - 1;
-  const double away = source_level(row, curves_[curve].sources[0]) - spreads[curve].mean();
+  const double away = source_level(row, curves_[curve].source) - spreads[curve].mean();
   const double variance = spreads[curve].variance();
   return curve % 2 == 0 ? away * away - variance : away * (away * away - 3 * variance);
 }
@@ -97,7 +97,7 @@ void LinearNetwork::lay_out_rows(System system) {
   std::vector<Moments> spreads(curves_.size());
   for (std::size_t row = 0; row < intervals.size(); ++row)
     for (std::size_t curve = 0; curve < curves_.size(); ++curve)
-      spreads[curve].add(source_level(row, curves_[curve].sources[0]));
+      spreads[curve].add(source_level(row, curves_[curve].source));
   row_counts_.clear();
   change_weights_.clear();
   source_weights_.clear();

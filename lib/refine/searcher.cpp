@@ -26,8 +26,7 @@ Searcher::Searcher(const Courses& courses, const Experiment& experiment, Workers
       edges_(experiment),
       liveliness_(courses.dictionary().sources(), 1) {
   for (std::size_t worker = 0; worker < workers.count(); ++worker) {
-    samplers_.push_back(std::make_unique<TargetSampler>(courses, regulators_, shortlister_.most_species(),
-                                                        Shortlister::most_products));
+    samplers_.push_back(std::make_unique<TargetSampler>(courses, regulators_, shortlister_.most_species()));
   }
 }
 

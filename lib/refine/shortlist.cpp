@@ -9,21 +9,6 @@
 namespace kinetrace {
 namespace {
 
-std::vector<Term> leading_products(std::span<const Edge> edges, Index species) {
-  std::vector<Edge> leading;
-  std::ranges::copy_if(edges, std::back_inserter(leading),
-                       [](const Edge& edge) { return edge.probability > 0.25; });
-  std::ranges::stable_sort(leading, std::greater{}, &Edge::probability);
-  leading.resize(std::min<std::size_t>(leading.size(), Shortlister::leading_sources));
-  std::vector<Term> products;
-  for (const Edge& a : leading) {
-    for (const Edge& b : leading) {
-      if (a.source < b.source && a.source < species) products.push_back({a.source, 0, b.source});
-    }
-  }
-  return products;
-}
-
 void pick_shapes(const Pushes& all_shapes, std::span<const Index> species, Pushes& out) {
   std::vector<std::size_t> columns;
   out.variances.clear();
@@ -66,10 +51,7 @@ std::vector<Index> known_species(const TargetDraw& draw, std::span<const Edge> e
     if (source < species && known.size() < count && std::ranges::count(known, source) == 0)
       known.push_back(source);
   };
-  for (const Term& term : draw.parents) {
-    keep(term.source);
-    keep(term.partner);
-  }
+  for (const Term& term : draw.parents) keep(term.source);
   std::vector<std::pair<double, Index>> likeliest;
   for (const Edge& edge : edges) {
     if (edge.probability > least_probability) likeliest.emplace_back(-edge.probability, edge.source);
@@ -132,7 +114,7 @@ void Shortlister::fill_standard_levels() {
   }
 }
 
-Shortlist Shortlister::offer(std::vector<Index> species, std::span<const Edge> so_far, Pushes& room) const {
+Shortlist Shortlister::offer(std::vector<Index> species, Pushes& room) const {
   std::ranges::sort(species);
   const bool all = species.size() == all_species_.size();
   if (!holds_all_shapes()) {
@@ -140,19 +122,18 @@ Shortlist Shortlister::offer(std::vector<Index> species, std::span<const Edge> s
   } else if (!all) {
     pick_shapes(all_shapes_, species, room);
   }
-  return {std::move(species), all ? all_shapes_ : room,
-          leading_products(so_far, courses_.dictionary().species)};
+  return {std::move(species), all ? all_shapes_ : room};
 }
 
 Shortlist Shortlister::wide(Index target, const TargetDraw& draw, std::span<const Edge> so_far,
                             std::span<const float> odds, TargetSampler& sampler) const {
-  if (holds_all_shapes()) return offer(all_species_, so_far, sampler.spare_shapes());
+  if (holds_all_shapes()) return offer(all_species_, sampler.spare_shapes());
   const ConstFloatView levels{standard_levels_.data(), courses_.fitted_rows(), all_species_.size()};
   std::vector<Index> species =
       known_species(draw, so_far, 0.03, courses_.dictionary().species, most_species_);
   add_promising(screen_species(levels, sampler.smooth(target, draw, levels.rows), odds), most_species_,
                 species);
-  return offer(std::move(species), so_far, sampler.spare_shapes());
+  return offer(std::move(species), sampler.spare_shapes());
 }
 
 Shortlist Shortlister::narrow(const TargetDraw& draw, std::span<const Edge> so_far,
@@ -160,7 +141,7 @@ Shortlist Shortlister::narrow(const TargetDraw& draw, std::span<const Edge> so_f
   constexpr Index count = 20;
   return offer(most_species_ <= count ? all_species_
                                       : known_species(draw, so_far, 0, courses_.dictionary().species, count),
-               so_far, sampler.spare_shapes());
+               sampler.spare_shapes());
 }
 
 }  // namespace kinetrace

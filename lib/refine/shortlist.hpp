@@ -7,11 +7,6 @@ namespace kinetrace {
 /// Chooses the terms that a target's search is offered. A shortlist lasts until its sampler's next one.
 class Shortlister {
  public:
-  /// Products come only from a target's leading sources: all pairs would be too many to hold or to tell
-  /// apart.
-  static constexpr Index leading_sources = 4;
-  static constexpr Index most_products = leading_sources * (leading_sources - 1) / 2;
-
   Shortlister(const Courses& courses, const Regulators& regulators);
   Index most_species() const { return most_species_; }
   /// Call it when the regulators have changed.
@@ -27,7 +22,7 @@ class Shortlister {
  private:
   bool holds_all_shapes() const { return most_species_ == all_species_.size(); }
   void fill_standard_levels();
-  Shortlist offer(std::vector<Index> species, std::span<const Edge> so_far, Pushes& room) const;
+  Shortlist offer(std::vector<Index> species, Pushes& room) const;
 
   const Courses& courses_;
   Terms terms_;

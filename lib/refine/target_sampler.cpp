@@ -9,10 +9,10 @@
 namespace kinetrace {
 namespace {
 
-RidgeFit::Capacity refine_capacity(const Courses& courses, Index fixed, Index species, Index products) {
+RidgeFit::Capacity refine_capacity(const Courses& courses, Index fixed, Index species) {
   const auto inputs = static_cast<Index>(courses.dictionary().inputs.size());
   constexpr Index remembered = 128;
-  return {shape_count * species + Terms::most_of_input * inputs + products + ParentSet::capacity + fixed + 1,
+  return {shape_count * species + Terms::most_of_input * inputs + ParentSet::capacity + fixed + 1,
           fixed + ParentSet::capacity, remembered};
 }
 
@@ -20,10 +20,7 @@ RidgeFit::Capacity refine_capacity(const Courses& courses, Index fixed, Index sp
 class Numbering {
  public:
   Numbering(const Shortlist& shortlist, const Dictionary& dictionary, std::span<const Term> input_terms)
-      : species_(shortlist.species), dictionary_(dictionary) {
-    extras_.assign(input_terms.begin(), input_terms.end());
-    extras_.insert(extras_.end(), shortlist.products.begin(), shortlist.products.end());
-  }
+      : species_(shortlist.species), dictionary_(dictionary), extras_(input_terms) {}
 
   std::span<const Term> extras() const { return extras_; }
   Index sources() const { return count() + static_cast<Index>(dictionary_.inputs.size()); }
@@ -31,7 +28,6 @@ class Numbering {
     return local < count() ? species_[local] : dictionary_.species + local - count();
   }
   Index local_source(Index source) const {
-    if (source == no_index) return no_index;
     if (source >= dictionary_.species) return count() + source - dictionary_.species;
     const auto found = std::ranges::lower_bound(species_, source);
     return found != species_.end() && *found == source ? static_cast<Index>(found - species_.begin())
@@ -45,7 +41,7 @@ class Numbering {
   }
   /// no_index if it is not on the shortlist.
   Index local_term(const Term& term) const {
-    if (term.partner == no_index && term.source < dictionary_.species) {
+    if (term.source < dictionary_.species) {
       const Index source = local_source(term.source);
       return source == no_index ? no_index : term.shape * count() + source;
     }
@@ -57,17 +53,16 @@ class Numbering {
   Index count() const { return static_cast<Index>(species_.size()); }
   std::span<const Index> species_;
   const Dictionary& dictionary_;
-  std::vector<Term> extras_;
+  std::span<const Term> extras_;
 };
 
 }  // namespace
 
-TargetSampler::TargetSampler(const Courses& courses, const Regulators& regulators, Index most_species,
-                             Index most_products)
+TargetSampler::TargetSampler(const Courses& courses, const Regulators& regulators, Index most_species)
     : courses_(courses),
       regulators_(regulators),
       terms_(courses, regulators),
-      regression_(refine_capacity(courses, Terms::fixed_count + 1, most_species, most_products),
+      regression_(refine_capacity(courses, Terms::fixed_count + 1, most_species),
                   most_species + static_cast<Index>(courses.dictionary().inputs.size())) {}
 
 // Holding regulators still over an interval errs by a share of a step. In data without noise, other
@@ -90,7 +85,7 @@ void TargetSampler::allow_for_gaps(const TargetDraw& draw, std::size_t rows) {
   for (std::size_t slot = 0; slot < draw.parents.size(); ++slot) {
     const Term& term = draw.parents[slot];
     if (term.source >= courses_.dictionary().species) continue;
-    const double slope = draw.weights[slot] * terms_.describe(term).slopes[0];
+    const double slope = draw.weights[slot] * terms_.mean_slope(term);
     const std::span<const std::uint8_t> replicates = courses_.replicates(term.source);
     for (std::size_t row = 0; row < rows; ++row) {
       if (courses_.rows()[row].starts() || (replicates[row] != 0 && replicates[row - 1] != 0)) continue;
@@ -191,12 +186,11 @@ std::vector<Edge> TargetSampler::draw_parents(Index target, TargetDraw& draw, co
 
   std::vector<double> slopes(numbering.regular_terms());
   for (Index term = 0; term < slopes.size(); ++term)
-    slopes[term] = terms_.describe(numbering.term_at(term)).slopes[0];
+    slopes[term] = terms_.mean_slope(numbering.term_at(term));
   std::vector<ExtraTerm> extras;
-  for (const Term& term : numbering.extras()) {
-    for (Index& source : extras.emplace_back(terms_.describe(term)).sources)
-      source = numbering.local_source(source);
-  }
+  extras.reserve(numbering.extras().size());
+  for (const Term& term : numbering.extras())
+    extras.push_back({numbering.local_source(term.source), terms_.mean_slope(term)});
   std::vector<float> local_odds(numbering.sources());
   for (Index source = 0; source < local_odds.size(); ++source)
     local_odds[source] = odds[numbering.source_at(source)];
@@ -269,13 +263,12 @@ std::vector<Testimony> TargetSampler::testify(const TargetDraw& draw,
   std::vector<double> slopes(rows);
   for (const Term& first : draw.parents) {
     const Index source = first.source;
-    if (source >= courses_.dictionary().species || first.partner != no_index) continue;
+    if (source >= courses_.dictionary().species) continue;
     if (std::ranges::count(found, source, &Testimony::source) != 0) continue;
     std::ranges::fill(slopes, 0.0);
     for (std::size_t slot = 0; slot < draw.parents.size(); ++slot) {
       const Term& term = draw.parents[slot];
-      if (term.source == source && term.partner == no_index)
-        terms_.add_slopes(term, draw.weights[slot], slopes);
+      if (term.source == source) terms_.add_slopes(term, draw.weights[slot], slopes);
     }
     Testimony& testimony =
         found.emplace_back(Testimony{source, 1, std::vector<float>(rows), std::vector<float>(rows)});
@@ -283,8 +276,7 @@ std::vector<Testimony> TargetSampler::testify(const TargetDraw& draw,
     const std::span<const double> own = regulators_.own_levels(source);
     for (std::size_t row = 0; row < rows; ++row) {
       if (courses_.rows()[row].starts()) continue;
-      // Neighbouring rows pull together, so the diagonal alone understates the curvature.
-      const double precision = 1.5 * slopes[row] * slopes[row] * smoothed[row].curvature / noise;
+      const double precision = slopes[row] * slopes[row] * smoothed[row].curvature / noise;
       testimony.precision[row] = static_cast<float>(precision);
       testimony.information[row] =
           static_cast<float>(slopes[row] * smoothed[row].pull / noise + precision * (shown[row] - own[row]));

@@ -24,14 +24,12 @@ struct Shortlist {
   /// Rising, with their shapes.
   std::vector<Index> species;
   const Pushes& shapes;
-  std::vector<Term> products;
 };
 
 /// The moves of one target's Markov chain, and the scratch that they need. One for each thread.
 class TargetSampler {
  public:
-  TargetSampler(const Courses& courses, const Regulators& regulators, Index most_species,
-                Index most_products);
+  TargetSampler(const Courses& courses, const Regulators& regulators, Index most_species);
 
   /// Must come before the other calls about a target, and again when the regulators have changed.
   void turn_to(Index target);

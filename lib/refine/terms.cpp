@@ -5,12 +5,6 @@
 #include "lib/core/moments.hpp"
 
 namespace kinetrace {
-namespace {
-
-/// Products are of the least saturated Hill terms.
-constexpr Index product_shape = hill_shapes;
-
-}  // namespace
 
 Terms::Terms(const Courses& courses, const Regulators& regulators)
     : courses_(courses), regulators_(regulators) {
@@ -33,7 +27,7 @@ void Terms::describe_doses(Index input) {
     if (courses_.rows()[row].inputs[input] != 0) stimulated.insert(courses_.rows()[row].series);
     if (row_shares_[row] > 0) given.insert(courses_.rows()[row].inputs[input]);
   }
-  Dose& dose = doses_.emplace_back(Dose{moments.mean()});
+  Dose& dose = doses_.emplace_back();
   if (!given.empty()) dose.unit = std::max(-*given.begin(), *given.rbegin());
   if (dose.unit == 0) dose.unit = 1;
   dose.slope[0] = 1 / dose.unit;
@@ -58,8 +52,8 @@ void Terms::describe_doses(Index input) {
     dose.half[shape] = lowest * std::pow(highest / lowest, (shape - 1.0) / hill_shapes);
     for (std::size_t row = 0; row < row_shares_.size(); ++row) {
       const double level = courses_.rows()[row].inputs[input];
-      dose.slope[shape] +=
-          row_shares_[row] * (level - dose.mean) * dose.shape(shape, level) / (moments.variance() + 1e-300);
+      dose.slope[shape] += row_shares_[row] * (level - moments.mean()) * dose.shape(shape, level) /
+                           (moments.variance() + 1e-300);
     }
     input_terms_.push_back({source, shape});
   }
@@ -100,23 +94,6 @@ void Terms::write_shape(const Term& term, const Part& part) const {
   }
 }
 
-// An inhibitor in a product lets the other factor through as far as it is absent.
-void Terms::multiply_by_activity(Index source, const Part& part) const {
-  const Dictionary& dictionary = courses_.dictionary();
-  if (source < dictionary.species) {
-    const double steepness = courses_.scaling().scales[source].steepness[product_shape - 1];
-    const std::span<const float> amounts = acting(source, part).amounts;
-    part.each([&](float& value, std::size_t row) { value *= kernels::hill(steepness * amounts[row]); });
-    return;
-  }
-  const Index input = source - dictionary.species;
-  const bool inhibits = dictionary.inputs[input].kind == Input::Kind::inhibitor;
-  part.each([&](float& value, std::size_t row) {
-    const double level = courses_.rows()[row].inputs[input];
-    value *= inhibits ? 1 - blocked_share(level) : doses_[input].shape(0, level);
-  });
-}
-
 void Terms::write_fading(const Term& term, const Part& part) const {
   const Index input = term.source - courses_.dictionary().species;
   const Dose& dose = doses_[input];
@@ -128,11 +105,7 @@ void Terms::write_fading(const Term& term, const Part& part) const {
 
 void Terms::write(const Term& term, const Part& part) const {
   const Index species = courses_.dictionary().species;
-  if (term.partner != no_index) {
-    part.each([](float& value, std::size_t) { value = 1; });
-    multiply_by_activity(term.source, part);
-    multiply_by_activity(term.partner, part);
-  } else if (term.shape == Term::last_reading) {
+  if (term.shape == Term::last_reading) {
     const std::span<const double> readings = courses_.levels(term.source);
     part.each([&](float& value, std::size_t row) {
       if (row == 0) return;
@@ -174,36 +147,18 @@ void Terms::add_slopes(const Term& term, double weight, std::span<double> slopes
   }
 }
 
-ExtraTerm Terms::describe(const Term& term) const {
-  const Dictionary& dictionary = courses_.dictionary();
-  const std::span<const Scale> scales = courses_.scaling().scales;
-  if (term.partner == no_index) {
-    if (term.source < dictionary.species)
-      return {{term.source, no_index}, {scales[term.source].shape_slope[term.shape], 0}};
-    const Dose& dose = doses_[term.source - dictionary.species];
-    if (term.shape < Term::first_fading) return {{term.source, no_index}, {dose.slope[term.shape], 0}};
-    return {{term.source, no_index},
-            {dose.slope[dose.felt] * dose.felt_sizes[term.shape - Term::first_fading], 0}};
-  }
-  const auto mean_and_slope = [&](Index source) -> std::array<double, 2> {
-    if (source < dictionary.species)
-      return {scales[source].shape_mean[product_shape], scales[source].shape_slope[product_shape]};
-    const Dose& dose = doses_[source - dictionary.species];
-    if (dictionary.inputs[source - dictionary.species].kind == Input::Kind::inhibitor)
-      return {1 - dose.mean, -1};
-    return {dose.shape(0, dose.mean), dose.slope[0]};
-  };
-  const auto a = mean_and_slope(term.source);
-  const auto b = mean_and_slope(term.partner);
-  return {{term.source, term.partner}, {a[1] * b[0], a[0] * b[1]}};
+double Terms::mean_slope(const Term& term) const {
+  const Index species = courses_.dictionary().species;
+  if (term.source < species) return courses_.scaling().scales[term.source].shape_slope[term.shape];
+  const Dose& dose = doses_[term.source - species];
+  if (term.shape < Term::first_fading) return dose.slope[term.shape];
+  return dose.slope[dose.felt] * dose.felt_sizes[term.shape - Term::first_fading];
 }
 
 // Smoothing shrinks a species that is mostly noise. Counting the noise in its scale keeps the prior from
 // blowing it up again.
 double Terms::reading_variance_of(const Term& term) const {
-  if (term.partner != no_index || term.shape == Term::last_reading ||
-      term.source >= courses_.dictionary().species)
-    return 0;
+  if (term.shape == Term::last_reading || term.source >= courses_.dictionary().species) return 0;
   const Scale& scale = courses_.scaling().scales[term.source];
   return 2 * scale.shape_slope[term.shape] * scale.shape_slope[term.shape] * scale.reading_variance();
 }
@@ -257,13 +212,8 @@ void Terms::fill_terms(std::span<const Term> terms, Pushes& out) const {
         1;
   }
   measure(out);
-  for (std::size_t column = 0; column < terms.size(); ++column) {
+  for (std::size_t column = 0; column < terms.size(); ++column)
     out.variances[column] += reading_variance_of(terms[column]);
-    if (terms[column].partner == no_index) continue;
-    // A species that is all but absent whenever it acts must not be scaled up to stand in for its partner.
-    const double slope = describe(terms[column]).slopes[0];
-    out.variances[column] = std::max(out.variances[column], 1e-2 * slope * slope);
-  }
 }
 
 void Terms::measure(Pushes& pushes) const {

@@ -7,7 +7,7 @@
 
 namespace kinetrace {
 
-/// A term of the refined dictionary: one shape of a species or an input, or the product of two sources.
+/// A term of the refined dictionary: one shape of a species or an input.
 struct Term {
   /// The shape that is a species' last reading before each row.
   static constexpr Index last_reading = shape_count;
@@ -16,7 +16,6 @@ struct Term {
 
   Index source = 0;
   Index shape = 0;
-  Index partner = no_index;
   auto operator<=>(const Term&) const = default;
 };
 
@@ -53,8 +52,8 @@ class Terms {
   void evaluate(const Term& term, std::size_t rows, float* out, std::size_t stride) const;
   /// Adds a regular term's slope against its source's level, times `weight`, in each fitted row.
   void add_slopes(const Term& term, double weight, std::span<double> slopes) const;
-  /// The term as the regression knows it.
-  ExtraTerm describe(const Term& term) const;
+  /// Against its source.
+  double mean_slope(const Term& term) const;
 
   /// Every shape of these species, shape by shape.
   void fill_shapes(std::span<const Index> species, Pushes& out) const;
@@ -80,7 +79,6 @@ class Terms {
   Acting acting(Index species, const Part& part) const;
   void write(const Term& term, const Part& part) const;
   void write_shape(const Term& term, const Part& part) const;
-  void multiply_by_activity(Index source, const Part& part) const;
   void describe_doses(Index input);
   void write_fading(const Term& term, const Part& part) const;
   void measure(Pushes& pushes) const;
@@ -93,7 +91,6 @@ class Terms {
   /// Each fitted row's share in a mean over intervals.
   std::vector<double> row_shares_;
   struct Dose {
-    double mean = 0;
     /// The largest in size. Terms are in this unit, so that single precision holds them.
     double unit = 1;
     std::array<double, shape_count> half{};

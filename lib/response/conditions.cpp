@@ -112,6 +112,7 @@ void Conditions::join_series() {
     }
     by_schedule[schedule].emplace_back(ids);
   }
+  replicates_ = static_cast<double>(by_series.size()) / static_cast<double>(by_schedule.size());
   std::vector<Replicates> conditions;
   conditions.reserve(by_schedule.size());
   for (auto& [schedule, replicates] : by_schedule) conditions.push_back(std::move(replicates));

@@ -26,6 +26,8 @@ class Conditions {
   std::span<const double> phases() const { return phases_; }
 
   Index series() const { return static_cast<Index>(of_series_.size()); }
+  /// The mean number of series of a condition.
+  double replicates() const { return replicates_; }
   /// no_index if there was no room for its condition.
   Index of_series(Index series) const { return of_series_[series]; }
   Index knot_of(History::Id id) const { return knot_of_[id - history_.begin()]; }
@@ -45,6 +47,7 @@ class Conditions {
   const History& history_;
   std::vector<double> times_, phases_;
   std::vector<Index> knot_of_, of_series_;
+  double replicates_ = 0;
   /// For each condition, knot by input.
   std::vector<std::vector<double>> inputs_;
 };

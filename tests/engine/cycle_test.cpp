@@ -1,4 +1,5 @@
 #include <cmath>
+#include <map>
 
 #include "lib/core/random.hpp"
 #include "lib/model/model.hpp"
@@ -29,6 +30,54 @@ double cycle_rate(const kernels::CycleRates& rates, double on, double off, doubl
   return rates.rate * ((rates.basal + on) * enzyme(1 - share) - (1 + off) * enzyme(share));
 }
 
+template <class Family>
+Families only(const Family& family) {
+  Families families;
+  std::get<std::optional<Family>>(families) = family;
+  return families;
+}
+
+/// Takes one small Euler step of the states in a family's equation, each time that it is written.
+struct EulerWriter {
+  double step = 0;
+  std::map<std::string_view, double> states;
+
+  static double scale(std::string_view /*name*/, double value) { return value; }
+  static double share(std::string_view /*name*/, double value) { return value; }
+  static double at_least_zero(double value) { return std::max(value, 0.0); }
+  double follower(std::string_view name, double rate, double signal) {
+    return states[name] += step * rate * (signal - states[name]);
+  }
+  double cycle(std::string_view name, const kernels::CycleRates& rates, double on) {
+    return states[name] += step * cycle_rate(rates, on, 0, states[name]);
+  }
+};
+
+TEST_CASE("every family shapes a signal as its equation says") {
+  Random random(GENERATE(1, 2, 3));
+  const LinkFacts link = GENERATE(LinkFacts{.from_species = true, .relayed = true, .time_scale = 20},
+                                  LinkFacts{.from_stimulus = true, .lowest = 0.1, .time_scale = 20});
+  const Signals signals = ligand_signals(0, 8);
+  constexpr std::size_t condition = 4;
+  const double dose = signals.levels[0][signals.width + condition];
+  Families families;
+  for_each_suited(families, link, [&]<class Family>(std::optional<Family>&) {
+    std::vector<double> normals(Family::normals);
+    for (double& normal : normals) normal = random.normal();
+    const Family family = Family::from(link, normals.data());
+    Waveform shaped = signals.levels[0];
+    Waveform scratch = shaped;
+    family.shape(signals, shaped, scratch);
+
+    EulerWriter writer;
+    for (std::size_t row = 1; row < cycle_rows; ++row) {
+      writer.step = signals.steps[row] / 250.0;
+      for (int part = 1; part < 250; ++part) family.equation(writer, dose);
+      REQUIRE(shaped[row * signals.width + condition] == Approx(family.equation(writer, dose)).margin(0.004));
+    }
+  });
+}
+
 TEST_CASE("a model with a fading ligand, a relay, an inhibitor and feedback runs as small Euler steps do") {
   const std::size_t conditions = GENERATE(3, 16, 40);
   const float saturation = GENERATE(0.0F, 3.0F);
@@ -39,9 +88,9 @@ TEST_CASE("a model with a fading ligand, a relay, an inhibitor and feedback runs
   const kernels::CycleRates second{0.15F, 0.05F, saturation};
   const Model model{
       {{.rates = first,
-        .influences = {{.source = 2, .weight = 3, .fading_rate = 0.05F, .faded_share = 0.8F},
+        .influences = {{.source = 2, .weight = 3, .families = only(Desensitisation{0.05F, 0.8F})},
                        {.source = 1, .activates = false, .weight = 2}}},
-       {.rates = second, .influences = {{.source = 0, .weight = 2, .relay_weight = 4, .relay = relay}}}}};
+       {.rates = second, .influences = {{.source = 0, .weight = 2, .families = only(Relay{4, relay})}}}}};
   REQUIRE(simulate(model, signals));
 
   const std::size_t condition = conditions - 1;

@@ -84,10 +84,10 @@ TEST_CASE("the weights and evidence of a parent set equal a batch calculation, h
 }
 
 TEST_CASE("probabilities for 8 sources are within 0.02 of full enumeration") {
-  // Regular terms of one or two shapes, then an input and a product.
+  // Regular terms of one or two shapes, then two terms of an input.
   const auto [regular, shapes] = GENERATE(std::pair<Index, Index>{8, 1}, std::pair<Index, Index>{3, 2});
   const std::vector<ExtraTerm> extras =
-      shapes == 1 ? std::vector<ExtraTerm>{} : std::vector<ExtraTerm>{{{3, no_index}}, {{0, 1}}};
+      shapes == 1 ? std::vector<ExtraTerm>{} : std::vector<ExtraTerm>{{.source = 3}, {.source = 3}};
   const std::vector<double> slopes(8, 1);
   const std::vector<float> odds(regular + (shapes - 1), 0.25F);
   const Candidates candidates{regular, shapes, slopes, extras, odds};
@@ -103,12 +103,10 @@ TEST_CASE("probabilities for 8 sources are within 0.02 of full enumeration") {
     for (Index term = 0; term < 8; ++term) {
       if ((set >> term & 1U) == 0) continue;
       terms.push_back(term);
-      for (const Index source : candidates.describe(term).sources) {
-        if (source == no_index) continue;
-        prior *=
-            (sources >> source & 1U) != 0 ? candidates.further_odds : 0.25 / (source < regular ? shapes : 1);
-        sources |= 1U << source;
-      }
+      const Index source = candidates.describe(term).source;
+      prior *=
+          (sources >> source & 1U) != 0 ? candidates.further_odds : 0.25 / (source < regular ? shapes : 1);
+      sources |= 1U << source;
     }
     const double mass = prior * std::exp(rows.solve(terms, 2).log_evidence);
     total += mass;
@@ -119,9 +117,8 @@ TEST_CASE("probabilities for 8 sources are within 0.02 of full enumeration") {
   const std::vector<double> ridge(9, 2);
   regression->fit().start(rows, ridge, 1, 25);
   ParentSet parents;
-  // With one shape, as many moves as refine averages over at this size. The product makes two modes, which
-  // take longer.
-  const auto found = regression->search(candidates, parents, 100, shapes == 1 ? 70000 : 700000, random);
+  // As many moves as refine averages over at this size.
+  const auto found = regression->search(candidates, parents, 100, 70000, random);
   for (Index source = 0; source < exact.size(); ++source)
     CHECK(found[source].probability == Approx(exact[source] / total).margin(0.02));
   CHECK(found[0].weight > 0);

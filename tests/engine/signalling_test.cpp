@@ -13,9 +13,10 @@ namespace {
 constexpr std::array<double, 8> blot_times{0, 2, 5, 10, 20, 30, 60, 120};
 
 /// A ligand drives 0, which drives 1, which drives 2; 3 to 5 answer the ligand by themselves. Series 1 and 3
-/// have the ligand, and series 2 and 3 an inhibitor of species 1. Each is there `copies` times.
-CourseTable cascade_blots(Index copies = 1) {
-  CourseTable table{6, 4 * copies, {{}, {Input::Kind::inhibitor, 1}}};
+/// have the ligand, and series 2 and 3 an inhibitor of species 1. Each is there `copies` times. Further
+/// `quiet` species do not move.
+CourseTable cascade_blots(Index copies = 1, Index quiet = 0) {
+  CourseTable table{6 + quiet, 4 * copies, {{}, {Input::Kind::inhibitor, 1}}};
   Random random(7);
   std::array<std::array<double, 6>, 4> shares{};
   double time = -200;
@@ -35,9 +36,9 @@ CourseTable cascade_blots(Index copies = 1) {
           x[i] += rates[i] * ((0.02 + on[i]) * (1 - x[i]) - x[i]) / 20;
       }
       const double loading = std::exp(0.1 * random.normal());
-      std::vector<double> values(x.size());
-      for (std::size_t i = 0; i < x.size(); ++i)
-        values[i] = 100 * (0.05 + x[i]) * loading * std::exp(0.02 * random.normal());
+      std::vector<double> values(table.species);
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = 100 * (0.05 + (i < x.size() ? x[i] : 0)) * loading * std::exp(0.02 * random.normal());
       for (Index copy = 0; copy < copies; ++copy)
         table.rows.push_back({series + 4 * copy, until, values, inputs});
     }
@@ -72,6 +73,17 @@ TEST_CASE("pasting every series again makes no edge sure") {
         CHECK(edge_of(once, edge.source, edge.target).probability > 0.75);
     }
   }
+}
+
+TEST_CASE("species that never respond are given no activator, and no experiment is suggested for them") {
+  constexpr Index quiet = 4;
+  const Results results = cascade_blots(1, quiet).results(Tempo::refine);
+  double activators = 0;
+  for (const Edge& edge : results.edges) activators += edge.target >= 6 ? edge.probability : 0;
+  CHECK(activators < 0.4 * quiet);
+  REQUIRE_FALSE(results.suggestions.empty());
+  for (const Suggestion& suggestion : results.suggestions)
+    CHECK((suggestion.target < 6 || suggestion.target == no_index));
 }
 
 TEST_CASE("the kinetic draws are kept, and do not depend on the threads") {

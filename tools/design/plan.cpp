@@ -86,7 +86,7 @@ class Plan : public Command {
           "The wells to fill, as in A1:D6,H12 (default: what the run leaves of its plate, or a new one)",
           &wells_},
          {"--replicates", "Wells for each suggestion (default: 2)", &replicates_},
-         {"--effort", "Multiplies the work of refinement (default 1)", &effort_},
+         {"--effort", "Multiplies the work of the full analysis (default 1)", &effort_},
          {"--threads", "Threads to use (default all); results do not depend on it", &threads_}});
   }
 

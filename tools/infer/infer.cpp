@@ -59,9 +59,9 @@ class Infer : public Command {
          {"--out", "Folder for the result files", &out_, true},
          {"--predict",
           "A table of series, times and inputs, which may be new inhibitors, for predictions.csv", &predict_},
-         {"--no-refine", "Stop after the live engine's steps", &no_refine_},
+         {"--no-refine", "Give only the quick estimate", &no_refine_},
          {"--all-edges", "List every pair in edges.csv", &all_edges_},
-         {"--effort", "Multiplies the work of refinement (default 1)", &effort_},
+         {"--effort", "Multiplies the work of the full analysis (default 1)", &effort_},
          {"--threads", "Threads to use (default all); results do not depend on it", &threads_}});
   }
 
@@ -100,7 +100,7 @@ class Infer : public Command {
   std::optional<Questions> read_wanted_questions() const {
     if (predict_.empty()) return std::nullopt;
     if (no_refine_)
-      throw InputError("--predict needs the model that refinement makes. Leave out --no-refine.");
+      throw InputError("--predict needs the model that the full analysis makes. Leave out --no-refine.");
     const std::string bytes = read_file(predict_);
     return read_questions(SourceFile(bytes, predict_));
   }

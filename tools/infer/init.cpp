@@ -127,7 +127,8 @@ void draft_menu(SettingsDraft& draft, const Names& names) {
   constexpr std::size_t inputs_offered = 3;
   draft.section("menu");
   draft.key("most_combined", "", "2", "How many options one suggestion may combine.");
-  draft.remark("What the lab can do. Without options: this run's inputs, and inhibiting any species.");
+  draft.remark(
+      "What the lab can do. Without options: this run's inputs. New inhibitors are then listed apart.");
   std::vector<std::string> actions = names.inputs;
   actions.resize(std::min(actions.size(), inputs_offered));
   actions.push_back("inhibit:" + names.species.back());

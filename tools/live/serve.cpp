@@ -63,7 +63,7 @@ class Serve : public Command {
          {"--out", "The folder for results (default: kinetrace-results, or named after --record)", &folder_},
          {"--watch", "Also follow the exports in this folder", &watched_},
          {"--all-edges", "List every pair in edges.csv", &options_.infer.all_edges},
-         {"--threads", "Threads for refining (default: all cores)", &threads_},
+         {"--threads", "Threads for the full analysis (default: all cores)", &threads_},
          {"--address",
           "HOST:PORT to listen on, with the next port; 0 for any free pair (default 127.0.0.1:7460)",
           &connection.address},

@@ -40,7 +40,7 @@ export function edgeCount({ group }: Run, some: Edge[]): string {
 
 /** For results that the engine has not refined. */
 export const quickWarning =
-  "These edges are a quick estimate. It often links a ligand straight to all that lies downstream; refinement sorts that out.";
+  "These edges are a quick estimate. It often links a ligand straight to all that lies downstream; the full analysis sorts that out.";
 
 /** What an edge's number between 0 and 1 is. */
 export function measureOf(run: Run): string {
