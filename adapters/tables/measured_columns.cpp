@@ -1,8 +1,13 @@
 #include "adapters/tables/measured_columns.hpp"
 
+#include <cmath>
+
+#include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/derived_values.hpp"
 #include "adapters/tables/header_words.hpp"
+#include "adapters/tables/table_times.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/times.hpp"
 
 namespace kinetrace {
 namespace {
@@ -59,7 +64,48 @@ void refuse_unnamed_inputs(const Grid& grid, const TableOutline& table, const Co
       grid.place(table.time.row, *stepped), table.names[*stepped]);
 }
 
+/// People work things out beside a table, beyond an empty column.
+bool is_past_a_gap(const ColumnSearch& search, std::size_t column) {
+  while (column > search.table.time.column && search.header[--column].empty()) {
+    if (search.cells.is_empty(column)) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool holds_readings(const ColumnSearch& search, std::size_t column) {
+  const std::string_view name = search.header[column];
+  if (name.empty() || name.starts_with("Unnamed: ")) {
+    if (column == 0 || !search.cells.has_numbers(column) || is_past_a_gap(search, column)) return false;
+    throw InputError("{}: this column has no name. Name it.",
+                     search.grid.place(search.table.time.row, column));
+  }
+  const auto starts_with_number = [](std::string_view cell) {
+    // A name may start with a digit too: "4EBP1", "02_EGF".
+    const std::size_t letter = std::ranges::find_if(cell, is_letter) - cell.begin();
+    const bool is_name =
+        cell.find('_') != cell.npos ||
+        (cell.find_first_of("0123456789", letter) != cell.npos && !is_number_by_any_mark(cell));
+    return cell.find_first_of("0123456789") < 3 && letter > 0 && !is_name &&
+           parse_date_time_s(cell).empty() && (cell.find(':') == cell.npos || !parse_time_of_day_s(cell));
+  };
+  const auto is_text = [](std::string_view cell) { return !try_marked_value(cell); };
+  const auto is_fraction = [&](std::string_view cell) {
+    const double number = search.grid.try_number(cell).value_or(0);
+    return number != std::floor(number);
+  };
+  const auto is_large = [&](std::string_view cell) {
+    return search.grid.try_number(cell) > search.table.rows.size();
+  };
+  const bool may_be_value = folds_to(name, {"reading", "measurement"}) &&
+                            (search.columns_left().size() == 1 || search.cells.any(column, is_large));
+  if (heads_bookkeeping(name) && !may_be_value && !search.cells.any(column, is_fraction)) return false;
+  return !heads_no_readings(name) && !heads_series(name) && !heads_wavelengths(name) &&
+         !(name.size() > 1 && time_header_unit(name)) &&
+         !(words_of(name).size() > 1 && table_time_unit(name)) &&
+         (search.cells.any(column, starts_with_number) || !search.cells.any(column, is_text));
+}
 
 bool holds_few_doses(const TableOutline& table, const ColumnCells& cells, std::size_t column) {
   return has_word(table.names[column], {"dose", "conc", "concentration", "input"}) &&

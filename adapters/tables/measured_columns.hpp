@@ -1,8 +1,11 @@
 #pragma once
 // Which of a table's columns of numbers were measured.
-#include "adapters/tables/column_cells.hpp"
+#include "adapters/tables/column_search.hpp"
 
 namespace kinetrace {
+
+/// Row numbers, labels and remarks are left out. Any other column with a number in it is read, or refused.
+bool holds_readings(const ColumnSearch& search, std::size_t column);
 
 /// A column "concentration" may have been measured, but then its values hardly ever recur.
 bool holds_few_doses(const TableOutline& table, const ColumnCells& cells, std::size_t column);

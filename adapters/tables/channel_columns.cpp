@@ -1,0 +1,66 @@
+#include "adapters/tables/channel_columns.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "adapters/tables/header_words.hpp"
+#include "adapters/tables/text.hpp"
+
+namespace kinetrace {
+namespace {
+
+/// Of several columns of wavelengths, the one that varies most names the channel.
+void take_wavelengths(ColumnSearch& search) {
+  std::size_t most = 0;
+  for (const std::size_t column : search.columns_left()) {
+    if (!heads_wavelengths(search.header[column])) continue;
+    const auto distinct = search.cells.distinct(column);
+    if (distinct.size() <= most || distinct.contains("")) continue;
+    most = distinct.size();
+    search.found.channel = column;
+  }
+  if (search.found.channel) search.take(*search.found.channel);
+}
+
+}  // namespace
+
+void take_channel(ColumnSearch& search, bool has_values) {
+  TableColumns& found = search.found;
+  std::vector<std::size_t> named = search.columns_left();
+  std::erase_if(named, [&](std::size_t column) {
+    return !heads_channels(search.header[column]) || (!has_values && search.cells.has_numbers(column));
+  });
+  std::ranges::stable_sort(named, std::greater(),
+                           [&](std::size_t column) { return surely_heads_channels(search.header[column]); });
+  if (named.empty()) {
+    if (has_values) found.channel = search.take_named({"name"});
+    if (!found.channel) take_wavelengths(search);
+    return;
+  }
+  found.channel = search.take(named[0]);
+  for (const std::size_t column : search.columns_left()) {
+    if (!found.site && heads_sites(search.header[column]) && search.cells.any(column, names_a_site) &&
+        search.cells.parts_replicates(column, std::array{named[0]}))
+      found.site = search.take(column);
+  }
+  search.is_channel_guessed =
+      !surely_heads_channels(search.header[named[0]]) || named.size() > (found.site ? 2 : 1);
+}
+
+void take_label_as_channel(ColumnSearch& search) {
+  TableColumns& found = search.found;
+  if (found.readings.size() != 1 || names_a_phosphoprotein(search.header[found.readings[0]])) return;
+  const auto label = std::ranges::find_if(search.guessed_labels, [&](std::size_t column) {
+    const auto names = search.cells.distinct(column);
+    return folds_to(search.header[column], {"key"}) ||
+           (!has_word(search.header[column], {"plasmid", "vector", "construct", "promoter"}) &&
+            are_phosphoproteins(std::vector(names.begin(), names.end())));
+  });
+  if (label == search.guessed_labels.end()) return;
+  found.channel = *label;
+  search.is_channel_guessed = true;
+  std::erase(found.names, *label);
+  search.guessed_labels.erase(label);
+}
+
+}  // namespace kinetrace
