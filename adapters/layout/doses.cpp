@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "adapters/layout/plan.hpp"
+#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {

@@ -155,13 +155,6 @@ void apply_column_settings(const Layout& layout, const LoadOptions& options, Mea
 
 }  // namespace
 
-bool means_untreated(std::string_view text) {
-  return folds_to(text,
-                  {"",        "none",   "no",         "untreated",   "unstimulated", "unstim", "notreatment",
-                   "notreat", "nostim", "nontreated", "non-treated", "control",      "ctrl",   "mock",
-                   "vehicle", "dmso",   "pbs",        "water",       "buffer",       "blank"});
-}
-
 ColumnMeaning meaning_of_header(std::string_view header) {
   if (const auto unit = time_header_unit(header)) return {Meaning::time, "", std::string(*unit)};
   const auto [name, unit] = name_and_unit(header);

@@ -49,9 +49,6 @@ Meanings meanings_of(const Layout& layout, const LoadOptions& options, std::vect
 /// The first column with this meaning.
 std::optional<std::size_t> column_meaning(const Meanings& meanings, Meaning meaning);
 
-/// "none", "untreated", "DMSO" and the like.
-bool means_untreated(std::string_view text);
-
 /// The role of each row.
 std::vector<Sample::Role> roles_of(const Layout& layout, const Meanings& meanings,
                                    std::vector<std::string>& notes);

@@ -3,6 +3,7 @@
 
 #include "adapters/layout/meanings.hpp"
 
+#include "adapters/tables/header_words.hpp"
 #include "adapters/tables/text.hpp"
 
 namespace kinetrace {

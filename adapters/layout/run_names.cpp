@@ -7,6 +7,7 @@
 
 #include "adapters/layout/meanings.hpp"
 #include "adapters/layout/spelling.hpp"
+#include "adapters/tables/baselines.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -128,16 +129,25 @@ bool names_a_time(std::string_view name) {
 }
 
 std::vector<bool> find_starting_controls(std::span<const std::string_view> names) {
+  std::set<std::string> times, timed_words;
+  for (const std::string_view name : names) {
+    if (!names_a_time(name)) continue;
+    std::ranges::copy_if(name_parts(run_stem(name)), std::inserter(times, times.end()), is_time_word);
+    for (const std::string_view word : words_of(run_stem(name))) timed_words.insert(folded(word));
+  }
   std::vector<bool> controls(names.size());
-  std::set<std::string> times;
+  if (times.size() < 2 || std::ranges::any_of(times, is_time_zero)) return controls;
+  // An "IgG control" or a "pooled control" has a word that is neither a replicate's nor a timed sample's.
+  const auto is_usual = [&](std::string_view word) {
+    return word.size() == 1 || is_digit(word.back()) || timed_words.contains(folded(word)) ||
+           is_one_of(word, {"no", "non", "without", "cells", "sample", "rep"});
+  };
   for (std::size_t at = 0; at < names.size(); ++at) {
-    const std::vector<std::string> words = name_parts(run_stem(names[at]));
-    std::ranges::copy_if(words, std::inserter(times, times.end()), is_time_word);
-    controls[at] = std::ranges::none_of(words, is_time_word) &&
+    const auto others = words_beside_control(run_stem(names[at]));
+    controls[at] = others && !names_a_time(names[at]) && std::ranges::all_of(*others, is_usual) &&
                    has_word(names[at], {"control", "ctrl", "untreated", "unstimulated", "unstim", "basal"});
   }
-  const bool lacks_start = times.size() > 1 && std::ranges::none_of(times, is_time_zero);
-  return lacks_start ? controls : std::vector<bool>(names.size());
+  return controls;
 }
 
 bool ensure_times(Layout& sheet, const LoadOptions& options, std::vector<std::string>& notes) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "adapters/layout/plan.hpp"
+#include "adapters/tables/baselines.hpp"
 
 namespace kinetrace {
 namespace {
@@ -196,18 +197,17 @@ class SeriesPlanner {
   /// The one baseline of the row's group that has the most words in common with it.
   const std::vector<std::size_t>* closest(const std::vector<const std::vector<std::size_t>*>& baselines,
                                           std::size_t row) const {
-    const std::vector<std::size_t>* best = nullptr;
-    int most = -1;
+    std::vector<int> agreements;
     for (const auto* baseline : baselines) {
       const std::size_t other = baseline->front();
-      if (plan_.samples[other].sample.group != plan_.samples[row].sample.group) continue;
       int common = 0;
       for (std::size_t word = 0; word < keys_[row].size(); ++word)
         common += keys_[row][word] == keys_[other][word];
-      if (common >= most) best = common > most ? baseline : nullptr;
-      most = std::max(most, common);
+      agreements.push_back(plan_.samples[other].sample.group == plan_.samples[row].sample.group ? common
+                                                                                                : -1);
     }
-    return best;
+    const auto best = closest_baseline(agreements);
+    return best ? baselines[*best] : nullptr;
   }
 
   LayoutPlan& plan_;

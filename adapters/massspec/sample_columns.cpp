@@ -88,9 +88,10 @@ std::vector<QuantityColumns> sample_columns(const QuantityTable& table,
       table.options().samples.empty() ? columns_without_numbers(table, columns) : std::set<std::size_t>();
   const auto is_other = [&](std::size_t column) {
     const auto words = words_of(header[column]);
+    const bool is_id_or_empty =
+        (!words.empty() && is_one_of(words.back(), {"id", "ids"})) || empty.contains(column);
     return heads_annotation(table.folded_header()[column]) || heads_statistic(header[column]) ||
-           (!words.empty() && is_one_of(words.back(), {"id", "ids"})) ||
-           (empty.contains(column) && !is_timed(column) && !is_file(column)) ||
+           (is_id_or_empty && !is_timed(column) && !is_file(column)) ||
            (goes_by_names && !is_timed(column) && !controls[column]) || (goes_by_files && !is_file(column));
   };
   // Means and comparisons are the samples only of a table that has little else.

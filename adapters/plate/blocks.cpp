@@ -278,11 +278,9 @@ WellTable wells_below(const Grid& grid, std::size_t head_row, std::size_t head,
 }
 
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well) {
-  const std::string_view text = grid.cell(cell.row, cell.column);
-  if (text.empty()) return;
+  if (grid.cell(cell.row, cell.column).empty()) return;
   grid.mark_read(cell.row);
-  // BMG's readers do not measure in a cycle in which they only inject.
-  read.add(well, text == "Inj." ? CellValue{} : read_value(grid, cell.row, cell.column));
+  read.add(well, read_value(grid, cell.row, cell.column));
 }
 
 double time_by_interval_s(double number, const LoadOptions& options, const std::string& place) {

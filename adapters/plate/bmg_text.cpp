@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
@@ -15,9 +15,10 @@ namespace kinetrace {
 namespace {
 
 /// Spaces part values here as the file's separator does.
-std::vector<std::string_view> bmg_words(const Grid& grid, std::size_t row) {
+std::vector<std::string_view> bmg_words(const Grid& grid, std::size_t row, std::size_t cells = no_index) {
   std::vector<std::string_view> words;
-  for (std::string_view cell : grid.row(row)) {
+  for (std::size_t column = 0; column < std::min(cells, grid.width(row)); ++column) {
+    std::string_view cell = grid.cell(row, column);
     while (!cell.empty()) {
       const std::size_t space = std::min(cell.size(), cell.find(' '));
       words.push_back(cell.substr(0, space));
@@ -38,8 +39,12 @@ class BmgTextReader {
 
   PlateSegment read() && {
     for (row_ = 0; row_ < grid_.rows(); ++row_) {
-      const auto words = bmg_words(grid_, row_);
-      if (!words.empty()) read_line(words);
+      const std::string_view first = grid_.cell(row_, first_filled_column(grid_, row_));
+      if (const auto well = parse_well(first.substr(0, first.find_first_of(": "))); well && has_reads()) {
+        read_well(*well);
+      } else if (const auto words = bmg_words(grid_, row_); !words.empty()) {
+        read_line(words);
+      }
     }
     if (grid_.rows() > 0 && grid_.row_is_cut(grid_.rows() - 1)) refuse_cut_row(grid_);
     return std::move(segment_);
@@ -60,13 +65,22 @@ class BmgTextReader {
       start_reads(values_of(words.subspan(2)));
     } else if (key.starts_with("T[")) {
       values_of(words.subspan(key.ends_with(':') ? 1 : std::min<std::size_t>(2, words.size())));
-    } else if (const auto well = parse_well(key.substr(0, key.find(':'))); well && has_reads()) {
-      check_count(words.size() - 1, times_);
-      for (std::size_t at = 0; at < times_; ++at)
-        add(segment_.reads[segment_.reads.size() - times_ + at], *well, words[at + 1]);
     } else if (is_reading(key) && has_reads() && times_ == 1) {
       read_grid_row(words);
     }
+  }
+
+  /// Only the cells up to the last with text in it, mostly the well's name, need to be cut into words.
+  void read_well(Well well) {
+    const std::size_t text_end = grid_.try_numbers(row_, numbers_);
+    const auto words = bmg_words(grid_, row_, text_end);
+    numbers_.erase(numbers_.begin(), numbers_.begin() + static_cast<std::ptrdiff_t>(text_end));
+    std::erase_if(numbers_, [](double number) { return std::isnan(number); });
+    check_count(words.size() - 1 + numbers_.size(), times_);
+    auto read = segment_.reads.end() - static_cast<std::ptrdiff_t>(times_);
+    for (const std::string_view word : std::span(words).subspan(1)) add(*read++, well, word);
+    for (const double number : numbers_) (read++)->add(well, {number, Flag::ok});
+    grid_.mark_read(row_);
   }
 
   /// Starts an endpoint read where a chromatic's readings come without a line of times.
@@ -114,6 +128,7 @@ class BmgTextReader {
     }
     for (unsigned column = 0; column < words.size(); ++column)
       add(segment_.reads.back(), {plate_row_, column}, words[column]);
+    grid_.mark_read(row_);
     ++plate_row_;
   }
 
@@ -130,12 +145,12 @@ class BmgTextReader {
     if (!cell)
       throw InputError("{}: \"{:.40}\" is not a number. Export the file again.", grid_.place(row_), text);
     read.add(well, *cell);
-    grid_.mark_read(row_);
   }
 
   const Grid& grid_;
   PlateSegment segment_;
   std::size_t row_ = 0;
+  std::vector<double> numbers_;
   std::string channel_;
   std::map<std::string, double> latest_s_;
   /// How many of the latest reads the lines to come belong to.

@@ -116,9 +116,8 @@ std::vector<PlateRead> read_enspire_list(const Grid& grid, const LoadOptions& op
                      file.name());
   }
   throw UnfinishedInput(
-      "{}: an EnVision or EnSpire export without a grid that has row letters and column numbers. Export it "
-      "in "
-      "a plate format that has them, such as Plate2.",
+      "{}: an EnVision or EnSpire export without a grid that has row letters and column numbers, such as a "
+      "list. Export it in a plate format that has them, such as Plate2.",
       file.name());
 }
 

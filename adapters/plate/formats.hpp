@@ -9,6 +9,7 @@ extern const Format spark_format;
 extern const Format magellan_format;
 extern const Format mars_format;
 extern const Format softmax_format;
+extern const Format bare_softmax_format;
 extern const Format victor_format;
 extern const Format nivo_format;
 extern const Format envision_format;

@@ -77,13 +77,6 @@ double unwrapped_s(double time_s, double last_s) {
   return time_s + day_s * std::round((last_s - time_s) / day_s);
 }
 
-double unstretched_s(std::string_view cell, double time_s, double last_s, double interval_s) {
-  constexpr double minute_s = 60;
-  if (std::ranges::count(cell, ':') != 2) return time_s;
-  const bool is_next = std::abs(time_s / minute_s - last_s - interval_s) < interval_s / 2;
-  return is_next && time_s < minute_s * hour_s ? std::round(time_s / minute_s) : time_s;
-}
-
 bool is_whole_plate_row(std::size_t values, unsigned plate_row) {
   // Plates are two wells high for every three wide.
   return std::ranges::count(std::array{3U, 4U, 6U, 8U, 12U, 24U, 48U}, values) > 0 &&

@@ -33,10 +33,6 @@ std::optional<double> parse_elapsed_s(std::string_view text);
 /// back.
 double unwrapped_s(double time_s, double last_s);
 
-/// A spreadsheet takes "10:30" for hours and minutes, and keeps it as 10:30:00. Gives the cell's time as
-/// minutes and seconds if it is then one interval after the last.
-double unstretched_s(std::string_view cell, double time_s, double last_s, double interval_s);
-
 /// Whether a line of so many values, in a grid that names neither rows nor columns, can be this row of a
 /// whole plate.
 bool is_whole_plate_row(std::size_t values, unsigned plate_row);

@@ -23,6 +23,7 @@ PlateLine read_plate_line(const Grid& grid, std::size_t row) {
                  .flex = equals_ignoring_case(grid.cell(row, 4), "Flex"),
                  .reduced = equals_ignoring_case(grid.cell(row, fluorescence ? 7 : 6), "Reduced"),
                  .interval_s = grid.try_number(row, wavelengths - 5).value_or(0)};
+  line.stretch = StretchedTimes(line.interval_s);
   for (const std::string_view word : words_of(grid.cell(row, wavelengths))) line.channels.emplace_back(word);
   // Plates are two wells high for every three wide.
   line.plate_rows = static_cast<unsigned>(std::lround(std::sqrt(count(wavelengths + 3) / 1.5)));
@@ -235,8 +236,29 @@ bool is_softmax(const SourceFile& file) {
   });
 }
 
+/// Kinetic grids that were copied without the lines above them.
+bool is_bare_softmax(const SourceFile& file) {
+  const Grid& grid = main_sheet(file);
+  return heads_softmax_times(grid, {0, 0}) && grid.cell(0, 2) == "1" && grid.cell(0, 3) == "2" &&
+         grid.cell(2, 0).empty();
+}
+
+PlateExport read_bare_softmax(const SourceFile& file, const LoadOptions& options) {
+  const Grid& grid = main_sheet(file);
+  std::vector<std::string_view> times;
+  std::size_t end = 1;
+  for (; end < grid.rows() && grid.cell(end, 0) != "~End"; ++end) {
+    if (grid.row_is_cut(end)) refuse_cut_row(grid);
+    if (!grid.cell(end, 0).empty()) times.push_back(grid.cell(end, 0));
+  }
+  const PlateLine line{.kinetic = true, .stretch = {grid, {0, 0}, times, options}};
+  return {.segments = {{.sheet = grid.sheet_name(), .reads = read_softmax_grids(grid, line, 0, end)}}};
+}
+
 }  // namespace
 
+constinit const Format bare_softmax_format =
+    plate_format<read_bare_softmax>("SoftMax Pro's grids", is_bare_softmax);
 constinit const Format softmax_format = plate_format<read_softmax>("SoftMax Pro", is_softmax);
 
 }  // namespace kinetrace

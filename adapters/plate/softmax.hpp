@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "adapters/plate/plate_export.hpp"
+#include "adapters/plate/spreadsheet_times.hpp"
 
 namespace kinetrace {
 
@@ -20,6 +21,7 @@ struct PlateLine {
   /// Only what the protocol's formula makes of the readings was exported.
   bool reduced = false;
   double interval_s = 0;
+  StretchedTimes stretch;
 
   std::string channel(std::size_t wavelength) const {
     return wavelength < channels.size() ? channels[wavelength] : fmt::format("wavelength {}", wavelength + 1);

@@ -83,7 +83,7 @@ class SoftmaxGrids {
       const auto time = ends ? std::nullopt : written_time_s(row);
       if (ends || (time && time == first_s)) end_ = row;
       if (end_ == row || !time) continue;
-      times_s_[row] = unstretched_s(grid_.cell(row, 0), *time, last_s, line_.interval_s);
+      times_s_[row] = line_.stretch.undone_s(grid_.cell(row, 0), *time, last_s);
       if (times_s_[row] < last_s)
         throw InputError("{}: the time is earlier than the one before.", grid_.place(row, 0));
       last_s = times_s_[row];

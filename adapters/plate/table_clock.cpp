@@ -121,27 +121,36 @@ void TableClock::find_unit_by_steps() {
   counts_cycles_ = counts_cycles_ && !has_day_fractions_;
 }
 
-/// Without SoftMax's header, the spreadsheet's mistake shows where "23:00" is followed by "24:00:00", or
-/// "59:00:00" by "1:00:00".
-double TableClock::find_stretched_interval_s() const {
-  constexpr double minute_s = 60;
-  if (rules_.minutes_first) return rules_.stated_interval_s;
-  double last_s = no_value, step_s = no_value;
-  for (std::size_t record = table_.head + 1; record < table_.end_record; ++record) {
-    const std::string_view cell = text(record);
-    const auto time_s = cell.find(':') == std::string_view::npos ? std::nullopt : parse_elapsed_s(cell);
-    if (!time_s) break;
-    if (std::ranges::count(text(record - 1), ':') == 1 &&
-        unstretched_s(cell, *time_s, last_s, step_s) < *time_s)
-      return step_s;
-    if (*time_s >= hour_s && *time_s < last_s && std::abs(*time_s * minute_s - last_s - step_s) < step_s / 2)
-      return step_s / minute_s;
-    step_s = *time_s - std::exchange(last_s, *time_s);
+StretchedTimes TableClock::find_stretch() const {
+  if (rules_.minutes_first) return StretchedTimes(rules_.stated_interval_s);
+  if (short_clock_ == ShortClock::hours_minutes) return {};
+  std::vector<std::string_view> cells;
+  for (std::size_t record = table_.head + 1; record < table_.end_record; ++record)
+    cells.push_back(text(record));
+  return {grid_, table_.at(table_.head, position_), cells, *rules_.options};
+}
+
+double TableClock::restored_s(std::size_t record, double time_s, double last_s, double step_s) const {
+  const std::string_view cell = text(record);
+  time_s = stretch_.undone_s(cell, time_s, last_s);
+  if (rules_.stacked || cell.find(':') == std::string_view::npos) return time_s;
+  if (may_lack_hours(cell)) {
+    time_s = with_hours_s(time_s, last_s, rules_.stated_interval_s);
+    // Well before the hour, it is another channel that starts the clock again.
+    if (time_s <= last_s && (step_s == 0 || time_s + hour_s < last_s + 2 * step_s))
+      refuse_lost_hours(place(record), cell);
   }
-  return no_value;
+  const double unwrapped = unwrapped_s(time_s, last_s);
+  return unwrapped - last_s <= 10 * step_s && unwrapped >= last_s ? unwrapped : time_s;
 }
 
 std::optional<double> TableClock::time_s(std::size_t record) const {
+  if (counts_records_ && !rules_.options->interval_s) {
+    throw InputError(
+        "{}: the reads have no times. If a well's numbers are reads one after another, give --interval. If "
+        "they are channels of one read, put a line above them, such as \"well,RFU520,RFU665\".",
+        place(record));
+  }
   if (counts_records_) return time_by_interval_s(record - table_.head, *rules_.options, place(record));
   const std::string_view cell = text(record);
   if (const auto bare = grid_.try_number(cell)) {
@@ -169,8 +178,7 @@ TableClock::TableClock(const Grid& grid, const WellTable& table, const BlockRule
   if (is_found_ && (rules.minutes_first || (short_clock_ == ShortClock::refused && shows_seconds())))
     short_clock_ = ShortClock::minutes_seconds;
   if (is_found_ && rules.day_fractions && !unit_s_) find_unit_by_steps();
-  if (is_found_ && short_clock_ != ShortClock::hours_minutes)
-    stretched_interval_s_ = find_stretched_interval_s();
+  if (is_found_) stretch_ = find_stretch();
 }
 
 }  // namespace kinetrace

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "adapters/plate/blocks.hpp"
+#include "adapters/plate/spreadsheet_times.hpp"
 #include "adapters/tables/times.hpp"
 
 namespace kinetrace {
@@ -20,8 +21,6 @@ class TableClock {
   bool counts_records() const { return counts_records_; }
   /// Empty unless the times have no unit, and their steps and the header's interval gave one other than days.
   std::string_view inferred_unit() const { return inferred_unit_; }
-  /// The interval by which to tell times that a spreadsheet took for hours and minutes; otherwise no_value.
-  double stretched_interval_s() const { return stretched_interval_s_; }
   std::size_t position() const { return position_; }
   std::string_view text(std::size_t record) const {
     return counts_records_ ? std::string_view() : table_.text(grid_, record, position_);
@@ -30,6 +29,9 @@ class TableClock {
 
   /// Nothing if the record's cell is no time. Throws InputError if it is one that lacks a unit.
   std::optional<double> time_s(std::size_t record) const;
+  /// That time as the instrument wrote it, before a spreadsheet changed it. `step_s` is the longest so far.
+  /// Throws InputError if its hours are lost.
+  double restored_s(std::size_t record, double time_s, double last_s, double step_s) const;
 
  private:
   template <class Test>
@@ -38,7 +40,7 @@ class TableClock {
   bool has_bare_times();
   bool shows_seconds() const;
   void find_unit_by_steps();
-  double find_stretched_interval_s() const;
+  StretchedTimes find_stretch() const;
 
   const Grid& grid_;
   const WellTable& table_;
@@ -47,7 +49,7 @@ class TableClock {
   std::optional<double> unit_s_;
   std::string_view inferred_unit_;
   bool has_day_fractions_ = false;
-  double stretched_interval_s_ = no_value;
+  StretchedTimes stretch_;
   ShortClock short_clock_;
   bool counts_cycles_ = false;
   bool counts_records_ = false;

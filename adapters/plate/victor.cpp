@@ -4,6 +4,7 @@
 
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/scan.hpp"
+#include "adapters/plate/spreadsheet_times.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
 
@@ -32,12 +33,13 @@ std::vector<double> measured_on_s(const SourceFile& file) {
 
 class VictorList {
  public:
-  VictorList(const Grid& grid, const Header& header)
+  VictorList(const Grid& grid, const Header& header, const LoadOptions& options)
       : grid_(grid),
         head_(header.row()),
         plate_(header.at("Plate")),
         repeat_(header.at("Repeat")),
-        well_(header.at("Well")) {
+        well_(header.at("Well")),
+        is_under_an_hour_(canonical_time_unit(options.time_unit) == "min") {
     for (std::size_t column = 0; column + 1 < grid.row(head_).size(); ++column) {
       if (equals_ignoring_case(grid.cell(head_, column), "Time")) time_columns_.push_back(column);
     }
@@ -80,7 +82,7 @@ class VictorList {
       const double time_s = unwrapped_s(own_time_s(row, column), last_s);
       const auto [entry, is_new] =
           plate.read_of.try_emplace({grid_.cell(row, repeat_), column}, plate.reads.size());
-      if (time_s < std::exchange(last_s, time_s) && is_new) check_hours(row, column);
+      check_hours({row, column}, std::exchange(last_s, time_s) - time_s, is_new);
       if (is_new) plate.reads.push_back({std::string(grid_.cell(head_, column + 1)), time_s});
       PlateRead& read = plate.reads[entry->second];
 
@@ -92,13 +94,17 @@ class VictorList {
     }
   }
 
-  /// Excel shows "01:10:23.45" as "10:23.5", and saves text as it shows it.
-  void check_hours(std::size_t row, std::size_t column) const {
-    if (std::ranges::count(grid_.cell(row, column), ':') != 1) return;
+  /// Repeats that are about an hour apart lose their hours without going back.
+  void check_hours(CellAddress cell, double fall_s, bool starts_repeat) const {
+    const std::string_view text = grid_.cell(cell.row, cell.column);
+    if (!may_lack_hours(text)) return;
+    if (fall_s > (starts_repeat ? 0 : hour_s / 2))
+      refuse_lost_hours(grid_.place(cell.row, cell.column), text);
+    if (!starts_repeat || is_under_an_hour_ || grid_.try_number(cell.row, repeat_) <= 1) return;
     throw InputError(
-        "{}: the time \"{}\" goes back, because a spreadsheet has cut off its hours. Save the "
-        "instrument's workbook as xlsx instead.",
-        grid_.place(row, column), grid_.cell(row, column));
+        "{}: a spreadsheet has cut the hours off the time \"{}\". Save the instrument's workbook as xlsx "
+        "instead or, if the run took under an hour, give --time-unit min.",
+        grid_.place(cell.row, cell.column), text);
   }
 
   double own_time_s(std::size_t row, std::size_t column) const {
@@ -113,15 +119,16 @@ class VictorList {
 
   const Grid& grid_;
   std::size_t head_, plate_, repeat_, well_;
+  bool is_under_an_hour_;
   std::vector<std::size_t> time_columns_;
   std::map<std::string_view, Plate> plates_;
   std::map<std::pair<std::string_view, std::size_t>, double> last_s_;
 };
 
-PlateExport read_victor(const SourceFile& file, const LoadOptions& /*options*/) {
+PlateExport read_victor(const SourceFile& file, const LoadOptions& options) {
   PlateExport plates;
   for (const Grid& grid : file.grids()) {
-    if (const auto header = victor_header(grid)) VictorList(grid, *header).read_into(plates);
+    if (const auto header = victor_header(grid)) VictorList(grid, *header, options).read_into(plates);
   }
   const auto started_s = measured_on_s(file);
   for (PlateSegment& segment : plates.segments) segment.started_s = started_s;

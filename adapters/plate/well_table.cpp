@@ -225,16 +225,13 @@ class WellTableReader {
 
   /// False if the time does not belong to this table.
   bool advance_clock(std::size_t record, double& time_s, bool interrupted) {
-    const auto [entry, is_new] = progress_.try_emplace(channel_, Progress{time_s, time_s});
+    const auto [entry, is_new] = progress_.try_emplace(channel_, Progress{no_value, no_value});
     Progress& clock = entry->second;
+    time_s = clock_.restored_s(record, time_s, clock.last_s, clock.step_s);
     if (is_new) {
-      clock.first_pass_s = {time_s};
+      clock = {.first_s = time_s, .last_s = time_s, .first_pass_s = {time_s}};
       return true;
     }
-    time_s = unstretched_s(clock_.text(record), time_s, clock.last_s, clock_.stretched_interval_s());
-    const bool is_clock = clock_.text(record).find(':') != std::string_view::npos;
-    const double unwrapped = is_clock && !rules_.stacked ? unwrapped_s(time_s, clock.last_s) : time_s;
-    if (unwrapped - clock.last_s <= 10 * clock.step_s && unwrapped >= clock.last_s) time_s = unwrapped;
     if (time_s > clock.last_s || (time_s == clock.last_s && !rules_.stacked)) {
       if (clock.restarts == 0) clock.step_s = std::max(clock.step_s, time_s - clock.last_s);
     } else if (interrupted && !rules_.stacked) {
@@ -263,6 +260,9 @@ class WellTableReader {
       grid_.try_numbers(record, numbers_);
       grid_.mark_read(record);
       block_.end_row = record + 1;
+    } else if (numbers_by_well_.empty()) {
+      for (const WellTable::Entry& entry : table_.wells)
+        grid_.try_numbers(entry.position, numbers_by_well_.emplace_back());
     }
     for (std::size_t repeat = 0; repeat < well_sets_.size(); ++repeat) {
       BlockRead read{{std::string(channel_), time_s, {}, well_sets_[repeat]},
@@ -270,9 +270,11 @@ class WellTableReader {
       read.readings.reserve(table_.wells.size() / well_sets_.size());
       for (const WellTable::Entry& entry : table_.wells) {
         if (entry.repeat != repeat) continue;
-        if (entry.position < numbers_.size() && !std::isnan(numbers_[entry.position])) {
+        const auto& numbers = table_.wells_across ? numbers_ : numbers_by_well_[&entry - table_.wells.data()];
+        if (const std::size_t column = table_.at(record, entry.position).column;
+            column < numbers.size() && !std::isnan(numbers[column])) {
           WellValue& value = read.readings.emplace_back();
-          value.value = numbers_[entry.position];
+          value.value = numbers[column];
           value.well = well_number(entry.well);
         } else {
           add_reading(read, grid_, table_.at(record, entry.position), entry.well);
@@ -352,7 +354,9 @@ class WellTableReader {
   Block block_;
   /// For each time that the table lists its wells.
   std::vector<WellSet> well_sets_;
+  /// Those of the latest row, where wells run across, or else of each well's row.
   std::vector<double> numbers_;
+  std::vector<std::vector<double>> numbers_by_well_;
   std::string_view channel_;
   std::map<std::string_view, Progress> progress_;
 };

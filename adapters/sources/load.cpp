@@ -23,13 +23,14 @@ const std::vector<Format>& all_formats() {
   static const std::vector<Format> formats = [] {
     std::vector<Format> list{biolector_pro_format};
     list.insert(list.end(), massspec_formats().begin(), massspec_formats().end());
-    list.insert(list.end(), {own_table_format,    envision_format,    kaleido_format,       softmax_format,
-                             flipr_format,        nivo_format,        bmg_text_format,      biolector_format,
-                             biolection_format,   seahorse_format,    incucyte_format,      skanit_format,
-                             skanit_grids_format, skanit_list_format, bioscreen_format,     gen5_format,
-                             icontrol_format,     spark_format,       mars_format,          magellan_format,
-                             victor_format,       lumicycle_format,   midas_format,         well_table_format,
-                             time_row_format,     time_column_format, plain_matrix_format()});
+    list.insert(
+        list.end(),
+        {own_table_format, envision_format,    kaleido_format,       softmax_format,      bare_softmax_format,
+         flipr_format,     nivo_format,        bmg_text_format,      biolector_format,    biolection_format,
+         seahorse_format,  incucyte_format,    skanit_format,        skanit_grids_format, skanit_list_format,
+         bioscreen_format, gen5_format,        icontrol_format,      spark_format,        mars_format,
+         magellan_format,  victor_format,      lumicycle_format,     midas_format,        well_table_format,
+         time_row_format,  time_column_format, plain_matrix_format()});
     return list;
   }();
   return formats;
@@ -98,7 +99,7 @@ Listing load_listing(const SourceFile& file, const LoadOptions& options) {
 
 std::optional<Layout> layout_instead_of_readings(const SourceFile& file) {
   // A layout with a column of times looks like a table.
-  return is_plain(find_format(file)) ? find_layout(file) : std::nullopt;
+  return is_plain(find_format(file)) && unread_export(file).empty() ? find_layout(file) : std::nullopt;
 }
 
 std::variant<Listing, Layout> list_readings_or_layout(const SourceFile& file, const LoadOptions& options) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "adapters/layout/layout.hpp"
-#include "adapters/plate/blocks.hpp"
+#include "adapters/plate/scan.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/unread_numbers.hpp"
 
@@ -23,6 +23,12 @@ void refuse_other_document(const SourceFile& file) {
   if (!kind.empty())
     throw InputError("{}: this is {}, not a table. Export the readings as text, CSV or xlsx.", file.name(),
                      kind);
+}
+
+/// A well, perhaps after its plate's name, and then a number.
+bool lists_a_well(const Grid& grid, std::size_t row) {
+  const std::string_view name = grid.cell(row, 0);
+  return parse_well(trimmed(name.substr(name.find(": ") + 1))) && grid.try_number(row, 1);
 }
 
 /// `row` is the first that holds several numbers.
@@ -65,6 +71,22 @@ void refuse_other_document(const SourceFile& file) {
 
 }  // namespace
 
+std::string_view unread_export(const SourceFile& file) {
+  const auto has = [&](std::string_view start) {
+    return has_header_cell(file, [&](std::string_view cell) { return cell.starts_with(start); });
+  };
+  if (has_header_cell(file, [](std::string_view cell) { return contains_ignoring_case(cell, "XFluor4"); }))
+    return "an export of Tecan's XFluor, which is not read as it is. Put each cycle's time, such as \"10 "
+           "min\", on a line of its own directly above its grid.";
+  if (has("Protocol") && has("Read 1") && has("Step"))
+    return "this seems to be a GloMax's export, whose reads have no times. Replace each title such as \"Read "
+           "1\" with what was read and when, such as \"Firefly 10 min\".";
+  if (file.grids()[0].cell(0, 0) == "Results" && has("Well ID"))
+    return "this seems to be Gen5's list of results, without the header that says when the plate was read. "
+           "Export it again with the procedure and the raw reads.";
+  return {};
+}
+
 void refuse_two_separators(const SourceFile& file) {
   const Grid& grid = file.grids()[0];
   const auto is_mixed = [&](std::size_t row) {
@@ -80,6 +102,8 @@ void refuse_two_separators(const SourceFile& file) {
 void refuse_unknown_file(const SourceFile& file) {
   refuse_other_document(file);
   refuse_two_separators(file);
+  if (const std::string_view cause = unread_export(file); !cause.empty())
+    throw InputError("{}: {}", file.name(), cause);
   if (find_layout(file)) {
     throw InputError(
         "{}: this is a layout or sample sheet, not readings. Give it with --layout or --samples, beside the "
@@ -88,6 +112,13 @@ void refuse_unknown_file(const SourceFile& file) {
   }
   for (const Grid& grid : file.grids()) {
     for (std::size_t row = 0; row < std::min(grid.rows(), rows_to_judge); ++row) {
+      if (lists_a_well(grid, row) && lists_a_well(grid, row + 1) && grid.width(row) == 2) {
+        throw InputError(
+            "{}: a list with one reading of each well, as a PHERAstar writes it. Keep only the wells (A1, "
+            "A2...) and their numbers, below a first line \"well,RFU\". Give a file for each read, in one "
+            "folder, with --interval.",
+            grid.place(row));
+      }
       // A line of the instrument's header may have two numbers too, but the next line then has not.
       if (count_numbers(grid, row) >= 2 && (count_numbers(grid, filled_row_after(grid, row)) >= 2 ||
                                             filled_row_after(grid, row) == grid.rows()))

@@ -9,9 +9,10 @@ std::optional<CellValue> try_marked_value(std::string_view text) {
     inner = trimmed(inner);
     return parse_number(inner, inner.rfind(',') + 1 > inner.rfind('.') + 1 ? ',' : '.');
   };
+  // BMG's readers write "Inj." for a cycle in which they only inject.
   if (means_missing(text) || text.find_first_not_of("*?#") == std::string_view::npos ||
       is_one_of(text, {"invalid", "ungültig", "missed", "error", "#err", "#low", "under", "range?", "path?",
-                       "NoFit", "n.def.", "<min", "<LOD", "<LOQ", "BLQ", "BDL"})) {
+                       "NoFit", "n.def.", "<min", "<LOD", "<LOQ", "BLQ", "BDL", "Inj."})) {
     return CellValue{};
   }
   if (is_one_of(text, {"OVRFLW", "over", "overflow", "overfl", "#over", "overload", "#sat", "sat",

@@ -22,6 +22,14 @@ void take_wavelengths(ColumnSearch& search) {
   if (search.found.channel) search.take(*search.found.channel);
 }
 
+/// It says how something was measured, and not what.
+bool heads_values(std::string_view header) {
+  return !names_a_phosphoprotein(header) &&
+         (heads_average(header) ||
+          has_word(header, {"value", "values", "val", "signal", "intensity", "level", "amount", "abundance",
+                            "expression", "response", "fold", "fc", "ratio", "mfi", "y"}));
+}
+
 }  // namespace
 
 void take_channel(ColumnSearch& search, bool has_values) {
@@ -49,12 +57,13 @@ void take_channel(ColumnSearch& search, bool has_values) {
 
 void take_label_as_channel(ColumnSearch& search) {
   TableColumns& found = search.found;
-  if (found.readings.size() != 1 || names_a_phosphoprotein(search.header[found.readings[0]])) return;
+  if (found.readings.size() != 1 || !heads_values(search.header[found.readings[0]])) return;
   const auto label = std::ranges::find_if(search.guessed_labels, [&](std::size_t column) {
+    const std::string_view header = search.header[column];
+    if (folds_to(header, {"key"})) return !search.cells.any(column, describes_condition);
     const auto names = search.cells.distinct(column);
-    return folds_to(search.header[column], {"key"}) ||
-           (!has_word(search.header[column], {"plasmid", "vector", "construct", "promoter"}) &&
-            are_phosphoproteins(std::vector(names.begin(), names.end())));
+    return !has_word(header, {"plasmid", "vector", "construct", "promoter", "transfection"}) &&
+           are_phosphoproteins(std::vector(names.begin(), names.end()));
   });
   if (label == search.guessed_labels.end()) return;
   found.channel = *label;

@@ -2,31 +2,49 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
+#include <tuple>
 
 #include "adapters/tables/derived_values.hpp"
 #include "adapters/tables/header_words.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/tables/units.hpp"
 #include "adapters/tables/wells.hpp"
 
 namespace kinetrace {
 namespace {
 
-/// Without the word that gives this time, as "15", "15min", "15 min" and "T15" do.
-std::string without_own_time(std::string_view name, double time) {
-  std::string kept;
-  bool is_found = false, follows_time = false;
-  for (std::size_t from = 0; from < name.size();) {
-    const std::size_t to = std::min(name.find_first_of("_ -", from), name.size());
-    const std::string_view word = name.substr(from, to - from);
-    const std::string_view timed = word.substr(starts_ignoring_case(word, "t") ? 1 : 0);
-    const bool is_time = !is_found && (parse_duration_s(timed) || parse_number(timed) == time);
-    if (!is_time && !(follows_time && seconds_per(word))) kept = spaced(kept, word);
-    follows_time = is_time;
-    is_found = is_found || is_time;
-    from = to + 1;
+/// How surely a word of a sample's name gives its time: "15min" or "T15" rather than "15", which may be a
+/// dose, and that rather than another duration, which may have been rounded.
+int likeness_to_time(std::string_view word, std::string_view next, double time) {
+  const bool has_t = starts_ignoring_case(word, "t");
+  word.remove_prefix(has_t ? 1 : 0);
+  if (const auto duration_s = parse_duration_s(word)) {
+    const auto is_its_unit = [&](std::string_view unit) {
+      return time * seconds_per(unit).value_or(0) == *duration_s;
+    };
+    return std::ranges::any_of(std::array{"s", "min", "h"}, is_its_unit) ? 3 : 1;
   }
-  return kept;
+  if (parse_number(word) != time) return 0;
+  return has_t || (next.size() > 1 && seconds_per(next)) ? 3 : dose_unit(next) ? 0 : 2;
+}
+
+/// Without the word that most surely gives this time, and its unit.
+std::string without_own_time(std::string_view name, double time) {
+  std::vector<std::string_view> words;
+  for (std::size_t from = 0; from < name.size(); from += words.back().size() + 1)
+    words.push_back(name.substr(from, name.find_first_of("_ -", from) - from));
+  words.emplace_back();
+  std::size_t own = 0;
+  int surest = 0;
+  for (std::size_t at = 0; at + 1 < words.size(); ++at) {
+    if (const int likeness = likeness_to_time(words[at], words[at + 1], time); likeness >= surest)
+      std::tie(own, surest) = std::pair(at, likeness);
+  }
+  if (surest > 0) words[own] = "";
+  if (surest > 0 && seconds_per(words[own + 1])) words[own + 1] = "";
+  return std::accumulate(words.begin(), words.end(), std::string(), spaced);
 }
 
 }  // namespace
@@ -247,6 +265,15 @@ bool ColumnCells::holds_steady(std::size_t column, Columns labels, std::size_t m
 
 bool ColumnCells::parts_replicates(std::size_t column, Columns labels) const {
   return differs_in_replicates([&](std::size_t i) { return grid_.cell(rows_[i], column); }, labels);
+}
+
+bool ColumnCells::follows_from(std::size_t column, Columns labels) const {
+  std::map<std::string, std::string_view> first_cells;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const std::string_view cell = grid_.cell(rows_[i], column);
+    if (first_cells.try_emplace(series_key(i, labels), cell).first->second != cell) return false;
+  }
+  return true;
 }
 
 std::vector<std::string> ColumnCells::courses_in_names(std::size_t column, Columns labels) const {

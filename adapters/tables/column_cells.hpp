@@ -51,6 +51,8 @@ class ColumnCells {
 
   /// Whether it has at most so many levels in each series, none negative, which mostly last several times.
   bool holds_steady(std::size_t column, Columns labels, std::size_t most_levels) const;
+  /// Whether it has one value in each series.
+  bool follows_from(std::size_t column, Columns labels) const;
   /// Whether it differs between rows that would otherwise be replicates.
   bool parts_replicates(std::size_t column, Columns labels) const;
   /// For each row, the time course in its sample's name: "WT" from "WT_15min" or "WT3". Empty unless those

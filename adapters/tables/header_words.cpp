@@ -38,6 +38,13 @@ bool describes_condition(std::string_view header) {
   return holds_dose(header) || std::ranges::any_of(words_of(header), is_condition);
 }
 
+bool means_untreated(std::string_view text) {
+  return folds_to(text,
+                  {"",        "none",   "no",         "untreated",   "unstimulated", "unstim", "notreatment",
+                   "notreat", "nostim", "nontreated", "non-treated", "control",      "ctrl",   "mock",
+                   "vehicle", "dmso",   "pbs",        "water",       "buffer",       "blank"});
+}
+
 bool names_a_control(std::string_view name) {
   return has_word(name, {"control", "ctrl", "ctl", "blank", "buffer", "pbs"});
 }

@@ -16,6 +16,8 @@ bool heads_doses(std::string_view header);
 bool heads_reference_condition(std::string_view header);
 /// It has a dose in it, or a word such as "KO".
 bool describes_condition(std::string_view header);
+/// "none", "untreated", "DMSO" and the like.
+bool means_untreated(std::string_view text);
 /// It has a word such as "control" or "blank".
 bool names_a_control(std::string_view name);
 /// It has the name of a ligand that labs commonly add, but may also measure.

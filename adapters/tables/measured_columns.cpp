@@ -21,21 +21,62 @@ std::optional<std::string> without_word(std::string_view name, const Test& test)
   return folded(std::string(name).erase(word->data() - name.data(), word->size()));
 }
 
-/// "norm ERK" beside "ERK", or "ERK upper" beside "ERK mean". `quantities` are the columns' folded names,
-/// also without a word such as "mean".
-bool restates_another(std::string_view name, const std::set<std::string>& quantities) {
-  const auto quantity = without_word(name, [](std::string_view word) {
-    return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10", "lower", "upper",
-                            "min", "max", "ci"});
-  });
-  return quantity && quantities.contains(*quantity);
+bool is_bound(std::string_view word) { return is_one_of(word, {"lower", "upper", "min", "max"}); }
+
+/// The columns such as "norm ERK" beside "ERK", or "ERK upper" beside "ERK mean". A bound comes with a mean
+/// or with another bound, unlike the complex "MYC MAX".
+std::set<std::size_t> restatements(const TableOutline& table, std::span<const std::size_t> readings) {
+  std::set<std::string> quantities;
+  std::multiset<std::string> summaries;
+  for (const std::size_t column : readings) {
+    const std::string& name = table.names[column];
+    quantities.insert(folded(name));
+    if (const auto averaged = without_word(name, heads_average))
+      summaries.insert(*quantities.insert(*averaged).first);
+    if (const auto bounded = without_word(name, is_bound)) summaries.insert(*bounded);
+  }
+  std::set<std::size_t> found;
+  for (const std::size_t column : readings) {
+    auto quantity = without_word(table.names[column], is_bound);
+    if (!quantity || summaries.count(*quantity) < 2) {
+      quantity = without_word(table.names[column], [](std::string_view word) {
+        return is_one_of(word, {"norm", "normalized", "normalised", "log", "log2", "log10", "ci"});
+      });
+    }
+    if (quantity && quantities.contains(*quantity)) found.insert(column);
+  }
+  return found;
 }
 
-/// Where a tracked cell is, and its size and shape.
+/// Where a tracked cell is, and its size and shape. "pERK area" names something else too, and was measured.
 bool heads_geometry(std::string_view name) {
-  return is_one_of(name, {"x", "y", "z"}) ||
-         has_word(name, {"position", "location", "centroid", "area", "radius", "perimeter", "eccentricity",
-                         "solidity", "circularity"});
+  const auto is_geometry = [](std::string_view word) {
+    return is_one_of(word, {"x", "y", "z", "position", "location", "centroid", "area", "areashape", "radius",
+                            "perimeter", "eccentricity", "solidity", "circularity"});
+  };
+  const auto words = words_of(name.substr(0, name.find_first_of("([")));
+  return std::ranges::any_of(words, is_geometry) && std::ranges::all_of(words, [&](std::string_view word) {
+           return is_geometry(word) || is_digit(word[0]) ||
+                  is_one_of(word, {"cell", "cells", "nucleus", "nuclei", "nuclear", "nuc", "cytoplasm",
+                                   "cytoplasmic", "cyto", "center", "centre", "mean", "median", "px", "um"});
+         });
+}
+
+/// Beside other readings, "CT" may be a control, and "CQ" chloroquine, but their numbers are seldom all those
+/// of cycles.
+bool counts_pcr_cycles(const ColumnSearch& search, std::size_t column) {
+  constexpr double fewest_cycles = 5, most_cycles = 50;
+  const std::string& name = search.header[column];
+  if (name.starts_with('2') || name.find("2^") != name.npos ||
+      has_word(name, {"fold", "fc", "rq", "relative"}))
+    return false;
+  const auto is_no_cycle = [&](std::string_view cell) {
+    const auto number = search.grid.try_number(cell);
+    return number && (*number < fewest_cycles || *number > most_cycles);
+  };
+  return has_word(name, {"dct", "dcq", "ddct", "ddcq", "deltact"}) ||
+         (has_word(name, {"ct", "cq"}) && (has_word(name, {"delta"}) || search.found.readings.size() == 1 ||
+                                           !search.cells.any(column, is_no_cycle)));
 }
 
 /// MetaFluor heads the first ratio of its seventh region "R7 R1".
@@ -115,11 +156,7 @@ bool holds_few_doses(const TableOutline& table, const ColumnCells& cells, std::s
 void keep_measured_columns(const Grid& grid, const TableOutline& table, const ColumnCells& cells,
                            std::span<const std::size_t> labels, std::vector<std::size_t>& readings) {
   std::vector<std::size_t> measured;
-  std::set<std::string> quantities;
-  for (const std::size_t column : readings) {
-    quantities.insert(folded(table.names[column]));
-    if (const auto quantity = without_word(table.names[column], heads_average)) quantities.insert(*quantity);
-  }
+  const std::set<std::size_t> restated = restatements(table, readings);
   const bool are_tracks = std::ranges::any_of(labels, [&](std::size_t label) {
     return has_word(table.names[label], {"track", "trackid", "object", "particle", "roi"}) ||
            folds_to(table.names[label], {"cell", "cellid"});
@@ -133,7 +170,7 @@ void keep_measured_columns(const Grid& grid, const TableOutline& table, const Co
         (names_a_control(name) || describes_condition(name)) && std::ranges::any_of(table.rows, has_number);
     const bool is_rough_clock =
         has_word(name, {"day", "days", "hour", "hours", "minutes", "seconds"}) && cells.follows_times(column);
-    const bool is_other = cells.is_a_clock(column) || is_rough_clock || restates_another(name, quantities) ||
+    const bool is_other = cells.is_a_clock(column) || is_rough_clock || restated.contains(column) ||
                           (are_tracks && heads_geometry(name)) || (describes_series && !is_flat_condition) ||
                           (heads_average(name) && cells.averages(column, measured));
     if (!is_other) measured.push_back(column);
@@ -161,19 +198,16 @@ void replace_sources_of_ratios(const TableOutline& table, const ColumnCells& cel
   std::erase_if(readings, [&](std::size_t column) { return replaced.contains(column); });
 }
 
-void leave_out_pcr_cycles(const Grid& grid, const TableOutline& table, std::vector<std::size_t>& readings) {
+void leave_out_pcr_cycles(ColumnSearch& search) {
+  std::vector<std::size_t>& readings = search.found.readings;
   if (readings.empty()) return;
   const std::size_t first = readings[0];
-  std::erase_if(readings, [&](std::size_t column) {
-    const std::string& name = table.names[column];
-    return has_word(name, {"ct", "cq", "dct", "dcq", "ddct", "ddcq", "deltact"}) && !name.starts_with('2');
-  });
+  std::erase_if(readings, [&](std::size_t column) { return counts_pcr_cycles(search, column); });
   if (!readings.empty()) return;
   throw InputError(
       "{0}: \"{1}\" counts PCR cycles, which fall as the amount rises. Add a column of amounts, such as "
-      "2^-ddCt. "
-      "If it holds amounts, set \"{1}\" = \"readings\" under [table_columns] in the settings.",
-      grid.place(table.time.row, first), table.names[first]);
+      "2^-ddCt. If it holds amounts, set \"{1}\" = \"readings\" under [table_columns] in the settings.",
+      search.grid.place(search.table.time.row, first), search.header[first]);
 }
 
 void leave_out_summaries_of_cells(const TableOutline& table, std::vector<std::size_t>& readings) {

@@ -21,7 +21,7 @@ void replace_sources_of_ratios(const TableOutline& table, const ColumnCells& cel
                                std::vector<std::size_t>& readings, std::vector<std::string>& notes);
 
 /// Beside the names of genes, Ct values are no amounts. Throws InputError if there is nothing else.
-void leave_out_pcr_cycles(const Grid& grid, const TableOutline& table, std::vector<std::size_t>& readings);
+void leave_out_pcr_cycles(ColumnSearch& search);
 /// Beside numbered cells, their average and the background are no further cells.
 void leave_out_summaries_of_cells(const TableOutline& table, std::vector<std::size_t>& readings);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -80,13 +81,18 @@ bool are_padded_wells(Names names) {
          std::ranges::any_of(names, [](std::string_view name) { return name[1] == '0'; });
 }
 
-/// Bare numbers are doses or count cells, unless all are large enough to be wavelengths or masses.
-bool are_small_numbers(Names names) {
-  constexpr double least_wavelength_nm = 200;
-  return std::ranges::all_of(names, is_number_by_any_mark) &&
-         std::ranges::any_of(names, [&](std::string_view name) {
-           return parse_ungrouped(name).value_or(least_wavelength_nm) < least_wavelength_nm;
-         });
+/// Bare numbers are doses or count cells, unless they are large as wavelengths are, or precise as masses.
+bool are_doses_or_counts(Names names) {
+  constexpr double least_wavelength_nm = 200, least_mass = 50;
+  const auto is_wavelength = [&](std::string_view name) {
+    return parse_ungrouped(name).value_or(least_wavelength_nm) >= least_wavelength_nm;
+  };
+  const auto is_mass = [](std::string_view name) {
+    const double number = parse_ungrouped(name).value_or(0);
+    return number >= least_mass && number != std::floor(number);
+  };
+  return std::ranges::all_of(names, is_number_by_any_mark) && !std::ranges::all_of(names, is_wavelength) &&
+         !std::ranges::all_of(names, is_mass);
 }
 
 /// The point in "EGF 0.5", unlike that which a program has put into "IL6.1".
@@ -175,7 +181,7 @@ bool names_are_series(const NamedReadings& readings) {
   // Numbers below a heading are doses, unless they are the wavelengths at which a cell was seen.
   if (!readings.headings.empty() && std::ranges::all_of(names, is_number_by_any_mark))
     return !std::ranges::all_of(readings.headings, heads_numbered_series);
-  if (are_small_numbers(names) || are_padded_wells(names) || are_surely_conditions(names) ||
+  if (are_doses_or_counts(names) || are_padded_wells(names) || are_surely_conditions(names) ||
       (!readings.has_labels && fill_a_plate(names)))
     return true;
   if (!readings.headings.empty()) {

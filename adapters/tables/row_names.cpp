@@ -52,11 +52,19 @@ std::optional<std::size_t> species_column(const Grid& grid, const TimeRow& times
   return {};
 }
 
+/// The forms and places of a protein are species of their own, although each protein has them all.
+bool tells_forms_apart(std::string_view text) {
+  return has_word(text,
+                  {"form", "isoform", "state", "modification", "phospho", "total", "compartment", "fraction",
+                   "localization", "localisation", "nuclear", "nucleus", "cytosol", "cytoplasm", "membrane"});
+}
+
 /// Each of a column's treatments goes with most species, and rows differ in nothing else. A site or a
 /// description belongs to one protein, and a cluster's number only follows from the other names.
 bool holds_treatments(const Grid& grid, const TimeRow& times, std::span<const std::size_t> rows,
                       std::size_t species, std::size_t column) {
   const std::string_view header = grid.cell(times.row, column);
+  if (tells_forms_apart(header) || tells_forms_apart(grid.cell(rows[0], column))) return false;
   if (heads_sites(header) || heads_no_readings(header) || is_tick(grid.cell(rows[0], column))) return false;
   const auto count_names = [&](const std::vector<std::size_t>& columns) {
     std::set<std::string> names;

@@ -8,8 +8,25 @@
 #include "adapters/tables/petab.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/units.hpp"
+#include "adapters/tables/wells.hpp"
 
 namespace kinetrace {
+namespace {
+
+/// A well that is read again and again needs no other name, if the other labels only say what it holds.
+void name_by_wells(ColumnSearch& search, std::size_t well) {
+  std::vector<std::size_t> place{well};
+  if (search.found.plate) place.push_back(*search.found.plate);
+  const auto describes_wells = [&](std::size_t column) {
+    return column == well || search.cells.follows_from(column, place);
+  };
+  if (search.found.names.size() > 1 &&
+      !search.cells.any(well, [](std::string_view name) { return !parse_well(name); }) &&
+      !search.cells.names_samples(well) && std::ranges::all_of(search.found.names, describes_wells))
+    search.found.names = {well};
+}
+
+}  // namespace
 
 void take_named_labels(ColumnSearch& search) {
   TableColumns& found = search.found;
@@ -33,6 +50,7 @@ void take_named_labels(ColumnSearch& search) {
       found.names.push_back(*column);
     }
   }
+  if (well && std::ranges::count(found.names, *well) > 0) name_by_wells(search, *well);
   found.batch = search.take_named({"batch"});
 }
 

@@ -103,7 +103,7 @@ void take_readings(ColumnSearch& search) {
     throw InputError("{}: no column holds readings. Add a column for each species.",
                      search.grid.place(search.table.time.row));
   if (!found.series) {
-    if (found.channel) leave_out_pcr_cycles(search.grid, search.table, found.readings);
+    if (found.channel) leave_out_pcr_cycles(search);
     keep_measured_columns(search.grid, search.table, search.cells, search.series_labels(), found.readings);
     replace_sources_of_ratios(search.table, search.cells, found.readings, found.notes);
   }

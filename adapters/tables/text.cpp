@@ -85,12 +85,16 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string folded(std::string_view name) {
-  std::string result;
-  while (!name.empty()) {
-    if (take_prefix(name, no_break_space)) continue;
-    if (name[0] != ' ' && name[0] != '.' && name[0] != '_') result += lower_case(name[0]);
-    name.remove_prefix(1);
+  std::string result(name.size(), ' ');
+  char* end = result.data();
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == no_break_space[0] && name.substr(at).starts_with(no_break_space)) {
+      ++at;
+    } else if (name[at] != ' ' && name[at] != '.' && name[at] != '_') {
+      *end++ = lower_case(name[at]);
+    }
   }
+  result.resize(end - result.data());
   return result;
 }
 

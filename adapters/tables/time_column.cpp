@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "adapters/common/large_buffer.hpp"
+#include "adapters/tables/baselines.hpp"
 #include "adapters/tables/cell_value.hpp"
 #include "adapters/tables/petab.hpp"
 #include "adapters/tables/table_series.hpp"
@@ -55,6 +56,7 @@ class TimeColumnReader {
       throw InputError("{}: the table has inputs, but no readings.", grid_.place(time_.row));
     Dataset dataset = std::move(builder_).finish(grid_);
     if (!columns_.series && !columns_.from_convert) note_replicates(dataset);
+    if (!columns_.series && !columns_.names_wells) share_baselines(dataset);
     if (columns_.names_wells) take_as_plate(dataset);
     const bool is_plate = dataset.description.instrument == RunDescription::Instrument::plate_reader;
     if (is_plate && columns_.from_convert && times_.unit.empty())

@@ -63,6 +63,18 @@ std::optional<double> parse_clock_s(std::string_view text, ShortClock short_cloc
   return days + parts[0] * 3600 + parts[1] * 60 + parts[2];
 }
 
+/// "min" for a header with "hh:mm" or "hr:min", and "s" for one with "m:ss". Empty if it has no such pattern.
+std::string_view last_clock_unit(std::string_view header) {
+  const std::size_t colon = header.rfind(':');
+  if (colon == std::string_view::npos) return {};
+  const auto unit_of = [](std::string_view word) {
+    return canonical_time_unit(is_one_of(word, {"hh", "mm", "ss"}) ? word.substr(1) : word);
+  };
+  const auto before = words_of(header.substr(0, colon));
+  std::string_view after = trimmed(header.substr(colon + 1));
+  return before.empty() || unit_of(before.back()).empty() ? "" : unit_of(take_letters(after));
+}
+
 struct DatePart {
   int value = 0;
   bool is_year = false;
@@ -108,11 +120,11 @@ std::optional<std::string_view> time_header_unit(std::string_view header) {
       name != "std") {
     return canonical_time_unit(name);
   }
-  for (const std::string_view word : {"time", "times", "timepoint", "elapsedtime", "elapsed", "zeit", "temps",
-                                      "tiempo", "tempo", "tijd", "t"}) {
+  for (const std::string_view word : {"time", "times", "timepoint", "elapsedtime", "meastime", "elapsed",
+                                      "zeit", "temps", "tiempo", "tempo", "tijd", "t"}) {
     if (!name.starts_with(word) || (word == "t" && is_letter(header[1]))) continue;
     std::string_view unit = std::string_view(name).substr(word.size());
-    if (unit.empty() || unit.find(":mm") != std::string_view::npos || unit == "mm:ss") return "";
+    if (unit.empty() || (unit.find(':') != unit.npos && !last_clock_unit(header).empty())) return "";
     if (unit.starts_with("in")) unit.remove_prefix(2);
     if (unit == "ms") return "ms";
     if (!canonical_time_unit(unit).empty()) return canonical_time_unit(unit);
@@ -121,9 +133,8 @@ std::optional<std::string_view> time_header_unit(std::string_view header) {
 }
 
 ShortClock short_clock_of(std::string_view header, std::string_view unit) {
-  if ((contains_ignoring_case(header, "h:mm") && !contains_ignoring_case(header, ":ss")) || unit == "h")
-    return ShortClock::hours_minutes;
-  if (contains_ignoring_case(header, "m:ss") || unit == "min") return ShortClock::minutes_seconds;
+  if (last_clock_unit(header) == "min" || unit == "h") return ShortClock::hours_minutes;
+  if (last_clock_unit(header) == "s" || unit == "min") return ShortClock::minutes_seconds;
   return ShortClock::refused;
 }
 

@@ -53,6 +53,9 @@ EDITS = {
     "a counter before the times": ([["No.", "Time[ms]", *WELLS]]
                                    + [[at + 1, 1000 * t, *line("OD", t)] for at, t in enumerate(TIMES)],
                                    planted(["signal"])),
+    "a list with MeasTime": ([["Plate", "Well", "Repeat", "MeasTime", "OD"]]
+                             + [[1, well, at + 1, clock(t), value(well, "OD", t)]
+                                for at, t in enumerate(TIMES) for well in WELLS], OD),
     "BMG's text without times": ([["Testname: a"], ["Chromatic: 1"], ["Cycle: 1"]]
                                  + [[f"{name}:", value(well, "OD", 0)] for name, well in zip(PADDED, WELLS)],
                                  planted(["Chromatic 1"], [None])),
@@ -124,23 +127,52 @@ def as_excel_shows(time):
     return f"{time // 60}:00" if time < 24 * 60 else clock(int(as_excel_keeps(time).total_seconds()))
 
 
-def softmax_run(layout, write_time):
+def softmax_run(layout, write_time, has_header=True, times=LONG_RUN):
     head = [["##BLOCKS= 1"], ["Plate:", "P", 1.3, layout, "Kinetic", "Absorbance", "Raw", "FALSE", 5, 4800,
                               1200, "", "", "", 1, "600", 1, 3, 6, 1, 2]]
     if layout == "PlateFormat":
         body = [["Time(hh:mm:ss)", "Temperature(°C)", *COLUMNS]] + joined(
-            [[write_time(t), 30, *line("OD", t)[:3]], ["", "", *line("OD", t)[3:]]] for t in LONG_RUN)
+            [[write_time(t), 30, *line("OD", t)[:3]], ["", "", *line("OD", t)[3:]]] for t in times)
     else:
         body = [["Time(hh:mm:ss)", "Temperature(°C)", *WELLS]] + [[write_time(t), 30, *line("OD", t)]
-                                                                  for t in LONG_RUN]
-    return head + body + [["~End"]] if layout else body
+                                                                  for t in times]
+    return head + body + [["~End"]] if has_header else body
 
 
-@pytest.mark.parametrize("layout", ["PlateFormat", "TimeFormat", None])
-def test_softmax_s_minutes_survive_a_spreadsheet(kinetrace, tmp_path, layout):
-    for path in (write_text(tmp_path / "run.csv", softmax_run(layout, as_excel_shows), ","),
-                 write_workbook(tmp_path / "run.xlsx", softmax_run(layout, as_excel_keeps))):
-        assert readings(kinetrace("convert", path)) == planted(["600" if layout else "signal"], LONG_RUN)
+BARE_CHANNELS = {"PlateFormat": "wavelength 1", "TimeFormat": "signal"}
+
+
+@pytest.mark.parametrize("has_header", [True, False])
+@pytest.mark.parametrize("layout", BARE_CHANNELS)
+def test_softmax_s_minutes_survive_a_spreadsheet(kinetrace, tmp_path, layout, has_header):
+    expected = planted(["600" if has_header else BARE_CHANNELS[layout]], LONG_RUN)
+    for path in (write_text(tmp_path / "run.csv", softmax_run(layout, as_excel_shows, has_header), ","),
+                 write_workbook(tmp_path / "run.xlsx", softmax_run(layout, as_excel_keeps, has_header))):
+        assert readings(kinetrace("convert", path)) == expected
+
+
+@pytest.mark.parametrize("layout", BARE_CHANNELS)
+def test_a_short_softmax_run_in_a_workbook_needs_its_header_or_a_unit(kinetrace, tmp_path, layout):
+    path = write_workbook(tmp_path / "run.xlsx", softmax_run(layout, as_excel_keeps, False, TIMES))
+    assert "--time-unit min" in kinetrace("convert", path, status=2).stderr
+    assert readings(kinetrace("convert", path, "--time-unit", "min")) == planted([BARE_CHANNELS[layout]])
+    assert {key[2] for key in readings(kinetrace("convert", path, "--time-unit", "h"))} == {0, 36000, 72000}
+
+
+def test_hours_that_pass_a_day_are_not_taken_for_softmax_s_minutes(kinetrace, tmp_path):
+    rows = [["Time", *WELLS]] + [[time, *line("OD", 0)] for time in ("22:00", "23:00", "24:00:00")]
+    path = write_text(tmp_path / "run.txt", rows)
+    assert "h:mm or m:ss" in kinetrace("convert", path, status=2).stderr
+    assert {key[2] / 3600 for key in readings(kinetrace("convert", path, "--time-unit", "h"))} == {22, 23, 24}
+
+
+@pytest.mark.parametrize("first", [0, 3000])
+def test_gen5_s_interval_gives_back_the_hours_that_a_spreadsheet_cut_off(kinetrace, tmp_path, first):
+    times = range(first, 9000, 600)
+    rows = gen5_table("OD", lambda time: f"{time // 60 % 60:02}:00.0", times)
+    path = write_text(tmp_path / "run.txt", GEN5_KINETIC + rows)
+    assert readings(kinetrace("convert", path)) == planted(["OD"], times)
+    assert "cut off its hours" in kinetrace("convert", write_text(path, rows), status=2).stderr
 
 
 def test_a_long_pause_is_not_taken_for_a_spreadsheet_s_mistake(kinetrace, tmp_path):
@@ -153,7 +185,39 @@ def test_a_victor_list_that_lost_its_hours_is_refused(kinetrace, tmp_path):
     rows = [["Plate", "Repeat", "Well", "Type", "Time", "OD"]] + [
         [1, at + 1, well, "M", time, 0.5] for at, time in enumerate(("30:01.5", "55:01.5", "20:01.5"))
         for well in PADDED]
-    assert "cut off its hours" in kinetrace("convert", write_text(tmp_path / "a.txt", rows), status=2).stderr
+    path = write_text(tmp_path / "a.txt", rows)
+    assert "cut off its hours" in kinetrace("convert", path, "--time-unit", "min", status=2).stderr
+    write_text(path, rows[:13])
+    assert "--time-unit min" in kinetrace("convert", path, status=2).stderr
+    assert {key[2] for key in readings(kinetrace("convert", path, "--time-unit", "min"))} == {1801.5, 3301.5}
+
+
+def xfluor(title):
+    return [["GENios; XFLUOR4 Version: V 4.51"], []] + joined(
+        [["Rawdata", "Temperature:", 30], *title(t), *matrix("OD", t, "<>")] for t in TIMES)
+
+
+def glomax(title):
+    return [["ProtocolHeader", "", "Label", "a"], ["Steps", "", "b"], []] + joined(
+        [["", title(t)], *(["", *row] for row in matrix("OD", t))] for t in TIMES)
+
+
+@pytest.mark.parametrize("rows, cause, mended, expected", [
+    (xfluor(lambda t: []), "XFluor", xfluor(lambda t: [[f"{t // 60} min"]]), planted(["signal"])),
+    (glomax(lambda t: f"Read {t // 600 + 1}"), "GloMax", glomax(lambda t: f"OD {t // 60} min"), OD),
+    ([["Results"], [], ["Well ID", "Well", "[Blank 600]", "[Concentration]"],
+      *([f"SPL{at}", well, at + 0.5, 2 * at] for at, well in enumerate(WELLS))],
+     "Gen5's list", GEN5_KINETIC + gen5_table("OD"), OD),
+    ([[f"Plate 1: {well}", 5.5] for well in PADDED], "PHERAstar",
+     [["well", "RFU"], *zip(PADDED, line("OD", 0))], planted(["RFU"], [None])),
+    (list(zip(PADDED, line("OD", 0), line("GFP", 0))), "channels of one read",
+     [["well", "RFU520", "RFU665"], *zip(PADDED, line("OD", 0), line("GFP", 0))],
+     planted(["RFU520", "RFU665"], [None])),
+], ids=lambda case: case if isinstance(case, str) else "")
+def test_a_refusal_names_the_export_and_a_remedy_that_works(kinetrace, tmp_path, rows, cause, mended,
+                                                            expected):
+    assert cause in kinetrace("convert", write_text(tmp_path / "a.txt", rows), status=2).stderr
+    assert readings(kinetrace("convert", write_text(tmp_path / "a.txt", mended))) == expected
 
 
 def test_a_cycle_of_injections_has_no_readings(kinetrace, tmp_path):

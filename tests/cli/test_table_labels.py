@@ -23,6 +23,10 @@ def table(header, *factors, cells=lambda *levels: levels):
     return rows
 
 
+def with_cycles(gene, time):
+    return [gene, time, 25 - amount(time + ord(gene))]
+
+
 def listed(kinetrace, tmp_path, rows):
     lines = kinetrace("convert", write_text(tmp_path / "t.csv", rows)).stdout.splitlines()
     return sorted((row["sample"], row["channel"], float(row["time"]), float(row["value"]))
@@ -49,6 +53,47 @@ def test_samples_taken_at_one_time_do_not_break_up_a_series(kinetrace, tmp_path,
     assert listed(kinetrace, tmp_path, named) == listed(kinetrace, tmp_path, plain)
 
 
+@pytest.mark.parametrize("name, series", [
+    ("EGF_{0}_{1}min", "EGF {}"), ("EGF {0} nM {1}", "EGF {} nM"), ("{1}_EGF_{0}_nM", "EGF {} nM"),
+    ("starved_{0}h_{1}min", "starved {}h"), ("{0}D_{1}", "{}D")])
+def test_a_dose_in_a_sample_s_name_is_not_its_time(kinetrace, tmp_path, name, series):
+    rows = table(["sample", "time (min)", "ERK"], [5, 15], TIMES[1:],
+                 cells=lambda d, t: [name.format(d, t), t])
+    assert understood(kinetrace, tmp_path, rows)[0] == {series.format(5), series.format(15)}
+
+
+@pytest.mark.parametrize("header, seconds", [
+    ("Time (hr:min)", 3600), ("time [hours:minutes]", 3600), ("Time after EGF (h:min)", 3600),
+    ("time (hh:mm)", 3600), ("Time (min:sec)", 60), ("Time (min:s)", 60), ("time (m:ss)", 60)])
+@pytest.mark.parametrize("names", [["ERK"], ["A01", "A02", "A03"]])
+def test_a_header_says_what_a_colon_parts(kinetrace, tmp_path, header, seconds, names):
+    rows = table([header, *names], ["0:00", "5:30", "17:00"])
+    assert {row[2] / seconds for row in listed(kinetrace, tmp_path, rows)} == {0, 5.5, 17}
+
+
+@pytest.mark.parametrize("controls, treated", [
+    (["ctrl"], {"EGF": 0, "NGF": 0}), (["EGF 0 nM"], {"EGF 1 nM": 0, "EGF 10 nM": 0}),
+    (["KO untreated", "WT untreated"], {"KO EGF": 0, "WT EGF": 1, "WT NGF": 1}),
+    (["none 1", "none 2"], {"EGF 1 2": 1, "EGF 2 1": 0}),
+    (["WT ctrl"], {"KO EGF": None}), (["mouse a"], {"mouse b": None})])
+def test_a_lone_control_begins_the_series_that_it_fits(kinetrace, tmp_path, controls, treated):
+    rows = table(["condition", "time", "ERK"],
+                 [(c, 0) for c in controls] + [(c, t) for c in treated for t in (5, 9)],
+                 cells=lambda sample: sample)
+    starts = {name: value for name, _, time, value in listed(kinetrace, tmp_path, rows) if time == 0}
+    shared = {name: amount(at) for name, at in treated.items() if at is not None}
+    assert starts == (shared or {controls[0]: amount(0)})
+
+
+def test_a_series_that_a_control_begins_has_its_input_from_then(kinetrace, tmp_path):
+    rows = [["condition", "time", "stim:EGF", "ERK"], ["ctrl", 0, 0, 1.5], ["hot", 5, 2, 3.5],
+            ["hot", 9, 0, 2.5]]
+    assert [row[1:] for row in listed(kinetrace, tmp_path, rows)] == [
+        ("ERK", 0, 1.5), ("ERK", 5, 3.5), ("ERK", 9, 2.5), ("stim:EGF", 0, 2), ("stim:EGF", 9, 0)]
+    rows[0][0] = "series"
+    assert understood(kinetrace, tmp_path, rows)[0] == {"ctrl", "hot"}
+
+
 def test_conditions_taken_at_the_same_single_time_stay_apart(kinetrace, tmp_path):
     rows = table(["condition", "time", "ERK"], [("rest", 0), ("hot", 5), ("cold", 5)], [1, 2],
                  cells=lambda sample, _: sample)
@@ -68,7 +113,24 @@ def test_conditions_taken_at_the_same_single_time_stay_apart(kinetrace, tmp_path
      {"1"}, {"ERK mean", "MAX"}),
     (table(["track", "time", "x", "y", "Area", "H2A.X"], [1, 2], TIMES), {"1", "2"}, {"H2A.X"}),
     (table(["time", "x", "y", "area"], TIMES), {"1"}, {"x", "y", "area"}),
-    (table(["target", "time", "Ct", "ddCt", "2^-ddCt"], "AB", TIMES), {"1"}, {"A", "B"}),
+    (table(["target", "time", "Ct", "ddCt", "2^-ddCt"], "AB", TIMES, cells=with_cycles), {"1"}, {"A", "B"}),
+    (table(["gene", "time", "Fold change (2^-ddCt)"], "AB", TIMES), {"1"}, {"A", "B"}),
+    (table(["protein", "time", "DMSO", "CQ"], "AB", TIMES), {"DMSO", "CQ"}, {"A", "B"}),
+    (table(["protein", "time", "WT CT", "KO CT"], "AB", TIMES), {"WT CT", "KO CT"}, {"A", "B"}),
+    (table(["cell", "time", "pERK area", "AreaShape_Area", "cAMP"], "uv", TIMES),
+     {"u", "v"}, {"pERK area", "cAMP"}),
+    (table(["time", "MYC", "MYC_MAX", "D", "Min D"], TIMES), {"1"}, {"MYC", "MYC_MAX", "D", "Min D"}),
+    (table(["time", "ERK", "ERK min", "ERK max"], TIMES), {"1"}, {"ERK"}),
+    (table(["time", 89.02, 505.99], TIMES), {"1"}, {"89.02", "505.99"}),
+    (table(["medium", "time", "ERK"], ["pH6", "pH7"], TIMES), {"pH6", "pH7"}, {"ERK"}),
+    (table(["key", "time", "value"], ["WT", "KO"], TIMES), {"WT", "KO"}, {"value"}),
+    (table(["key", "time", "value"], "AB", TIMES), {"1"}, {"A", "B"}),
+    (table(["protein", "what", "0 min", "5 min"], "AB", ["phospho", "total"]),
+     {"0 min", "5 min"}, {"A_phospho", "A_total", "B_phospho", "B_total"}),
+    (table(["Well", "Group", "Sample", "time", "OD"], [1, 2], TIMES,
+           cells=lambda at, time: [f"A0{at}", "Assay", f"Un_{at}", time]), {"A01", "A02"}, {"OD"}),
+    (table(["well", "condition", "time", "OD"], ["A1", "A2"], ["hot", "cold"], TIMES),
+     {"hot A1", "hot A2", "cold A1", "cold A2"}, {"OD"}),
     (table(["group", "id", "0 min", "5 min", "9 min"], "ab", [1, 2]),
      {"a 1", "a 2", "b 1", "b 2"}, {"value"}),
     (table(["Drug", "Protein", "0 min", "5 min"], ["u", "v"], "AB"), {"u", "v"}, {"A", "B"}),
@@ -139,6 +201,12 @@ def test_a_control_without_a_time_starts_the_series_unless_they_have_a_start(kin
     assert courses(kinetrace, tmp_path, ["Ctrl", *later]) == {"EGF": {0, 5, 15}, "HGF": {0, 5, 15}}
     rows = table(["site", "Ctrl", "EGF_0min", *later], "ABC")
     assert understood(kinetrace, tmp_path, rows)[0] == {"EGF_0min", *later}
+
+
+@pytest.mark.parametrize("control", ["IgG_control", "pooled control", "positive ctrl"])
+def test_a_control_of_the_method_is_no_time_0(kinetrace, tmp_path, control):
+    later = ["EGF_5min_id", "EGF_9min_id", "EGF_15min_id"]
+    assert understood(kinetrace, tmp_path, table(["site", control, *later], "ABC"))[0] == set(later)
 
 
 @pytest.mark.parametrize("header, cells",
