@@ -1,8 +1,11 @@
 #pragma once
 // Which of a table's columns of numbers were measured.
-#include "adapters/tables/column_cells.hpp"
+#include "adapters/tables/column_search.hpp"
 
 namespace kinetrace {
+
+/// Row numbers, labels and remarks are left out. Any other column with a number in it is read, or refused.
+bool holds_readings(const ColumnSearch& search, std::size_t column);
 
 /// A column "concentration" may have been measured, but then its values hardly ever recur.
 bool holds_few_doses(const TableOutline& table, const ColumnCells& cells, std::size_t column);
@@ -18,7 +21,7 @@ void replace_sources_of_ratios(const TableOutline& table, const ColumnCells& cel
                                std::vector<std::size_t>& readings, std::vector<std::string>& notes);
 
 /// Beside the names of genes, Ct values are no amounts. Throws InputError if there is nothing else.
-void leave_out_pcr_cycles(const Grid& grid, const TableOutline& table, std::vector<std::size_t>& readings);
+void leave_out_pcr_cycles(ColumnSearch& search);
 /// Beside numbered cells, their average and the background are no further cells.
 void leave_out_summaries_of_cells(const TableOutline& table, std::vector<std::size_t>& readings);
 
