@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kinetrace VERSION 0.4.0 LANGUAGES CXX
+project(kinetrace VERSION 0.5.0 LANGUAGES CXX
         DESCRIPTION "Live inference of cell signalling networks")
 
 option(KINETRACE_PROGRAM "Build the adapters and the kinetrace command" ${PROJECT_IS_TOP_LEVEL})
