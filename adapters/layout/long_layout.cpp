@@ -176,7 +176,10 @@ bool holds_measurements(const Layout& layout, std::size_t column) {
 
 /// A report of one injection lists its run on every row; a sheet has words where a table has readings.
 bool describes_samples(const Layout& layout, const KeyColumns& key) {
-  bool has_times = false, has_measurements = false, may_have_readings = false;
+  // Without times, a sheet may well list an amount or two, such as each lysate's protein.
+  constexpr std::size_t most_amounts = 2;
+  std::size_t amounts = 0;
+  bool has_times = false, may_have_readings = false;
   for (std::size_t column = 0; column < layout.columns.size(); ++column) {
     const ColumnMeaning found = meaning_of_header(layout.columns[column]);
     const auto has_word_in = [&](const Layout::Row& row) {
@@ -186,9 +189,9 @@ bool describes_samples(const Layout& layout, const KeyColumns& key) {
     if (found.meaning == Meaning::time || found.meaning == Meaning::replicate) continue;
     may_have_readings = may_have_readings || !std::ranges::all_of(layout.rows, has_word_in);
     if (found.meaning == Meaning::label && found.unit.empty() && holds_measurements(layout, column))
-      has_measurements = true;
+      ++amounts;
   }
-  if (layout.rows.empty() || (has_times && has_measurements) || (key.vague && may_have_readings))
+  if (layout.rows.empty() || amounts > (has_times ? 0 : most_amounts) || (key.vague && may_have_readings))
     return false;
   if (key.run) return has_design(layout.columns);
   const auto is_readings = [](const std::string& name) { return folded(name) == "value"; };

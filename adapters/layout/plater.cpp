@@ -107,7 +107,7 @@ std::optional<Layout> read_plater(const Grid& grid, bool strict) {
     }
     const std::string name = property_name(grid, row, header->corner);
     const bool repeated = std::ranges::find(layout.columns, name) != layout.columns.end();
-    if (strict && (repeated || grid.cell(row, header->corner).empty())) return std::nullopt;
+    if (strict && (repeated || words_of(grid.cell(row, header->corner)).empty())) return std::nullopt;
     if (repeated)
       throw InputError("{}: a second grid of \"{}\". Name each in its corner.", grid.place(row), name);
     if (layout.columns.size() == layout_column_limit) {

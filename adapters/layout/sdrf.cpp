@@ -150,11 +150,11 @@ class SdrfReader {
 }  // namespace
 
 std::optional<Layout> read_sdrf(const Grid& grid) {
-  if (!Header::find(grid, {"source name", "comment[data file]"}) &&
-      !equals_ignoring_case(grid.cell(0, 0), "source name"))
-    return std::nullopt;
-  const Header header = Header::require(grid, {"source name", "comment[data file]"});
-  return SdrfReader(grid, header).read();
+  std::optional<Header> header = Header::find(grid, {"source name", "comment[data file]"});
+  if (!header && !equals_ignoring_case(grid.cell(0, 0), "source name")) return std::nullopt;
+  // The sheets of ArrayExpress and Expression Atlas name only their assays.
+  const Header found = header ? *std::move(header) : Header::require(grid, {"source name", "assay name"});
+  return SdrfReader(grid, found).read();
 }
 
 }  // namespace kinetrace

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "adapters/layout/run_names.hpp"
 #include "adapters/massspec/peptides.hpp"
+#include "adapters/massspec/plain_matrix.hpp"
 #include "adapters/massspec/quantity_table.hpp"
 #include "adapters/tables/text.hpp"
 
@@ -62,7 +64,12 @@ std::vector<QuantityColumns> discoverer_samples(const QuantityTable& table) {
   return grouped_columns(table);
 }
 
+/// Peptide groups are known by their annotations, so that renamed samples do not cost them their sites.
 bool is_discoverer(const QuantityTable& table) {
+  if (table.column({"Annotated Sequence"}) &&
+      table.column({"Modifications in Master Proteins", "Positions in Master Proteins"}) &&
+      !table.column({"Spectrum File", "First Scan", "Charge"}))
+    return true;
   return table.column({"Master Protein Accessions", "Annotated Sequence", "Accession"}) &&
          !discoverer_samples(table).empty();
 }
@@ -162,7 +169,7 @@ struct DiscovererPeptides {
 
 MassSpecReport read_discoverer(const QuantityTable& table) {
   AnalyteColumns columns{.protein = table.column({"Master Protein Accessions", "Accession"}),
-                         .gene = table.column({"Gene Symbol"}),
+                         .gene = table.column({"Gene Symbol", "Gene"}),
                          .contaminant = table.column({"Contaminant"})};
   columns.name = {columns.protein};
   if (const ReportColumn sequence = table.column({"Annotated Sequence", "Sequence"});
@@ -176,7 +183,17 @@ MassSpecReport read_discoverer(const QuantityTable& table) {
     columns.name = {sequence, peptides.modifications, peptides.in_proteins};
     columns.complete = peptides;
   }
-  MassSpecReport report = table.read_matrix(columns, discoverer_samples(table));
+  const std::vector<QuantityColumns> samples = discoverer_samples(table);
+  if (samples.empty() && table.options().samples.empty() && table.options().layout.empty() &&
+      std::ranges::count_if(table.header(), names_a_time) < 2) {
+    throw InputError(
+        "{}: Proteome Discoverer's peptide groups, without columns such as \"Abundance: F1\". Export them "
+        "with "
+        "abundances or, if those were renamed, list their headers in a sample sheet (--samples).",
+        table.grid().place(table.header_row()));
+  }
+  if (samples.empty()) return read_renamed_samples(table, columns, {});
+  MassSpecReport report = table.read_matrix(columns, samples);
   report.format = "Proteome Discoverer";
   return report;
 }

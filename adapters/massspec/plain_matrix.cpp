@@ -13,6 +13,7 @@
 #include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
 #include "adapters/tables/times.hpp"
+#include "adapters/tables/unread_numbers.hpp"
 
 namespace kinetrace {
 namespace {
@@ -80,13 +81,24 @@ ColumnKinds kinds_of(const QuantityTable& table) {
   return kinds;
 }
 
-/// The header is the first row that is as wide as the next.
+/// The width of the widest row below this one, down to the first that holds a number.
+std::size_t width_below(const Grid& grid, std::size_t row) {
+  constexpr std::size_t most_header_rows = 4;
+  std::size_t width = 0;
+  for (std::size_t below = row + 1; below < std::min(grid.rows(), row + 1 + most_header_rows); ++below) {
+    width = std::max(width, grid.width(below));
+    if (count_numbers(grid, below) > 0) break;
+  }
+  return width;
+}
+
+/// The header is the first row that is as wide as the numbers below it.
 std::optional<QuantityTable> find_plain_matrix(const SourceFile& file) {
   constexpr std::size_t most_rows_above = 30;
   for (const Grid& grid : file.grids()) {
     for (std::size_t row = 0; row < std::min(grid.rows(), most_rows_above); ++row) {
       const auto cells = grid.row(row);
-      if (cells.size() <= least_samples || cells.size() < grid.width(row + 1) ||
+      if (cells.size() <= least_samples || cells.size() < width_below(grid, row) ||
           2 * std::ranges::count_if(cells, is_unnamed) > std::ssize(cells))
         continue;
       // Samples may be numbered, but a row with fractions, or after a time, is one of readings.
@@ -153,6 +165,21 @@ std::size_t count_listed(std::span<const std::string_view> names, const std::set
   return std::ranges::count_if(names, [&](std::string_view name) {
     return keys.contains(run_key(name)) || keys.contains(run_key(without_measure(name)));
   });
+}
+
+void keep_listed_columns(const QuantityTable& table, std::vector<std::size_t>& columns,
+                         std::vector<std::string>& notes) {
+  const std::set<std::string> keys = sheet_keys(table.options());
+  if (count_listed(table.header(), keys) < 2) return;
+  std::vector<std::string_view> unlisted;
+  std::erase_if(columns, [&](std::size_t column) {
+    if (count_listed(table.header().subspan(column, 1), keys) > 0) return false;
+    if (!table.header()[column].empty()) unlisted.push_back(table.header()[column]);
+    return true;
+  });
+  if (!unlisted.empty())
+    notes.push_back(
+        fmt::format("Columns that the sample sheet does not list were left out: {}.", quoted_few(unlisted)));
 }
 
 /// Without a sheet, only a bare matrix is taken to have its samples down its side.
@@ -250,9 +277,11 @@ std::vector<std::size_t> numeric_columns(const QuantityTable& table) { return ki
 MassSpecReport read_renamed_samples(const QuantityTable& table, const AnalyteColumns& analytes,
                                     ReportColumn localisation) {
   std::vector<std::string> notes;
-  const std::vector<std::size_t> numeric = numeric_columns(table),
-                                 columns = normalised_columns(table, numeric);
+  const std::vector<std::size_t> numeric = numeric_columns(table);
+  std::vector<std::size_t> columns = normalised_columns(table, numeric);
   if (columns != numeric) notes.emplace_back("Only the normalised abundances were read.");
+  // An analysis leaves out and counts the runs that the sheet does not list. A listing must do so here.
+  if (table.options().as_measured) keep_listed_columns(table, columns, notes);
   std::vector<QuantityColumns> samples = sample_columns(table, columns, notes);
   for (QuantityColumns& sample : samples) sample.localisation = localisation;
   MassSpecReport report = table.read_matrix(analytes, samples);

@@ -278,7 +278,8 @@ WellTable wells_below(const Grid& grid, std::size_t head_row, std::size_t head,
 }
 
 void add_reading(PlateRead& read, const Grid& grid, CellAddress cell, Well well) {
-  if (grid.cell(cell.row, cell.column).empty()) return;
+  const std::string_view text = grid.cell(cell.row, cell.column);
+  if (text.empty() || is_one_of(text, {"empty", "unused"})) return;
   grid.mark_read(cell.row);
   read.add(well, read_value(grid, cell.row, cell.column));
 }

@@ -1,8 +1,8 @@
 // Sartorius Incucyte: one metric, with a column for each well, image or group of wells, or a grid for each
 // scan.
 #include <algorithm>
-
 #include <cmath>
+
 #include "adapters/plate/formats.hpp"
 #include "adapters/plate/sample_readings.hpp"
 #include "adapters/plate/scan.hpp"
@@ -14,12 +14,14 @@ namespace {
 
 /// Empty if the lines above the table were cut off.
 std::string incucyte_metric(const SourceFile& file) {
-  std::string metric;
-  has_header_cell(file, [&](std::string_view cell) {
-    if (cell.find(':') != std::string_view::npos) metric = keyed_value({cell}, {"Metric"}).value_or("");
-    return !metric.empty();
-  });
-  return metric;
+  constexpr std::size_t most_rows_above = 100;
+  const Grid& grid = main_sheet(file);
+  for (std::size_t row = 0; row < std::min(grid.rows(), most_rows_above); ++row) {
+    const auto cells = line_cells(grid, row);
+    if (!cells.empty() && starts_ignoring_case(cells[0], "Metric:"))
+      return std::string(keyed_value(cells, {"Metric"}).value_or(""));
+  }
+  return {};
 }
 
 /// "B2" from "B2, Image 1" and from "HeLa: B2". A group of wells keeps its name.
@@ -62,7 +64,7 @@ void add_incucyte_grids(const Grid& grid, std::string_view metric, SampleReading
   for (std::size_t row = 0; row < grid.rows(); row = filled_row_after(grid, row)) {
     const auto first_column = find_matrix(grid, row);
     if (grid.cell(row, 2) == "Elapsed:")
-      time_s = read_time_s(grid, {row, 3}, seconds_per(grid.cell(row, 4)).value_or(no_value));
+      time_s = read_time_s(grid, {row, 3}, seconds_per(grid.cell(row, 4)).value_or(hour_s));
     if (!first_column) is_spread = is_incucyte_spread(grid.cell(row, 0));
     if (!first_column || is_spread || std::isnan(time_s)) continue;
     const Block block = read_matrix(grid, row, row, {.endpoint = true});

@@ -193,7 +193,12 @@ PlateExport read_softmax(const SourceFile& file, const LoadOptions& options) {
       if (!equals_ignoring_case(first, "Plate:")) continue;
       std::size_t end = row;
       while (end < grid.rows() && !equals_ignoring_case(grid.cell(end, 0), "~End")) ++end;
-      if (end == grid.rows()) refuse_cut_row(grid);
+      if (end == grid.rows()) {
+        throw UnfinishedInput(
+            "{}: the file ends in the middle of the plate \"{}\", before its line \"~End\". Copy or export "
+            "it again.",
+            grid.place(end - 1), grid.cell(row, 1));
+      }
       if (is_one_of(grid.cell(row, 4), {"Kinetic", "Endpoint", "Flex"})) {
         plates.segments.push_back(read_softmax_plate(grid, row, end, options, plates.notes));
       } else {

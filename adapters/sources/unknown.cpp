@@ -16,6 +16,8 @@ constexpr std::size_t rows_to_judge = 200;
 
 void refuse_other_document(const SourceFile& file) {
   const std::string_view first = file.grids()[0].cell(0, 0);
+  // The corner of a Tecan's grid.
+  if (first == "<>") return;
   const std::string_view kind = first.starts_with("<")      ? "XML or HTML"
                                 : first.starts_with("{")    ? "JSON"
                                 : first.starts_with("%PDF") ? "a PDF"

@@ -6,13 +6,21 @@
 #include <set>
 
 #include "adapters/tables/header_words.hpp"
+#include "adapters/tables/table_builder.hpp"
 #include "adapters/tables/text.hpp"
+#include "adapters/tables/units.hpp"
 
 namespace kinetrace {
 namespace {
 
 /// Each is compared with every series.
 constexpr std::size_t most_controls = 256;
+
+/// Not "NO", which is nitric oxide.
+bool says_untreated(std::string_view word) {
+  return (means_untreated(word) && !is_one_of(word, {"blank", "no"})) ||
+         is_one_of(word, {"basal", "baseline", "t0"});
+}
 
 /// A control serves the series that have all its other words. A replicate's number comes last.
 int agreement(const Sample& control, const Sample& series) {
@@ -25,8 +33,22 @@ int agreement(const Sample& control, const Sample& series) {
   return 2 * static_cast<int>(own->size()) + (!own->empty() && own->back() == words.back() ? 1 : 0);
 }
 
+/// Programs number tracks and replicates from 0. Only under the header of a treatment is that a dose.
+bool counts_from_zero(const Grid& grid, CellAddress heading) {
+  const std::string_view header = grid.cell(heading.row, heading.column);
+  if (dose_unit(name_and_unit(header).second) || names_a_ligand(header) || names_a_reagent(header) ||
+      has_word(header, {"dose", "conc", "concentration", "condition", "treatment", "stimulus"}))
+    return false;
+  for (std::size_t row = heading.row + 1; row < grid.rows(); ++row) {
+    const std::string_view cell = grid.cell(row, heading.column);
+    if (cell.ends_with('0') && words_of(cell).back() == "0") return true;
+  }
+  return false;
+}
+
 /// For each series, the control that begins it, or no_index.
-std::vector<Index> find_baselines(const Dataset& dataset) {
+std::vector<Index> find_baselines(const Dataset& dataset, const Grid& grid, std::size_t header_row,
+                                  std::span<const std::size_t> labels) {
   const std::vector<Sample>& samples = dataset.description.samples;
   std::vector<bool> has_start(samples.size()), goes_on(samples.size());
   for (const Reading& reading : dataset.frames[0].readings) {
@@ -44,7 +66,14 @@ std::vector<Index> find_baselines(const Dataset& dataset) {
         std::ranges::count(dataset.frames[0].inputs, sample, &InputChange::sample) == 0)
       controls.push_back(sample);
   }
-  if (controls.size() > most_controls) return {};
+  if (controls.empty() || controls.size() > most_controls) return {};
+  const bool has_counter = std::ranges::any_of(
+      labels, [&](std::size_t column) { return counts_from_zero(grid, {header_row, column}); });
+  std::erase_if(controls, [&](Index control) {
+    const std::string& name = samples[control].name;
+    return (has_counter || heads_numbered_series(name)) &&
+           !std::ranges::any_of(words_of(name), says_untreated);
+  });
   std::vector<Index> baselines(samples.size(), no_index);
   std::vector<int> agreements(controls.size());
   for (Index sample = 0; sample < samples.size(); ++sample) {
@@ -103,10 +132,8 @@ void remove_series(const std::set<Index>& removed, Dataset& dataset) {
 std::optional<std::vector<std::string_view>> words_beside_control(std::string_view name) {
   std::vector<std::string_view> words = words_of(name);
   const auto is_control = [&](std::string_view word) {
-    // Neither the "0" of "0.5" nor "NO", which is nitric oxide.
-    if (word == "0") return name.find("0.") == name.npos && name.find("0,") == name.npos;
-    return (means_untreated(word) && !is_one_of(word, {"blank", "no"})) ||
-           is_one_of(word, {"basal", "baseline", "t0"});
+    // Not the "0" of "0.5".
+    return word == "0" ? name.find("0.") == name.npos && name.find("0,") == name.npos : says_untreated(word);
   };
   return std::erase_if(words, is_control) > 0 ? std::optional(words) : std::nullopt;
 }
@@ -117,9 +144,10 @@ std::optional<std::size_t> closest_baseline(std::span<const int> agreements) {
   return best - agreements.begin();
 }
 
-void share_baselines(Dataset& dataset) {
+void share_baselines(Dataset& dataset, const Grid& grid, std::size_t header_row,
+                     std::span<const std::size_t> labels) {
   if (dataset.frames.size() < 2) return;
-  const std::vector<Index> baselines = find_baselines(dataset);
+  const std::vector<Index> baselines = find_baselines(dataset, grid, header_row, labels);
   std::set<Index> controls(baselines.begin(), baselines.end());
   controls.erase(no_index);
   if (controls.empty()) return;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "adapters/common/dataset.hpp"
+#include "adapters/tables/grid.hpp"
 
 namespace kinetrace {
 
@@ -17,7 +18,9 @@ std::optional<std::vector<std::string_view>> words_beside_control(std::string_vi
 std::optional<std::size_t> closest_baseline(std::span<const int> agreements);
 
 /// A table's control that was read only at the first time begins each series of its group that lacks that
-/// time, and is then no series itself. The frames must be as TableBuilder gives them.
-void share_baselines(Dataset& dataset);
+/// time, and is then no series itself. The frames must be as TableBuilder gives them. `labels` are the
+/// columns that named the series.
+void share_baselines(Dataset& dataset, const Grid& grid, std::size_t header_row,
+                     std::span<const std::size_t> labels);
 
 }  // namespace kinetrace

@@ -22,6 +22,26 @@ void take_wavelengths(ColumnSearch& search) {
   if (search.found.channel) search.take(*search.found.channel);
 }
 
+/// In a screen, "gene" is what was knocked down: each guide goes with one gene. After a knock-down the same
+/// genes may be measured for all guides too, but one of those is then a control, and not "g1" or "g2".
+bool names_knocked_down_genes(const ColumnSearch& search, std::size_t column) {
+  const OptionalColumn guide = search.first_named({"guide", "guideid", "sgrna", "grna", "sirna", "shrna"});
+  if (!guide || !has_word(search.header[column], {"gene", "target"}) ||
+      search.cells.distinct(column).size() < 2)
+    return false;
+  if (search.cells.follows_from(column, std::array{*guide})) return true;
+  const auto guides = search.cells.distinct(*guide);
+  const auto is_numbered_alike = [&](std::string_view name) {
+    return without_number(name) == without_number(*guides.begin());
+  };
+  if (guides.size() < 2 || !std::ranges::all_of(guides, is_numbered_alike)) return false;
+  throw InputError(
+      "{0}: beside \"{2}\", \"{1}\" may name what was knocked down or what was measured. Under "
+      "[table_columns] in the "
+      "settings, set \"{1}\" = \"series\" for the first, or \"{1}\" = \"channel\" for the second.",
+      search.grid.place(search.table.time.row, column), search.header[column], search.header[*guide]);
+}
+
 /// It says how something was measured, and not what.
 bool heads_values(std::string_view header) {
   return !names_a_phosphoprotein(header) &&
@@ -38,6 +58,8 @@ void take_channel(ColumnSearch& search, bool has_values) {
   std::erase_if(named, [&](std::size_t column) {
     return !heads_channels(search.header[column]) || (!has_values && search.cells.has_numbers(column));
   });
+  if (!found.series)
+    std::erase_if(named, [&](std::size_t column) { return names_knocked_down_genes(search, column); });
   std::ranges::stable_sort(named, std::greater(),
                            [&](std::size_t column) { return surely_heads_channels(search.header[column]); });
   if (named.empty()) {

@@ -56,7 +56,7 @@ class TimeColumnReader {
       throw InputError("{}: the table has inputs, but no readings.", grid_.place(time_.row));
     Dataset dataset = std::move(builder_).finish(grid_);
     if (!columns_.series && !columns_.from_convert) note_replicates(dataset);
-    if (!columns_.series && !columns_.names_wells) share_baselines(dataset);
+    if (!columns_.series && !columns_.names_wells) share_baselines(dataset, grid_, time_.row, columns_.names);
     if (columns_.names_wells) take_as_plate(dataset);
     const bool is_plate = dataset.description.instrument == RunDescription::Instrument::plate_reader;
     if (is_plate && columns_.from_convert && times_.unit.empty())

@@ -184,7 +184,8 @@ Dataset read_time_row(const Grid& grid, const LoadOptions& options, bool sample_
   Dataset dataset = std::move(builder).finish(grid);
   note_replicates(dataset);
   const bool has_conditions = !row_names[0].series.empty() || !above.empty();
-  if (has_conditions && std::ranges::count(header, "series", folded) == 0) share_baselines(dataset);
+  if (has_conditions && std::ranges::count(header, "series", folded) == 0)
+    share_baselines(dataset, grid, first.row, labels.series);
   if (has_series && folded(header[labels.series[0]]) == "well") take_as_plate(dataset);
   return dataset;
 }

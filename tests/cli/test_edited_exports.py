@@ -263,3 +263,28 @@ def test_a_lumicycle_s_dish_is_timed_by_its_days(kinetrace, tmp_path):
             ["03/14/2024", "12:00", 0.5, 81.5, 70.1], ["03/14/2024", "18:00", 0.75, 95.5, 70.2]]
     assert readings(kinetrace("convert", write_text(tmp_path / "dish.csv", rows, ","))) == {
         ("dish", "counts/sec", 43200): 81.5, ("dish", "counts/sec", 64800): 95.5}
+
+
+def test_wells_that_were_marked_empty_are_absent(kinetrace, tmp_path):
+    rows = joined([[f"OD {t // 60} min"], *matrix("OD", t)[:2], ["B", *["empty"] * 3]] for t in TIMES)
+    assert readings(kinetrace("convert", write_text(tmp_path / "a.txt", rows))) == planted(["OD"],
+                                                                                           wells=WELLS[:3])
+
+
+def test_an_incucyte_s_grids_are_timed_in_hours_unless_they_say_otherwise(kinetrace, tmp_path):
+    times = (0, 3600, 7200)
+    rows = [["Metric:", "OD"]] + joined(
+        [["Time Stamp:", f"1/1/2026 {8 + t // 3600}:00", "Elapsed:", t // 3600], *matrix("OD", t)]
+        for t in times)
+    assert readings(kinetrace("convert", write_text(tmp_path / "a.txt", rows))) == planted(["OD"], times)
+
+
+def test_a_softmax_plate_without_its_end_is_refused_as_such(kinetrace, tmp_path):
+    path = write_text(tmp_path / "a.txt", softmax_run("PlateFormat", clock)[:-1])
+    assert "~End" in kinetrace("convert", path, status=2).stderr
+
+
+@pytest.mark.parametrize("corner", ["-", "<>", "\\"])
+def test_a_grid_with_only_a_mark_in_its_corner_is_no_layout(kinetrace, tmp_path, corner):
+    path = write_text(tmp_path / "a.txt", matrix("OD", 0, corner))
+    assert "when it was read" in kinetrace("convert", path, status=2).stderr

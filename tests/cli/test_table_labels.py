@@ -225,3 +225,72 @@ def test_a_sheet_without_times_is_known_for_one(kinetrace, tmp_path, header):
     matrix = write_text(tmp_path / "m.csv", table(["site", "a", "b", "c"], "ABC"))
     refusal = kinetrace("infer", matrix, "--samples", sheet, "--out", tmp_path / "out", status=2).stderr
     assert 'Add a column "time (min)"' in refusal
+
+
+@pytest.mark.parametrize("header, name, is_dose", [
+    ("track", "{}", False), ("replicate", "{}", False), ("cell", "c_{}", False),
+    ("condition", "ROI {}", False), ("dose", "{}", True), ("EGF (nM)", "{}", True),
+    ("treatment", "EGF {}", True), ("sample", "{} nM", True)])
+def test_only_a_dose_of_0_is_a_control(kinetrace, tmp_path, header, name, is_dose):
+    rows = table([header, "time", "ERK"], [(0, 0), (1, 5), (1, 9), (2, 5), (2, 9)],
+                 cells=lambda sample: [name.format(sample[0]), sample[1]])
+    starts = {row[0] for row in listed(kinetrace, tmp_path, rows) if row[2] == 0}
+    assert starts == {name.format(number) for number in ((1, 2) if is_dose else (0,))}
+
+
+def screen(guides):
+    return table(["time", "gene", "guide", "value"], ["RAF", "MEK"], guides, TIMES,
+                 cells=lambda gene, guide, time: [time, gene, guide.format(gene)])
+
+
+def test_genes_that_each_have_guides_of_their_own_were_knocked_down(kinetrace, tmp_path):
+    series, species, _ = understood(kinetrace, tmp_path, screen(["{}_1", "{}_2"]))
+    assert (len(series), species) == (4, {"value"})
+    assert understood(kinetrace, tmp_path, screen(["NT", "sg1"]))[:2] == ({"NT", "sg1"}, {"RAF", "MEK"})
+
+
+@pytest.mark.parametrize("meaning, counts", [("series", (4, 1)), ("channel", (2, 2))])
+def test_numbered_guides_leave_open_what_the_genes_are(kinetrace, tmp_path, meaning, counts):
+    rows = screen(["g1", "g2"])
+    assert f'"gene" = "{meaning}"' in kinetrace("convert", write_text(tmp_path / "t.csv", rows),
+                                                status=2).stderr
+    (tmp_path / "s.toml").write_text(f'[table_columns]\ngene = "{meaning}"\n')
+    series, species, _ = understood(kinetrace, tmp_path, rows, "--config", tmp_path / "s.toml")
+    assert (len(series), len(species)) == counts
+
+
+def test_a_list_of_images_with_their_measurements_is_no_sample_sheet(kinetrace, tmp_path):
+    rows = table(["file name", "cell line", "taken", "red", "green", "blue"], TIMES,
+                 cells=lambda time: [f"a_{time}s_1.czi", "HeLa", f"{time}s"])
+    assert 'time = "' in kinetrace("convert", write_text(tmp_path / "t.csv", rows), status=2).stderr
+    assert "sample sheet" in understood(kinetrace, tmp_path, [row[:4] for row in rows])[2]
+
+
+def sheet_of(tmp_path, runs):
+    rows = [["run", "series", "time (min)"]] + [[run, "a", 5 * at] for at, run in enumerate(runs)]
+    return "--samples", write_text(tmp_path / "sheet.csv", rows, ",")
+
+
+def test_a_matrix_is_listed_by_its_sheet_below_any_headings(kinetrace, tmp_path):
+    rows = [["", "WT", "", "KO", "", "Other"], ["", "Data"], *table(["site", *"jkuvwx"], "ABC")]
+    runs, sites, notes = understood(kinetrace, tmp_path, rows, *sheet_of(tmp_path, "jkuv"))
+    assert (runs, sites) == (set("jkuv"), set("ABC"))
+    assert '"w", "x"' in notes
+
+
+def test_discoverer_s_peptides_keep_their_sites_when_samples_were_renamed(kinetrace, tmp_path):
+    header = ["Master Protein Accessions", "Gene", "Annotated Sequence", "Modifications",
+              "Modifications in Master Proteins", "Theo. MH+ [Da]", *"jkuv"]
+    rows = table(header, [("A", 12), ("G", 40)], cells=lambda site: [
+        "Q1", "SHC1", f"[R].{site[0]}SK.[L]", "1xPhospho [S2(100)]", f"Q1 1xPhospho [S{site[1]}(100)]"])
+    path = write_text(tmp_path / "t.csv", rows)
+    assert "--samples" in kinetrace("convert", path, status=2).stderr
+    kinetrace("infer", path, *sheet_of(tmp_path, "jkuv"), "--no-refine", "--out", tmp_path / "out")
+    with open(tmp_path / "out" / "states.csv") as states:
+        assert {row["species"] for row in csv.DictReader(states)} == {"SHC1_S12", "SHC1_S40"}
+
+
+def test_an_sdrf_file_without_raw_files_names_its_assays(kinetrace, tmp_path):
+    rows = table(["Source Name", "Assay Name", "Factor Value[time]"], TIMES,
+                 cells=lambda time: [f"dish {time}", f"run{time}", f"{time} min"])
+    assert understood(kinetrace, tmp_path, rows)[:2] == ({f"run{time}" for time in TIMES}, {"time"})
