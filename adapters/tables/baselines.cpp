@@ -152,6 +152,7 @@ void share_baselines(Dataset& dataset, const Grid& grid, std::size_t header_row,
   controls.erase(no_index);
   if (controls.empty()) return;
   std::vector<std::string_view> names;
+  names.reserve(controls.size());
   for (const Index control : controls) names.emplace_back(dataset.description.samples[control].name);
   dataset.provenance.notes.push_back(
       fmt::format("Controls with only the first time begin the series that lack it: {}.", quoted_few(names)));
