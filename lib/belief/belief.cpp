@@ -19,6 +19,7 @@ void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Be
     return Belief::Weights{modelled * kinetic, modelled * (1 - kinetic)};
   };
   belief.from_inputs = weights(tuned::least_regression_share, tuned::least_prior_share);
+  belief.from_branching_inputs = weights(tuned::least_regression_share, tuned::prior_share_by_timing);
 
   // Where cycles fit, the regression is only a second opinion, and is held to their standard.
   const double beside_cycles = trust_despite(credibility.confounding, tuned::tolerated_confounding_of_curves);
@@ -44,6 +45,15 @@ void weigh_accounts(const KineticFit& kinetics, const NetworkFit& regression, Be
   }
 }
 
+/// By source: how many targets the cycles expect it to have.
+std::vector<double> expected_targets(const KineticFit& kinetics, Index sources) {
+  std::vector<double> counts(sources);
+  for (const KineticFit::Target& target : kinetics.targets) {
+    for (const Edge& edge : target.edges) counts[edge.source] += edge.probability;
+  }
+  return counts;
+}
+
 /// Adds each edge's part of how the halves of the chains differ.
 void add_differences(std::span<const Edge> half, std::span<const Edge> whole, const auto& weight_of,
                      std::span<double> differences) {
@@ -63,8 +73,10 @@ Belief::Belief(const KineticFit& kinetics, const NetworkFit& regression, const E
     : edges(std::make_unique<OnHeap<EdgeTable>>(experiment)) {
   weigh_accounts(kinetics, regression, *this);
   const SupportFinder supports(regression.courses().clean(), experiment);
+  const std::vector<double> targets = expected_targets(kinetics, regression.courses().dictionary().sources());
   const auto weights_of = [&](const Edge& edge) {
-    if (edge.source >= experiment.species) return from_inputs;
+    if (edge.source >= experiment.species)
+      return targets[edge.source] > 1.5 ? from_branching_inputs : from_inputs;
     return supports.was_inhibited(edge.source) ? from_inhibited : between_species;
   };
   const auto kinetic_weight = [&](const Edge& edge) { return weights_of(edge).kinetics; };
@@ -72,7 +84,7 @@ Belief::Belief(const KineticFit& kinetics, const NetworkFit& regression, const E
   const OnHeap<EdgePrior> prior(experiment);
   const Likeness likeness(regression.courses());
 
-  std::vector<float> odds(regression.courses().dictionary().sources());
+  std::vector<float> odds(targets.size());
   std::vector<double> differences(odds.size());
   double likely = 0;
   double agreed = 0;

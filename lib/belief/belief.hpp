@@ -24,8 +24,8 @@ struct Belief {
     double regression = 0;
   };
   /// What is left of 1 goes to the prior. Inputs are set by hand, so no hidden cause can link them to a
-  /// target.
-  Weights from_inputs, from_inhibited, between_species;
+  /// target. But where an input has several targets, only the timing says that none passes its effect on.
+  Weights from_inputs, from_branching_inputs, from_inhibited, between_species;
   /// Of the likely edges, the share on which two halves of the chains agree within 0.2.
   double chain_agreement = 1;
   std::vector<std::string> caveats;
