@@ -35,9 +35,8 @@ inline constexpr double even_shapes_prior = 1;
 /// In log odds, against a treatment doing anything at all. Without it, species that share their noise are
 /// now and then called by the dozen under shuffled labels.
 inline constexpr double treatment_price = 2;
-/// The most degrees of freedom that other conditions lend to a species' noise, which may differ between them.
-inline constexpr double most_lent_freedom = 20;
-/// The most that other species lend it without replicates, when a noisy species passes for a responder.
+/// The most degrees of freedom that other species lend to a species' noise without replicates, when a noisy
+/// species passes for a responder.
 inline constexpr double unreplicated_prior_freedom = 2;
 /// In log-likelihood, for a species' series to hang together more than most do. At 1, chance often pays it,
 /// and a tenth more responders are false.
@@ -154,9 +153,7 @@ inline constexpr float additive_inhibitor_distance = 0.1F;
 inline constexpr float tolerated_free_misfit = 0.8F;
 /// With less of the say in all species together, the draws are neither exported nor asked what to do next.
 inline constexpr float kinetic_say = 0.7F;
-/// Without cycles, a species follows its inhibited regulator by this share of the slope between them, since
-/// a part of that comes from common causes. At its lowest the regulator is still active by so many spreads.
-inline constexpr float followed_share = 0.8F;
+/// Without cycles, an inhibited regulator is taken to be active by so many spreads even at its lowest.
 inline constexpr float resting_activity = 0.3F;
 /// These three make 90% intervals cover 90%: the share of a mean reading's noise that a smooth curve keeps;
 /// and for a new inhibitor, multiples of the variance that the run's own caused and of the change squared.

@@ -14,10 +14,6 @@ namespace {
 /// With fewer degrees of freedom between replicates, the noise is also judged by what smooth curves leave.
 constexpr double enough_freedom = 4;
 
-Scatter at_most(const Scatter& scatter, double freedom) {
-  return scatter.freedom > freedom ? scatter * (freedom / scatter.freedom) : scatter;
-}
-
 /// No reading is taken to be more exact than a hundredth of the least change that matters.
 void add_scatter(CurveEvidence& evidence, const Scatter& scatter, const LogReadings& readings) {
   evidence.freedom += scatter.freedom;
@@ -283,10 +279,7 @@ std::vector<CurveEvidence> ResponseStudy::evidence(Index species, Purpose purpos
     // Comparisons share their controls, so each counts for half.
     if (!left.empty()) others = (all_left + left[comparison] * -1) * 0.5;
     others.squares = std::max(others.squares, 0.0);
-    add_scatter(
-        evidence,
-        (at_most(others, tuned::most_lent_freedom) + priors_[static_cast<std::size_t>(purpose)]) * lent,
-        readings);
+    add_scatter(evidence, (others + priors_[static_cast<std::size_t>(purpose)]) * lent, readings);
   }
   return found;
 }

@@ -26,7 +26,7 @@ Eigen::ArrayXd means_of_peers(const RecentRows& recent, const Eigen::ArrayXd& va
   const Eigen::ArrayXd own = (present > 0).select(values, 0);
   std::vector<double> sums(recent.peer_groups());
   std::vector<double> counts(sums.size());
-  for (Index row = 0; row < values.size(); ++row) {
+  for (Eigen::Index row = 0; row < values.size(); ++row) {
     sums[recent.rows()[row].peers] += own[row];
     counts[recent.rows()[row].peers] += present[row];
   }
@@ -48,7 +48,7 @@ Clues::Clues(const RecentRows& recent, Index species, const Scale& scale,
   FadingMean quick;
   FadingMean slow;
   FadingMean usual;
-  for (Index row = 0; row < values.cols(); ++row) {
+  for (Index row = 0; row < recent.rows().size(); ++row) {
     const Index before = recent.rows()[row].before;
     if (before == 0) {
       quick = {0.5};

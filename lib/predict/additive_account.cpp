@@ -106,7 +106,7 @@ Expectation AdditiveAccount::expect(const Exposure& exposure, const Exposures::D
 
   const LevelGrid uninhibited = found.mean;
   for (const auto& [source, shares] : exposure.blocked) {
-    const BySpecies follows = tuned::followed_share * reach(source) * slopes_against(source);
+    const BySpecies follows = reach(source) * slopes_against(source);
     for (Index knot = 0; knot < curves_.knots(); ++knot) {
       const float activity = std::max(uninhibited(knot, source) - curves_.lowest[source], 0.0F) +
                              tuned::resting_activity * curves_.spread[source];
