@@ -54,6 +54,14 @@ def test_an_inhibitor_lowers_its_kinase_once_and_makes_no_false_edge(kinases):
     assert tested <= sure_edges(kinases) <= tested | others
 
 
+def test_no_experiment_is_suggested_on_a_bystander(kinases):
+    bystanders = set(pd.read_csv(kinases / "responses.csv").species) - set(simulate.KINASES.values())
+    reasons = pd.concat(pd.read_csv(kinases / name).reason
+                        for name in ("suggestions.csv", "worth_obtaining.csv"))
+    assert bystanders and len(reasons)
+    assert not bystanders & set(re.findall(r"\w+", " ".join(reasons)))
+
+
 @pytest.mark.parametrize("quiet", [0, 10])
 def test_species_that_nothing_moves_leave_the_kinetic_fit_its_weight(kinetrace, tmp_path, quiet):
     kinetrace("sim", "--cell", "signalling", "--species", 6, "--stimuli", 2, "--inhibitors", 2,

@@ -75,12 +75,10 @@ TEST_CASE("pasting every series again makes no edge sure") {
   }
 }
 
-TEST_CASE("species that never respond are given no activator, and no experiment is suggested for them") {
+TEST_CASE("species that never respond get no likely regulator, and no experiment is suggested for them") {
   constexpr Index quiet = 4;
   const Results results = cascade_blots(1, quiet).results(Tempo::refine);
-  double activators = 0;
-  for (const Edge& edge : results.edges) activators += edge.target >= 6 ? edge.probability : 0;
-  CHECK(activators < 0.4 * quiet);
+  for (const Edge& edge : results.edges) CHECK((edge.target < 6 || edge.probability < 0.5));
   REQUIRE_FALSE(results.suggestions.empty());
   for (const Suggestion& suggestion : results.suggestions)
     CHECK((suggestion.target < 6 || suggestion.target == no_index));
