@@ -85,6 +85,7 @@ class Bench:
     """Runs each case once, however many rows of the scoreboard read it."""
 
     def __init__(self, work: Path, seeds: range) -> None:
+        work.mkdir(parents=True, exist_ok=True)
         self.work = work
         self.seeds = seeds
         self.known: dict[Case, Outcome] = {}

@@ -52,10 +52,11 @@ def simulated(bench: Bench, name: str, *flags: object) -> Case:
 
 
 def own_cell(bench: Bench) -> Iterator[Figure]:
-    """No default was chosen on this kind."""
+    """No default was chosen on this kind. Between sets of ten cells, "found" varies by 0.1."""
+    seeds = range(bench.seeds.start, bench.seeds.start + 2 * len(bench.seeds))
     for design, times in zip(DESIGNS, ("uneven", "even")):
         flags = ("--cell", "signalling", "--times", times, "--seed")
-        cases = [simulated(bench, f"own-{design}-{seed}", *flags, seed) for seed in bench.seeds[::2]]
+        cases = [simulated(bench, f"own-{design}-{seed}", *flags, seed) for seed in seeds]
         yield from edge_figures(f"our signalling cell, {design}", bench.outcomes(cases), (0.8, 0.8),
                                 (0.9, 0.88), (0.35, 0.35))
 
