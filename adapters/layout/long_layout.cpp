@@ -176,7 +176,7 @@ bool holds_measurements(const Layout& layout, std::size_t column) {
 
 /// A report of one injection lists its run on every row; a sheet has words where a table has readings.
 bool describes_samples(const Layout& layout, const KeyColumns& key) {
-  // Without times, a sheet may well list an amount or two, such as each lysate's protein.
+  // A list of runs, or one without times, may well have an amount or two, such as each lysate's protein.
   constexpr std::size_t most_amounts = 2;
   std::size_t amounts = 0;
   bool has_times = false, may_have_readings = false;
@@ -191,7 +191,9 @@ bool describes_samples(const Layout& layout, const KeyColumns& key) {
     if (found.meaning == Meaning::label && found.unit.empty() && holds_measurements(layout, column))
       ++amounts;
   }
-  if (layout.rows.empty() || amounts > (has_times ? 0 : most_amounts) || (key.vague && may_have_readings))
+  const bool may_have_amounts = !has_times || (key.run && !key.vague);
+  if (layout.rows.empty() || amounts > (may_have_amounts ? most_amounts : 0) ||
+      (key.vague && may_have_readings))
     return false;
   if (key.run) return has_design(layout.columns);
   const auto is_readings = [](const std::string& name) { return folded(name) == "value"; };

@@ -87,6 +87,11 @@ void judge_by_cells(const Layout& layout, std::size_t column, ColumnMeaning& fou
   const std::string_view name = name_and_unit(layout.columns[column]).first;
   if (values.empty() && found.meaning != Meaning::input) {
     found = {Meaning::ignored};
+  } else if (folds_to(name, {"samplegroup"})) {
+    const auto is_condition = [](const std::string& other) {
+      return meaning_of_word(other) == Meaning::condition;
+    };
+    if (std::ranges::count_if(layout.columns, is_condition) > 1) found = {};
   } else if (found.meaning == Meaning::species) {
     const bool is_library = values.size() > 1 && !std::ranges::all_of(values, names_an_organism);
     if (!is_library) found = {};

@@ -85,27 +85,8 @@ bool read_caption_pair(const Grid& grid, std::size_t row, std::string_view key, 
   return caption.time_s.has_value();
 }
 
-}  // namespace
-
-std::optional<double> take_read_number(std::string_view& title, bool has_time) {
-  const std::size_t digits = title.find_last_not_of("0123456789") + 1;
-  const auto number = parse_number(title.substr(digits));
-  if (!number || digits == 0) return {};
-  const std::string_view before = without_end_marks(title.substr(0, digits));
-  for (const std::string_view word :
-       {"kinetic read", "read", "time", "cycle nr.", "cycle", "interval", "zyklus"}) {
-    if (before.size() < word.size() ||
-        !equals_ignoring_case(before.substr(before.size() - word.size()), word))
-      continue;
-    if (word == "read" && !has_time && title[digits - 1] != '#') return {};
-    title = without_end_marks(before.substr(0, before.size() - word.size()));
-    return number;
-  }
-  return {};
-}
-
-Caption read_caption(const Grid& grid, std::size_t head, const MatrixColumns& columns, std::size_t floor,
-                     bool any_title) {
+Caption read_lines_above(const Grid& grid, std::size_t head, const MatrixColumns& columns, std::size_t floor,
+                         bool any_title) {
   Caption caption;
   std::string_view corner = caption_cells(grid, head, columns)[0];
   if (!parse_well_column(corner)) take_time(corner, false, caption);
@@ -127,6 +108,31 @@ Caption read_caption(const Grid& grid, std::size_t head, const MatrixColumns& co
     }
   }
   return caption;
+}
+
+}  // namespace
+
+std::optional<double> take_read_number(std::string_view& title, bool has_time) {
+  const std::size_t digits = title.find_last_not_of("0123456789") + 1;
+  const auto number = parse_number(title.substr(digits));
+  if (!number || digits == 0) return {};
+  const std::string_view before = without_end_marks(title.substr(0, digits));
+  for (const std::string_view word :
+       {"kinetic read", "read", "time", "cycle nr.", "cycle", "interval", "zyklus"}) {
+    if (before.size() < word.size() ||
+        !equals_ignoring_case(before.substr(before.size() - word.size()), word))
+      continue;
+    if (word == "read" && !has_time && title[digits - 1] != '#') return {};
+    title = without_end_marks(before.substr(0, before.size() - word.size()));
+    return number;
+  }
+  return {};
+}
+
+Caption read_caption(const Grid& grid, std::size_t head, const MatrixColumns& columns, std::size_t floor,
+                     bool any_title) {
+  Caption plain = read_lines_above(grid, head, columns, floor, false);
+  return plain.time_s || !any_title ? plain : read_lines_above(grid, head, columns, floor, true);
 }
 
 }  // namespace kinetrace

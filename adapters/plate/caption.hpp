@@ -39,7 +39,7 @@ struct Caption {
 std::optional<double> take_read_number(std::string_view& title, bool has_time);
 
 /// Looks from the grid's row of column numbers, `head`, up to `floor`. With `any_title`, the nearest line may
-/// end in a time whatever stands before it.
+/// end in a time whatever stands before it, if no other line gives one.
 Caption read_caption(const Grid& grid, std::size_t head, const MatrixColumns& columns, std::size_t floor,
                      bool any_title);
 

@@ -78,8 +78,7 @@ struct WellList {
   std::vector<std::size_t> channels;
 };
 
-std::optional<WellList> find_well_list(const SourceFile& file) {
-  const Grid& grid = main_sheet(file);
+std::optional<WellList> find_well_list(const Grid& grid) {
   const auto header = grid.row(0);
   const auto column_of = [&](std::string_view name) -> std::size_t {
     return std::ranges::find_if(header, [&](auto cell) { return folds_to(cell, {name}); }) - header.begin();
@@ -125,21 +124,32 @@ PlateExport read_well_list(const Grid& grid, const WellList& list) {
   return plates;
 }
 
-bool is_well_table(const SourceFile& file) {
-  if (find_well_list(file)) return true;
-  return std::ranges::any_of(file.grids(), [](const Grid& grid) {
-    for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 100); ++row) {
-      if (!grid.try_number(row, 0) && find_matrix(grid, row) && is_timed_matrix(grid, row)) return true;
-      if (const auto table = find_well_table(grid, row, 0, std::min<std::size_t>(grid.rows(), 2000))) {
-        return is_plate_table(grid, *table);
-      }
+bool holds_timed_wells(const Grid& grid) {
+  for (std::size_t row = 0; row < std::min<std::size_t>(grid.rows(), 100); ++row) {
+    if (!grid.try_number(row, 0) && find_matrix(grid, row) && is_timed_matrix(grid, row)) return true;
+    if (const auto table = find_well_table(grid, row, 0, std::min<std::size_t>(grid.rows(), 2000))) {
+      return is_plate_table(grid, *table);
     }
-    return false;
-  });
+  }
+  return false;
+}
+
+/// A list is one read, so it is not the file's data if another sheet holds reads too.
+std::optional<WellList> find_only_list(const SourceFile& file) {
+  const Grid& main = main_sheet(file);
+  const auto holds_more = [&](const Grid& grid) {
+    return &grid != &main && (find_well_list(grid) || holds_timed_wells(grid));
+  };
+  auto list = find_well_list(main);
+  return list && std::ranges::none_of(file.grids(), holds_more) ? list : std::nullopt;
+}
+
+bool is_well_table(const SourceFile& file) {
+  return find_only_list(file) || std::ranges::any_of(file.grids(), holds_timed_wells);
 }
 
 PlateExport read_headless(const SourceFile& file, const LoadOptions& options) {
-  if (const auto list = find_well_list(file)) return read_well_list(main_sheet(file), *list);
+  if (const auto list = find_only_list(file)) return read_well_list(main_sheet(file), *list);
   return scan_blocks(file, options, {.bare_times = true, .counts_reads = true, .titles_end_in_times = true},
                      [](const std::vector<std::string_view>&, RunHeader&) {});
 }

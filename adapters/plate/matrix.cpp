@@ -13,7 +13,6 @@ namespace {
 std::vector<MatrixColumns> matrices_in(const Grid& grid, std::size_t row) {
   std::vector<MatrixColumns> found;
   const auto cells = grid.row(row);
-  const std::size_t below = filled_row_after(grid, row);
   for (std::size_t first = 1; first < cells.size(); ++first) {
     const auto number = parse_well_column(cells[first]);
     if (!number) continue;
@@ -22,7 +21,7 @@ std::vector<MatrixColumns> matrices_in(const Grid& grid, std::size_t row) {
     const std::string_view corner = cells[first - 1];
     const bool is_grid = (end > first + 1 || corner == "<>") && !grid.try_number(row, end) &&
                          !parse_well(corner) && !parse_well_row(corner) &&
-                         parse_well_row(grid.cell(below, first - 1));
+                         parse_well_row(grid.cell(filled_row_after(grid, row), first - 1));
     if (!is_grid && found.empty()) break;
     if (is_grid) {
       if (!found.empty()) found.back().caption_end = first - 1;
@@ -39,18 +38,35 @@ struct MatrixLine {
   unsigned plate_row = 0;
 };
 
+/// Whether what follows the last column may name channels. A number does so only as a wavelength, which has
+/// no heading and returns in the plate's next row. Others are a lab's means.
+bool has_side_labels(const Grid& grid, std::size_t head, const MatrixColumns& columns) {
+  const std::size_t first = filled_row_after(grid, head);
+  const std::string_view label = grid.cell(first, columns.end);
+  if (!grid.try_number(label)) return true;
+  if (std::string_view rest = label; take_digits(rest).size() != 3 || !grid.cell(head, columns.end).empty())
+    return false;
+  std::size_t next = filled_row_after(grid, first);
+  while (next < grid.rows() && grid.cell(next, columns.first - 1).empty() &&
+         !grid.cell(next, columns.end).empty())
+    next = filled_row_after(grid, next);
+  return !parse_well_row(grid.cell(next, columns.first - 1)) || grid.cell(next, columns.end) == label;
+}
+
 std::vector<MatrixLine> matrix_lines(const Grid& grid, std::size_t head, const MatrixColumns& columns) {
   const auto heads_wider_grid = [&](std::size_t row) {
     const auto others = matrices_in(grid, row);
     return !others.empty() && others[0].end > columns.end;
   };
+  const bool is_labelled = has_side_labels(grid, head, columns);
   std::vector<MatrixLine> lines;
   for (std::size_t row = filled_row_after(grid, head); row < grid.rows(); row = filled_row_after(grid, row)) {
     const std::string_view label = grid.cell(row, columns.first - 1);
     const auto letter = parse_well_row(label);
     if (letter && (lines.empty() || *letter > lines.back().plate_row)) {
       lines.push_back({row, *letter});
-    } else if (label.empty() && !grid.cell(row, columns.end).empty() && !heads_wider_grid(row)) {
+    } else if (is_labelled && label.empty() && !grid.cell(row, columns.end).empty() &&
+               !heads_wider_grid(row)) {
       lines.push_back({row, lines.back().plate_row});
     } else {
       break;
@@ -118,7 +134,8 @@ std::size_t add_matrix_reads(const Grid& grid, std::size_t row, const MatrixColu
   const auto lines = matrix_lines(grid, row, columns);
   block.end_row = std::max(block.end_row, lines.back().row + 1);
   // The next grid's row letters may follow at once.
-  const auto groups = lines_by_label(grid, lines, columns.end < columns.caption_end ? columns.end : no_index);
+  const bool is_labelled = columns.end < columns.caption_end && has_side_labels(grid, row, columns);
+  const auto groups = lines_by_label(grid, lines, is_labelled ? columns.end : no_index);
   for (auto [label, own] : groups) {
     const auto numeric = [&](const MatrixLine& line) {
       return has_number(grid, line.row, columns.first, columns.end);

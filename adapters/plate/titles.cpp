@@ -42,9 +42,10 @@ std::vector<TitleLine> title_lines(const Grid& grid, const Block& block, std::si
     } else if (is_in_header) {
       continue;
     } else if (cells.size() == 1 && may_be_title(cells[0])) {
-      const bool is_indented =
-          strict && first_filled_column(grid, row) > first_filled_column(grid, block.first_row);
-      lines.push_back({row, cells[0], !is_prose(cells[0]) && !is_indented});
+      const bool is_indented = first_filled_column(grid, row) > first_filled_column(grid, block.first_row);
+      // A wavelength may be a title, but a number further right is a calculation below the block before.
+      if (is_indented && grid.try_number(cells[0])) continue;
+      lines.push_back({row, cells[0], !is_prose(cells[0]) && !(strict && is_indented)});
     } else if (strict) {
       const bool is_start_time = cells.size() > 1 && !cells[0].starts_with('#') &&
                                  cells[1].find(':') != std::string_view::npos && !is_prose(cells[1]);

@@ -84,7 +84,8 @@ void take_label_as_channel(ColumnSearch& search) {
     const std::string_view header = search.header[column];
     if (folds_to(header, {"key"})) return !search.cells.any(column, describes_condition);
     const auto names = search.cells.distinct(column);
-    return !has_word(header, {"plasmid", "vector", "construct", "promoter", "transfection"}) &&
+    return !has_word(header, {"plasmid", "vector", "construct", "promoter", "transfection", "line", "ligand",
+                              "drug", "buffer", "medium"}) &&
            are_phosphoproteins(std::vector(names.begin(), names.end()));
   });
   if (label == search.guessed_labels.end()) return;

@@ -54,9 +54,9 @@ std::optional<std::size_t> species_column(const Grid& grid, const TimeRow& times
 
 /// The forms and places of a protein are species of their own, although each protein has them all.
 bool tells_forms_apart(std::string_view text) {
-  return has_word(text,
-                  {"form", "isoform", "state", "modification", "phospho", "total", "compartment", "fraction",
-                   "localization", "localisation", "nuclear", "nucleus", "cytosol", "cytoplasm", "membrane"});
+  return has_word(text, {"form", "isoform", "state", "modification", "phospho", "total", "compartment",
+                         "fraction", "localization", "localisation", "nuclear", "nucleus", "cytosol",
+                         "cytoplasm", "membrane", "mrna", "isotope", "isotopologue", "isotopomer"});
 }
 
 /// Each of a column's treatments goes with most species, and rows differ in nothing else. A site or a
@@ -65,7 +65,9 @@ bool holds_treatments(const Grid& grid, const TimeRow& times, std::span<const st
                       std::size_t species, std::size_t column) {
   const std::string_view header = grid.cell(times.row, column);
   if (tells_forms_apart(header) || tells_forms_apart(grid.cell(rows[0], column))) return false;
-  if (heads_sites(header) || heads_no_readings(header) || is_tick(grid.cell(rows[0], column))) return false;
+  if (heads_sites(header) || surely_heads_channels(header) || heads_no_readings(header) ||
+      is_tick(grid.cell(rows[0], column)))
+    return false;
   const auto count_names = [&](const std::vector<std::size_t>& columns) {
     std::set<std::string> names;
     for (const std::size_t row : rows) names.insert(joined_cells(grid, row, columns, '\n'));
@@ -116,7 +118,9 @@ RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<cons
     // "ID" and "Protein ID" name a row.
     const bool is_series = heads_series(header) && !table_time_unit(header) && !is_one_of(words[0], {"id"}) &&
                            !heads_channels(words[0]);
-    const bool is_treatment = !is_series && species && holds_treatments(grid, times, rows, *species, column);
+    const bool is_treatment = !is_series && species && names_are != "species" &&
+                              holds_treatments(grid, times, rows, *species, column);
+    if (is_treatment) labels.guessed_series = column;
     (is_series || is_treatment ? labels.series : others).push_back(column);
   }
   const auto are_distinct = [&] {
@@ -143,8 +147,10 @@ RowLabels find_row_labels(const Grid& grid, const TimeRow& times, std::span<cons
     labels.channel.push_back(column);
     if (labels.channel.size() == most_name_parts || are_distinct()) break;
   }
-  if (names_samples(grid, times.row, labels, rows, names_are))
+  if (!labels.channel.empty() && names_samples(grid, times.row, labels, rows, names_are)) {
+    labels.guessed_series = labels.channel[0];
     std::ranges::move(std::exchange(labels.channel, {}), std::back_inserter(labels.series));
+  }
   return labels;
 }
 
@@ -159,6 +165,12 @@ std::vector<RowName> name_rows(const Grid& grid, const TimeRow& first, std::span
       refuse_empty_label(grid, first.row, {row, labels.series[0]});
     if (labels.channel.empty()) names.back().channel = "value";
     if (names.back().channel.empty()) throw InputError("{}: this row has no name. Name it.", grid.place(row));
+  }
+  if (labels.guessed_series && options.names_are.empty()) {
+    notes.push_back(
+        fmt::format("Names such as \"{}\" were taken to tell series apart. If they tell species apart, give "
+                    "--names-are species.",
+                    grid.cell(rows[0], *labels.guessed_series)));
   }
   ReadingNames meant{.species = {"value"}};
   const auto is_announced = [&](std::size_t column) { return heads_channels(grid.cell(first.row, column)); };

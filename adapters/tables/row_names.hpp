@@ -18,6 +18,8 @@ struct RowLabels {
   std::vector<std::size_t> series;
   /// As many as it takes to tell the rows of a series apart, such as a gene and its site.
   std::vector<std::size_t> channel;
+  /// One of `series` whose heading does not say so.
+  std::optional<std::size_t> guessed_series;
 };
 
 struct RowName {

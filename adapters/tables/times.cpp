@@ -68,7 +68,7 @@ std::string_view last_clock_unit(std::string_view header) {
   const std::size_t colon = header.rfind(':');
   if (colon == std::string_view::npos) return {};
   const auto unit_of = [](std::string_view word) {
-    return canonical_time_unit(is_one_of(word, {"hh", "mm", "ss"}) ? word.substr(1) : word);
+    return canonical_time_unit(is_one_of(word, {"hhh", "hh", "mm", "ss"}) ? word.substr(0, 1) : word);
   };
   const auto before = words_of(header.substr(0, colon));
   std::string_view after = trimmed(header.substr(colon + 1));

@@ -2,6 +2,7 @@
 import datetime
 import zipfile
 
+import openpyxl
 import pytest
 
 from tests.cli.test_more_readers import INCUCYTE, PADDED
@@ -288,3 +289,50 @@ def test_a_softmax_plate_without_its_end_is_refused_as_such(kinetrace, tmp_path)
 def test_a_grid_with_only_a_mark_in_its_corner_is_no_layout(kinetrace, tmp_path, corner):
     path = write_text(tmp_path / "a.txt", matrix("OD", 0, corner))
     assert "when it was read" in kinetrace("convert", path, status=2).stderr
+
+
+@pytest.mark.parametrize("heading", ["", "Mean"])
+@pytest.mark.parametrize("below", [[], [["", 1.5, 2.5, 3.5, 4.5]], [["", "", "", "", 4.5]]])
+@pytest.mark.parametrize("mean", [0.5, 450])
+def test_means_around_a_grid_are_no_channels(kinetrace, tmp_path, heading, below, mean):
+    rows = joined([[f"{t // 60} min"], *(row + [cell] for row, cell in
+                                         zip(matrix("OD", t), (heading, mean, mean + 1))), *below]
+                  for t in TIMES)
+    done = kinetrace("convert", write_text(tmp_path / "run.csv", rows, ","))
+    assert readings(done) == planted(["signal"])
+    assert "left out" in done.stderr
+
+
+@pytest.mark.parametrize("time", ["{} min", "Cycle 1 ({} min)"])
+@pytest.mark.parametrize("title", ["Luminescence 1 s", "EGF {} min"])
+def test_a_duration_in_a_title_gives_way_to_the_grid_s_time(kinetrace, tmp_path, time, title):
+    rows = joined([[time.format(t // 60)], [title.format(at + 1)], *matrix("OD", t)]
+                  for at, t in enumerate(TIMES))
+    found = readings(kinetrace("convert", write_text(tmp_path / "run.csv", rows, ",")))
+    assert ({(well, time): number for (well, _, time), number in found.items()}
+            == {(well, time): number for (well, _, time), number in OD.items()})
+
+
+def test_a_spreadsheet_s_million_empty_rows_are_passed_over(kinetrace, tmp_path):
+    rows = joined([[f"{t // 60} min"], *matrix("OD", t)] for t in TIMES)
+    path = write_text(tmp_path / "run.csv", rows, ",")
+    path.write_bytes(path.read_bytes() + b",,,\n" * 1_000_000)
+    assert readings(kinetrace("convert", path)) == planted(["signal"])
+
+
+def test_a_list_of_wells_does_not_hide_the_other_sheets(kinetrace, tmp_path):
+    def workbook(*sheets):
+        book = openpyxl.Workbook()
+        for rows in sheets:
+            sheet = book.create_sheet()
+            for row in rows:
+                sheet.append(row)
+        book.remove(book.active)
+        book.save(tmp_path / "run.xlsx")
+        return tmp_path / "run.xlsx"
+
+    lists = [[["well", "OD"], *([well, value(well, "OD", t)] for well in WELLS)] for t in TIMES]
+    kinetic = [["Time (s)", *WELLS], *([t, *line("OD", t)] for t in TIMES)]
+    assert readings(kinetrace("convert", workbook(lists[0], [["A remark"]]))) == planted(["OD"], [None])
+    assert readings(kinetrace("convert", workbook(lists[0], kinetic))) == planted(["signal"])
+    kinetrace("infer", workbook(*lists), "--interval", "10min", status=2)

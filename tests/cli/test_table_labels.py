@@ -294,3 +294,51 @@ def test_an_sdrf_file_without_raw_files_names_its_assays(kinetrace, tmp_path):
     rows = table(["Source Name", "Assay Name", "Factor Value[time]"], TIMES,
                  cells=lambda time: [f"dish {time}", f"run{time}", f"{time} min"])
     assert understood(kinetrace, tmp_path, rows)[:2] == ({f"run{time}" for time in TIMES}, {"time"})
+
+
+@pytest.mark.parametrize("header, forms", [("molecule", ["protein", "RNA"]), ("kind", ["mRNA", "protein"]),
+                                           ("isotopologue", ["M+0", "M+1"])])
+def test_forms_of_a_species_are_no_series(kinetrace, tmp_path, header, forms):
+    rows = table(["gene", header, "0min", "5min", "10min"], "ABC", forms)
+    assert {row[1] for row in listed(kinetrace, tmp_path, rows)} == {f"{a}_{b}" for a, b, *_ in rows[1:]}
+
+
+@pytest.mark.parametrize("header, first, second", [(["gene", "kind"], "ABC", "uv"),
+                                                   (["condition", "feature"], ["WT", "KO"], [1, 2, 3])])
+def test_a_guess_at_series_is_named_and_can_be_undone(kinetrace, tmp_path, header, first, second):
+    path = write_text(tmp_path / "t.csv", table([*header, "0min", "5min", "10min"], first, second))
+    guessed, told = kinetrace("convert", path), kinetrace("convert", path, "--names-are", "species")
+    assert "--names-are species" in guessed.stderr
+    before, after = ({row["channel"] for row in csv.DictReader(done.stdout.splitlines())}
+                     for done in (guessed, told))
+    assert len(after) > len(before)
+
+
+@pytest.mark.parametrize("header, names", [("buffer", ["pH6", "pH7"]), ("line", ["pLKO", "shERK"]),
+                                           ("ligand", ["pIC", "LPS"])])
+def test_conditions_that_start_with_p_are_no_phosphoproteins(kinetrace, tmp_path, header, names):
+    rows = table([header, "time", "signal"], names, TIMES)
+    assert {row[0] for row in listed(kinetrace, tmp_path, rows)} == set(names)
+
+
+@pytest.mark.parametrize("pattern", ["h:mm", "hh:mm", "hhh:mm", "hr:min"])
+def test_a_heading_says_that_times_are_hours_and_minutes(kinetrace, tmp_path, pattern):
+    rows = table(["series", f"Time ({pattern})", "ERK"], "a", ["0:00", "0:10", "1:00"])
+    assert [row[2] for row in listed(kinetrace, tmp_path, rows)] == [0, 600, 3600]
+
+
+def test_a_sheet_of_runs_may_have_an_amount(kinetrace, tmp_path):
+    rows = table(["run", "series", "time (min)", "protein yield"], "ab", TIMES,
+                 cells=lambda series, time: [f"{series}{time}", series, time])
+    assert "taken as a layout" in kinetrace("convert", write_text(tmp_path / "t.csv", rows)).stderr
+
+
+def test_a_sample_group_leaves_a_sheet_its_conditions(kinetrace, tmp_path):
+    sheet = [["run", "Sample Group", "condition"]]
+    sheet += [[run, group, f"{time}min"] for run, (group, time) in
+              zip("abcdefghij", itertools.product(["WT", "KO"], TIMES))]
+    matrix = write_text(tmp_path / "m.csv", table(["gene", *"abcdefghij"], "ABC"))
+    kinetrace("infer", matrix, "--samples", write_text(tmp_path / "s.csv", sheet), "--out", "out",
+              "--no-refine")
+    with open(tmp_path / "out/states.csv") as states:
+        assert len({(row["series"], row["time"]) for row in csv.DictReader(states)}) == 2 * len(TIMES)
