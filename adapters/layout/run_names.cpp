@@ -33,6 +33,8 @@ std::string_view run_stem(std::string_view name) {
 struct TimedName {
   std::string time;
   std::vector<std::string> others;
+  /// It had no time, and stands for time 0.
+  bool is_control = false;
 };
 
 std::vector<std::string> name_parts(std::string_view name) {
@@ -82,7 +84,8 @@ std::optional<std::vector<TimedName>> split_times(const std::vector<std::string_
       if (is_time && !timed.time.empty()) return std::nullopt;
       (is_time ? timed.time : timed.others.emplace_back()) = word;
     }
-    if (controls[at]) timed.time = "0";
+    timed.is_control = controls[at];
+    if (timed.is_control) timed.time = "0";
     if (timed.time.empty()) return std::nullopt;
   }
   return split;
@@ -182,10 +185,9 @@ bool ensure_times(Layout& sheet, const LoadOptions& options, std::vector<std::st
   notes.push_back(fmt::format(
       "Times were taken from the {}: \"{}\" for run {}. A sample sheet (--samples) sets them.",
       from_conditions ? "conditions" : "runs' names", names->back().time, sheet.rows[rows.back()].sample));
-  const std::vector<bool> controls = find_starting_controls(from_conditions ? conditions : runs);
-  if (const auto control = std::ranges::find(controls, true); control != controls.end()) {
+  if (const auto control = std::ranges::find_if(*names, &TimedName::is_control); control != names->end()) {
     notes.push_back(fmt::format("Controls without a time, such as run {}, were taken as time 0.",
-                                sheet.rows[rows[control - controls.begin()]].sample));
+                                sheet.rows[rows[control - names->begin()]].sample));
   }
   return true;
 }

@@ -342,3 +342,11 @@ def test_a_sample_group_leaves_a_sheet_its_conditions(kinetrace, tmp_path):
               "--no-refine")
     with open(tmp_path / "out/states.csv") as states:
         assert len({(row["series"], row["time"]) for row in csv.DictReader(states)}) == 2 * len(TIMES)
+
+
+@pytest.mark.parametrize("control", ["Control", "untreated cells"])
+def test_a_sheet_s_control_without_a_time_is_named(kinetrace, tmp_path, control):
+    sheet = [["run", "condition"], ["a", "EGF_5min"], ["b", control], ["c", "EGF_10min"]]
+    matrix = write_text(tmp_path / "m.csv", table(["gene", *"abc"], "ABC"))
+    done = kinetrace("infer", matrix, "--samples", write_text(tmp_path / "s.csv", sheet), "--out", "out")
+    assert "such as run b, were taken as time 0" in done.stdout + done.stderr
