@@ -28,6 +28,8 @@ struct KeyColumns {
   std::optional<std::size_t> file_id;
   /// Called "sample" or "name", as the rows of any table may be.
   bool vague = false;
+  /// Taken only for being the first column.
+  bool unannounced = false;
 };
 
 /// Whether one of these headers says how the samples differ.
@@ -62,8 +64,9 @@ std::optional<KeyColumns> key_columns(const Grid& grid, std::size_t row, const L
   key.column = find({"column", "col", "wellcolumn", "wellcol"});
   if (!key.run && !key.well && !(key.row && key.column)) {
     key.run = find({"experiment", "sample", "samplename", "sampleid", "name", "position"});
-    if (!key.run && has_design(grid.row(row)) && meaning_of_header(names[0]).meaning == Meaning::label)
-      key.run = 0;
+    key.unannounced =
+        !key.run && has_design(grid.row(row)) && meaning_of_header(names[0]).meaning == Meaning::label;
+    if (key.unannounced) key.run = 0;
     key.vague = true;
     const auto is_number = [](std::string_view cell) { return parse_number(cell).has_value(); };
     if (!key.run || std::ranges::any_of(grid.row(row), is_number)) return std::nullopt;
@@ -174,6 +177,17 @@ bool holds_measurements(const Layout& layout, std::size_t column) {
   return fractions.size() > 3 && 4 * fractions.size() > 3 * layout.rows.size();
 }
 
+/// Numbers that name samples are whole, and follow each other with few gaps.
+bool is_keyed_by_readings(const Layout& layout) {
+  std::set<double> numbers;
+  for (const Layout::Row& row : layout.rows) {
+    if (const auto number = parse_number(row.sample)) numbers.insert(*number);
+  }
+  if (2 * numbers.size() <= layout.rows.size()) return false;
+  return *numbers.rbegin() - *numbers.begin() > 2 * static_cast<double>(numbers.size()) ||
+         std::ranges::any_of(numbers, [](double number) { return number != std::floor(number); });
+}
+
 /// A report of one injection lists its run on every row; a sheet has words where a table has readings.
 bool describes_samples(const Layout& layout, const KeyColumns& key) {
   // A list of runs, or one without times, may well have an amount or two, such as each lysate's protein.
@@ -193,7 +207,7 @@ bool describes_samples(const Layout& layout, const KeyColumns& key) {
   }
   const bool may_have_amounts = !has_times || (key.run && !key.vague);
   if (layout.rows.empty() || amounts > (may_have_amounts ? most_amounts : 0) ||
-      (key.vague && may_have_readings))
+      (key.vague && may_have_readings) || (key.unannounced && is_keyed_by_readings(layout)))
     return false;
   if (key.run) return has_design(layout.columns);
   const auto is_readings = [](const std::string& name) { return folded(name) == "value"; };

@@ -350,3 +350,17 @@ def test_a_sheet_s_control_without_a_time_is_named(kinetrace, tmp_path, control)
     matrix = write_text(tmp_path / "m.csv", table(["gene", *"abc"], "ABC"))
     done = kinetrace("infer", matrix, "--samples", write_text(tmp_path / "s.csv", sheet), "--out", "out")
     assert "such as run b, were taken as time 0" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("header", ["Norm. signal", "pERK"])
+@pytest.mark.parametrize("step", [0.25, 37])
+def test_readings_in_the_first_column_name_no_samples(kinetrace, tmp_path, header, step):
+    rows = [[step * at, *labels] for at, labels in enumerate(itertools.product(["EGF", "IGF"], TIMES), 1)]
+    found = listed(kinetrace, tmp_path, [[header, "stimulus", "time (min)"], *rows])
+    assert sorted((row[0], row[2]) for row in found) == sorted((name, 60 * time) for _, name, time in rows)
+
+
+def test_numbers_that_follow_each_other_may_name_samples(kinetrace, tmp_path):
+    rows = [[at, *labels] for at, labels in enumerate(itertools.product(["EGF", "IGF"], TIMES), 101)]
+    path = write_text(tmp_path / "t.csv", [["tube", "stimulus", "time (min)"], *rows])
+    assert "taken as a layout" in kinetrace("convert", path).stderr
