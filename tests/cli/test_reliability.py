@@ -276,7 +276,10 @@ def test_a_silent_run_is_shown_set_aside_and_taken_up_again(kinetrace, tmp_path)
 
 
 @pytest.mark.long
-def test_a_million_frames_with_fifty_subscribers_need_no_more_memory_and_restart_quickly(kinetrace, tmp_path):
+def test_a_million_frames_with_fifty_subscribers_need_no_more_memory_and_restart_quickly(kinetrace, tmp_path,
+                                                                                         monkeypatch):
+    # Otherwise malloc keeps some 20 MiB of freed memory after one pass and none after the next.
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "131072")
     frames = 1_000_000
     kinetrace("sim", "--table", "table.csv", "--species", 8, "--series", 1, "--points", frames)
 
