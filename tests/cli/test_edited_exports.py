@@ -1,8 +1,8 @@
 """Exports that have been through a spreadsheet, or that a lab has added to, give the planted plate."""
 import datetime
+import functools
 import zipfile
 
-import openpyxl
 import pytest
 
 from tests.cli.test_more_readers import INCUCYTE, PADDED
@@ -321,16 +321,7 @@ def test_a_spreadsheet_s_million_empty_rows_are_passed_over(kinetrace, tmp_path)
 
 
 def test_a_list_of_wells_does_not_hide_the_other_sheets(kinetrace, tmp_path):
-    def workbook(*sheets):
-        book = openpyxl.Workbook()
-        for rows in sheets:
-            sheet = book.create_sheet()
-            for row in rows:
-                sheet.append(row)
-        book.remove(book.active)
-        book.save(tmp_path / "run.xlsx")
-        return tmp_path / "run.xlsx"
-
+    workbook = functools.partial(write_workbook, tmp_path / "run.xlsx")
     lists = [[["well", "OD"], *([well, value(well, "OD", t)] for well in WELLS)] for t in TIMES]
     kinetic = [["Time (s)", *WELLS], *([t, *line("OD", t)] for t in TIMES)]
     assert readings(kinetrace("convert", workbook(lists[0], [["A remark"]]))) == planted(["OD"], [None])
